@@ -1,0 +1,84 @@
+package report
+
+// The causes of a finding that are not variations.
+const (
+	Random  = "random"
+	Unknown = "unknown"
+)
+
+// Finding is one cause of difference, however many files it reaches.
+type Finding struct {
+	// Variation is the name of a variation, [Random] or [Unknown].
+	Variation string `json:"variation"`
+	// Fields names the parts that leaked, such as "release" or "mtime".
+	Fields []string `json:"fields,omitempty"`
+	// Summary is the headline, a clause without a full stop: "uname release and
+	// version are in the output". Without one, renderers list the fields.
+	Summary  string   `json:"summary,omitempty"`
+	Evidence Evidence `json:"evidence,omitempty"`
+	// Places lists where the leak shows, the most telling first. Every artifact
+	// that it reaches should have one, since [[accept]] entries go by them.
+	Places []Place `json:"places"`
+	// PlaceCount is the number of places in all, where Places holds only some.
+	PlaceCount int `json:"place_count,omitempty"`
+
+	// Process is the argument list of the process in which the difference was born.
+	Process []string `json:"process,omitempty"`
+	// Ancestors holds the argument lists of its parent, grandparent and so on.
+	Ancestors [][]string `json:"ancestors,omitempty"`
+	// Path leads from Process, through files and processes, to the first place's
+	// artifact, both ends included. Renderers put Source before it.
+	Path []Step `json:"path,omitempty"`
+	// Source is the line that a maintainer edits.
+	Source *Source `json:"source,omitempty"`
+	// Generated is the line that really ran, where it was generated from Source.
+	Generated *Source `json:"generated,omitempty"`
+	// Patch is the file in debian/patches that brought Source in.
+	Patch string `json:"patch,omitempty"`
+	Hint  string `json:"hint,omitempty"`
+
+	// Accepted marks a finding that an [[accept]] entry covers, for Reason.
+	Accepted bool   `json:"accepted,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+// Evidence is how a finding's cause is known.
+type Evidence string
+
+// The kinds of evidence, cheapest first. An [Unknown] cause may have none.
+const (
+	ByValue     Evidence = "value"
+	ByStructure Evidence = "structure"
+	ByRebuild   Evidence = "rebuild"
+)
+
+// Place is one spot in an artifact where the two builds differ.
+type Place struct {
+	Artifact string `json:"artifact"`
+	// Inside names the members and sections that hold the spot, outermost first.
+	Inside []string `json:"inside,omitempty"`
+	// Field names a format's own field, such as "mtime", where that is what differs.
+	Field string `json:"field,omitempty"`
+	// Line counts from 1 in text. Offset, in bytes, is for all else. Both are
+	// within the innermost of Inside, in the first build.
+	Line   int    `json:"line,omitempty"`
+	Offset *int64 `json:"offset,omitempty"`
+	// First and Second are short excerpts, raw: renderers escape them, and
+	// highlight what differs between the two.
+	First  string `json:"first"`
+	Second string `json:"second"`
+}
+
+// Source is a line of a file.
+type Source struct {
+	Path string `json:"path"`
+	// Line counts from 1. It is 0 where only the file is known.
+	Line int    `json:"line,omitempty"`
+	Text string `json:"text,omitempty"`
+}
+
+// Step is a process or a file on a leak's way. One of the two fields is set.
+type Step struct {
+	Process []string `json:"process,omitempty"`
+	File    string   `json:"file,omitempty"`
+}

@@ -1,0 +1,63 @@
+package report
+
+// Verification is how a rebuilt Debian package compares with the published one.
+type Verification struct {
+	// Subject is the name of the .buildinfo or .deb that was verified.
+	Subject   string     `json:"subject"`
+	Signature Signature  `json:"signature"`
+	Checksums []Checksum `json:"checksums,omitempty"`
+	// Dependencies lists those whose installed version is not the recorded one.
+	Dependencies []Dependency `json:"dependencies,omitempty"`
+	// Differences is the deep diff, with the published package as the first side.
+	Differences []Difference `json:"differences,omitempty"`
+	// DifferenceCount is their number in all, where Differences holds only some.
+	DifferenceCount int `json:"difference_count,omitempty"`
+}
+
+// Signature is what is known of the subject's signature.
+type Signature struct {
+	Status SignatureStatus `json:"status"`
+	// Detail names the signer, or says why the signature was not checked or is bad.
+	Detail string `json:"detail,omitempty"`
+}
+
+// SignatureStatus is the outcome of checking a signature.
+type SignatureStatus string
+
+// The outcomes of checking a signature.
+const (
+	SignatureUnchecked SignatureStatus = "unchecked"
+	SignatureGood      SignatureStatus = "good"
+	SignatureBad       SignatureStatus = "bad"
+)
+
+// Checksum compares one published file with its rebuild.
+type Checksum struct {
+	File string `json:"file"`
+	// Match tells whether the size and every recorded checksum agree.
+	Match     bool   `json:"match"`
+	Published Digest `json:"published"`
+	// Rebuilt is nil where the rebuild made no such file.
+	Rebuilt *Digest `json:"rebuilt,omitempty"`
+}
+
+// Digest identifies a file's content.
+type Digest struct {
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+}
+
+// Dependency is a build dependency that is not as recorded.
+type Dependency struct {
+	Package  string `json:"package"`
+	Recorded string `json:"recorded"`
+	// Installed is empty where the package is absent.
+	Installed string `json:"installed,omitempty"`
+}
+
+// Difference is one entry of a deep diff.
+type Difference struct {
+	Place
+	// Summary is a clause that says what differs: "5000 mtimes differ".
+	Summary string `json:"summary,omitempty"`
+}
