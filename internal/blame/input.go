@@ -1,0 +1,60 @@
+package blame
+
+import (
+	"context"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// Input is all that is known of a pair of builds that differ.
+type Input struct {
+	// Source is the tree that both builds were copied from, as it was before them.
+	Source string
+	// First is traced with its reads. Second needs only its writes.
+	First, Second Build
+	// Differences holds the artifacts that count and differ, by their paths in the trees.
+	Differences *diffing.Result
+	// Varied names the variations whose sides differ between the two builds.
+	Varied []string
+	// Canaries holds the values of those variations.
+	Canaries []Canary
+	// Rebuild may be nil. What only a rebuild could settle is then unknown.
+	Rebuild Rebuilder
+	// MaxRebuilds is the most builds that Rebuild is asked for in all.
+	MaxRebuilds int
+}
+
+// Canary is one value that a variation gives to each of the two builds.
+type Canary struct {
+	Variation, Field string
+	First, Second    string
+}
+
+// Build is one finished build. Its tree, HOME and TMPDIR stay until [Explain] returns.
+type Build struct {
+	// Tree is where its copy of the source lies now, and Dir where the build saw it.
+	Tree, Dir string
+	Env       []string
+	Trace     *sandbox.Trace
+}
+
+// Experiment is one more build. All that it does not name is exactly as in the
+// first build, down to the paths and the instant at which the clock starts.
+type Experiment struct {
+	// Second names the variations that are exactly as in the second build.
+	Second []string
+	// Purpose is a few words for the report and the progress line.
+	Purpose string
+}
+
+// Outcome is the result of an [Experiment].
+type Outcome struct {
+	// Differences compares the first build's artifacts, as the first side, with
+	// the experiment's. It is nil if the build failed.
+	Differences *diffing.Result
+}
+
+// Rebuilder runs experiments, side by side where it can, and returns an outcome
+// for each. A build that fails is no error. No trace is needed of them.
+type Rebuilder func(context.Context, []Experiment) ([]Outcome, error)
