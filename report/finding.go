@@ -9,9 +9,9 @@ const (
 // Finding is one cause of difference, however many files it reaches.
 type Finding struct {
 	// Variation is the name of a variation, [Random] or [Unknown].
-	Variation string `json:"variation"`
+	Variation string `json:"variation" text:"own"`
 	// Fields names the parts that leaked, such as "release" or "mtime".
-	Fields []string `json:"fields,omitempty"`
+	Fields []string `json:"fields,omitempty" text:"own"`
 	// Summary is the headline, a clause without a full stop: "uname release and
 	// version are in the output". Without one, renderers list the fields.
 	Summary  string   `json:"summary,omitempty"`
@@ -65,8 +65,8 @@ type Place struct {
 	Offset *int64 `json:"offset,omitempty"`
 	// First and Second are short excerpts, raw: renderers escape them, and
 	// highlight what differs between the two.
-	First  string `json:"first"`
-	Second string `json:"second"`
+	First  string `json:"first" text:"excerpt"`
+	Second string `json:"second" text:"excerpt"`
 }
 
 // Source is a line of a file.
@@ -74,7 +74,7 @@ type Source struct {
 	Path string `json:"path"`
 	// Line counts from 1. It is 0 where only the file is known.
 	Line int    `json:"line,omitempty"`
-	Text string `json:"text,omitempty"`
+	Text string `json:"text,omitempty" text:"excerpt"`
 }
 
 // Step is a process or a file on a leak's way. One of the two fields is set.

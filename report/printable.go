@@ -1,8 +1,10 @@
 package report
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -10,12 +12,27 @@ import (
 // for mere text. Control characters, marks that reorder or hide text, and bytes
 // that are not UTF-8 are spelled as in Go: \n, \x1b, \u202e.
 func Printable(s string) string {
-	return spell(s, strconv.IsGraphic)
+	// CI runners obey "##[command]" anywhere in a line of the log.
+	return strings.ReplaceAll(spell(s, strconv.IsGraphic), "##[", `##\x5b`)
 }
 
-// PrintableLines is like [Printable], but keeps line feeds and tabs.
+// PrintableLines is like [Printable], but keeps line feeds.
 func PrintableLines(s string) string {
-	return spell(s, func(r rune) bool { return r == '\n' || r == '\t' || strconv.IsGraphic(r) })
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// colorEscape matches the escapes with which compilers colour their messages.
+var colorEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
+
+// LogLine is like [Printable] for a line of a build's output, which is easier to
+// read with its colours and line end dropped and its tabs as spaces.
+func LogLine(s string) string {
+	s = colorEscape().ReplaceAllLiteralString(s, "")
+	return Printable(strings.ReplaceAll(strings.TrimRight(s, "\r\n"), "\t", "    "))
 }
 
 // spell escapes the bytes of s that are not UTF-8, and the runes that keep refuses.

@@ -14,7 +14,7 @@ const SchemaVersion = 1
 type Report struct {
 	Schema int `json:"schema"`
 	// Version is the version of sandrepro that made the report.
-	Version string  `json:"version,omitempty"`
+	Version string  `json:"version,omitempty" text:"own"`
 	Verdict Verdict `json:"verdict"`
 	// Project names what was built: the source's folder, or a package.
 	Project string `json:"project,omitempty"`
@@ -82,16 +82,16 @@ func (r *Report) AllAccepted() bool {
 // Build is one run of the build command.
 type Build struct {
 	// Name is "first", "second", or says what a later build was for.
-	Name     string  `json:"name,omitempty"`
+	Name     string  `json:"name,omitempty" text:"own"`
 	Seconds  float64 `json:"seconds"`
 	ExitCode int     `json:"exit_code,omitempty"`
 	// Varied lists the variations that were on their second side.
-	Varied []string `json:"varied,omitempty"`
+	Varied []string `json:"varied,omitempty" text:"own"`
 }
 
 // Variation says what became of one variation.
 type Variation struct {
-	Name   string `json:"name"`
+	Name   string `json:"name" text:"own"`
 	Varied bool   `json:"varied"`
 	// Skipped marks one that the user left out.
 	Skipped bool `json:"skipped,omitempty"`
@@ -145,9 +145,9 @@ type Error struct {
 	// Next is a sentence that says what to do about it.
 	Next string `json:"next,omitempty"`
 	// Build is the [Build.Name] of the build that failed, if one did.
-	Build string `json:"build,omitempty"`
+	Build string `json:"build,omitempty" text:"own"`
 	// Variations lists the variations that broke the build, if any did.
-	Variations []string `json:"variations,omitempty"`
+	Variations []string `json:"variations,omitempty" text:"own"`
 	// Details lists the things that Cause speaks of, such as missing packages.
 	Details []string `json:"details,omitempty"`
 	// Log holds the last lines of the build's output.
@@ -167,7 +167,7 @@ func (e *Error) Error() string {
 type Denial struct {
 	// Kind is one of the sandbox's ("write", "network", "socket", "tracing",
 	// "port"), or "ignored" for a file that git ignores and the copy left out.
-	Kind    string `json:"kind"`
+	Kind    string `json:"kind" text:"own"`
 	Target  string `json:"target"`
 	Program string `json:"program,omitempty"`
 	// Flag is the flag, with its value, that allows it.

@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Format is a way to write a report.
+type Format struct {
+	Name string
+	// Extensions lists the endings of a file name that choose the format.
+	Extensions []string
+	Write      func(io.Writer, *Report) error
+}
+
+// Formats returns the table of formats. An ending stands before any shorter one
+// that it ends with.
+func Formats() []Format {
+	return []Format{
+		{"text", []string{".txt"}, func(w io.Writer, r *Report) error { return Text(w, r, false) }},
+		{"json", []string{".json"}, JSON},
+	}
+}
+
+// FormatNamed returns the format with that name.
+func FormatNamed(name string) (Format, error) {
+	var names []string
+	for _, format := range Formats() {
+		if strings.EqualFold(format.Name, name) {
+			return format, nil
+		}
+		names = append(names, format.Name)
+	}
+	return Format{}, fmt.Errorf("unknown report format %q: use one of %s", name, strings.Join(names, ", "))
+}
+
+// FormatOf returns the format that a file's name asks for.
+func FormatOf(path string) (Format, error) {
+	name := strings.ToLower(filepath.Base(path))
+	var known []string
+	for _, format := range Formats() {
+		if slices.ContainsFunc(format.Extensions, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+			return format, nil
+		}
+		known = append(known, format.Extensions[0])
+	}
+	return Format{}, fmt.Errorf("cannot tell the format of the report %s: end its name with one of %s", path, strings.Join(known, ", "))
+}

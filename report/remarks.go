@@ -1,0 +1,168 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A remark is a labelled line that stands beside the findings, in raw text.
+type remark struct {
+	Label, Text string
+	// Warning marks one that weakens the verdict or asks for action.
+	Warning bool
+}
+
+// listRoom is how many items a remark names before it counts the rest.
+const listRoom = 10
+
+// remarks returns all that qualifies the verdict.
+func remarks(r *Report) []remark {
+	all := slices.Concat(verificationRemarks(r.Verification), artifactRemarks(r), variationRemarks(r.Variations))
+	for _, entry := range r.UnusedAccepts {
+		text := fmt.Sprintf("%s in %s matched nothing: remove it from sandrepro.toml if the leak is fixed",
+			cmp.Or(entry.Variation, "any cause"), cmp.Or(entry.Artifact, "any artifact"))
+		all = append(all, remark{"unused [[accept]]", text, true})
+	}
+	for _, note := range r.Notes {
+		all = append(all, remark{"note", note, false})
+	}
+	return all
+}
+
+func variationRemarks(variations []Variation) []remark {
+	var varied, skipped []string
+	var limits []remark
+	for _, v := range variations {
+		label := "not varied"
+		switch {
+		case v.Varied:
+			varied, label = append(varied, v.Name), "partly varied"
+		case v.Unheld:
+			label = "neither varied nor held equal"
+		case v.Skipped || v.Reason == "":
+			skipped = append(skipped, v.Name)
+			continue
+		}
+		if v.Reason != "" || v.Unheld {
+			limits = append(limits, remark{label, v.Name + aside(v.Reason), true})
+		}
+	}
+	if len(varied) > 1 && len(varied) == len(variations) {
+		varied = []string{fmt.Sprintf("all %d", len(varied))}
+	}
+	return slices.Concat(listRemark("varied", varied, len(varied)), listRemark("skipped", skipped, len(skipped)), limits)
+}
+
+// artifactRemarks names the differing files that no finding names.
+func artifactRemarks(r *Report) []remark {
+	causes := causesByArtifact(r)
+	var unnamed, bookkeeping []string
+	for _, artifact := range r.Artifacts {
+		switch {
+		case artifact.Status == Bookkeeping:
+			bookkeeping = append(bookkeeping, artifact.Path)
+		case !artifact.Status.Differs() || causes[artifact.Path] != nil || r.Verification != nil:
+		case artifact.Status == Different:
+			unnamed = append(unnamed, artifact.Path)
+		default:
+			unnamed = append(unnamed, artifact.Path+aside(statusWords(artifact.Status)))
+		}
+	}
+	const bookkeepingRoom = 3
+	return slices.Concat(listRemark("differs", unnamed, listRoom),
+		listRemark("bookkeeping that differs, not counted", bookkeeping, bookkeepingRoom))
+}
+
+// causesByArtifact gives, for each artifact, the indexes of the findings that reach it.
+func causesByArtifact(r *Report) map[string][]int {
+	causes := map[string][]int{}
+	for i, finding := range r.Findings {
+		for _, place := range finding.Places {
+			if known := causes[place.Artifact]; len(known) == 0 || known[len(known)-1] != i {
+				causes[place.Artifact] = append(known, i)
+			}
+		}
+	}
+	return causes
+}
+
+func verificationRemarks(v *Verification) []remark {
+	if v == nil {
+		return nil
+	}
+	var all []remark
+	for _, c := range v.Checksums {
+		switch {
+		case c.Match:
+			all = append(all, remark{"matches", c.File, false})
+		case c.Rebuilt == nil:
+			all = append(all, remark{"not rebuilt", c.File, true})
+		default:
+			all = append(all, remark{"does not match", fmt.Sprintf("%s (published %s; rebuilt %s)", c.File, c.Published, c.Rebuilt), true})
+		}
+	}
+	for _, d := range v.Dependencies {
+		text := fmt.Sprintf("%s (recorded %s, installed %s)", d.Package, d.Recorded, cmp.Or(d.Installed, "none"))
+		all = append(all, remark{"other dependency", text, true})
+	}
+	status := string(v.Signature.Status)
+	if v.Signature.Status == SignatureUnchecked || status == "" {
+		status = "none was checked"
+	}
+	return append(all, remark{"signature", status + aside(v.Signature.Detail), v.Signature.Status == SignatureBad})
+}
+
+// String returns the size and enough of the checksum to tell two files apart.
+func (d Digest) String() string { return fmt.Sprintf("%d bytes, sha256 %.12s", d.Size, d.SHA256) }
+
+// errorRemarks returns what a failed build was denied, and the way forward.
+func errorRemarks(e *Error) []remark {
+	all := listRemark("broken by", e.Variations, len(e.Variations))
+	for _, d := range head(e.Denials, listRoom) {
+		text := fmt.Sprintf(cmp.Or(map[string]string{
+			"write":   "writing to %s",
+			"network": "the network, for %s",
+			"socket":  "the outside socket %s",
+			"tracing": "%s, which the sandbox itself uses",
+			"port":    "the port %s, which another program holds",
+			"ignored": "%s, which git ignores and the copy left out",
+		}[d.Kind], "%s"), d.Target) + aside(d.Program)
+		if d.Flag != "" {
+			text += "; allow it with " + d.Flag
+		}
+		all = append(all, remark{"denied", text, true})
+	}
+	if rest := len(e.Denials) - listRoom; rest > 0 {
+		all = append(all, remark{"denied", fmt.Sprintf("%d more, which the JSON report lists", rest), true})
+	}
+	if e.Next != "" {
+		all = append(all, remark{"next", e.Next, false})
+	}
+	return all
+}
+
+// logTitle introduces the log of an error.
+func logTitle(e *Error) string {
+	if e.Build == "first" || e.Build == "second" {
+		return "the " + e.Build + " build's log ends"
+	}
+	return "the log ends" + aside(e.Build)
+}
+
+// listRemark names at most room of the items. With none, there is no remark.
+func listRemark(label string, items []string, room int) []remark {
+	if len(items) == 0 {
+		return nil
+	}
+	return []remark{{Label: label, Text: strings.Join(head(items, room), ", ") + andMore(len(items)-room)}}
+}
+
+// aside puts s in brackets, if there is any.
+func aside(s string) string {
+	if s == "" {
+		return ""
+	}
+	return " (" + s + ")"
+}

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// secretName matches the names of variables and options that hold secrets. The
+// short words count only when they stand alone: GIT_AUTHOR_NAME holds none.
+var secretName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)token|secret|passw|passphrase|credential|authorization|webhook|` +
+		`(api|access|private|signing|deploy|license|ssh|gpg)key|(store|key|ssh)pass|[_.-]pwd?$|` +
+		`(^|[_.-])(keys?|pass|auth|oauth|pat|jwt|dsn|creds?|cookie|psk|bearer)([_.-]|$)`)
+})
+
+// urlSecret matches, as its one group that is not empty, the password in a URL or
+// the token that stands for a user's name in a web address.
+var urlSecret = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`://[^\s/:@'"]*:([^\s/'"]+)@|https?://([^\s/:@'"]{16,})[:@]`)
+})
+
+// minSecret is the length below which a value is too common to mask: hiding each
+// "1" or "yes" would ruin a report, and tell what the value is.
+const minSecret = 4
+
+// secretsIn returns the secrets among words of the form NAME=value, which may be
+// an environment or a command line.
+func secretsIn(words []string) []string {
+	var secrets []string
+	for _, word := range words {
+		name, value, _ := strings.Cut(word, "=")
+		if !strings.ContainsAny(name, " \t\n/") && secretName().MatchString(name) && !isSetting(name, value) {
+			secrets = append(secrets, strings.Trim(value, " \t\r\n'\""))
+		}
+		for _, span := range urlSecrets(word) {
+			password := word[span[0]:span[1]]
+			decoded, _ := url.PathUnescape(password)
+			secrets = append(secrets, password, decoded)
+		}
+	}
+	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecret })
+}
+
+// isSetting tells whether a variable is only about a secret: it switches one on,
+// says where one lies, or is one of git's names for a key of its configuration.
+func isSetting(name, value string) bool {
+	if slices.Contains([]string{"true", "false", "none", "null", "auto"}, strings.ToLower(value)) ||
+		strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		return true
+	}
+	if !filepath.IsAbs(value) {
+		return false
+	}
+	_, err := os.Lstat(value)
+	return err == nil
+}
+
+// urlSecrets returns the start and end of each secret in the URLs of s.
+func urlSecrets(s string) [][2]int {
+	if !strings.Contains(s, "://") || !strings.Contains(s, "@") {
+		return nil
+	}
+	var spans [][2]int
+	for _, match := range urlSecret().FindAllStringSubmatchIndex(s, -1) {
+		spans = append(spans, [2]int{max(match[2], match[4]), max(match[3], match[5])})
+	}
+	return spans
+}
+
+// spellings returns the forms in which a build is likely to write a secret.
+func spellings(secret string) []string {
+	forms := []string{
+		secret, Printable(secret), url.QueryEscape(secret), url.PathEscape(secret),
+		hex.EncodeToString([]byte(secret)), strings.ToUpper(hex.EncodeToString([]byte(secret))),
+		strings.Join(strings.Split(secret, ""), "\x00"), // ASCII in UTF-16 of either byte order
+	}
+	// Base64 has three alignments. Only whole groups do not depend on what is beside them.
+	for skip := range 3 {
+		whole := secret[skip:]
+		if whole = whole[:len(whole)/3*3]; len(whole) >= minSecret {
+			forms = append(forms, base64.StdEncoding.EncodeToString([]byte(whole)), base64.URLEncoding.EncodeToString([]byte(whole)))
+		}
+	}
+	return forms
+}

@@ -1,0 +1,213 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// This file words what several formats say, so that they say it alike. Its
+// results are raw text, which each format still has to escape.
+
+// verdictWords is the verdict as people read it.
+func verdictWords(r *Report) string {
+	switch r.Verdict {
+	case Reproducible:
+		return "reproducible"
+	case Unreproducible:
+		return "not reproducible"
+	default:
+		return "could not tell"
+	}
+}
+
+// verdictGrounds is the clause that follows the verdict.
+func verdictGrounds(r *Report) string {
+	if r.Error != nil {
+		return r.Error.Cause
+	}
+	differ, total, noun := tally(r)
+	grounds := fmt.Sprintf("%d of %s %s", differ, count(total, noun), agree(differ, "differs", "differ"))
+	if r.Verdict == Reproducible {
+		grounds = count(total, noun) + agree(total, " is", " are") + " identical"
+	}
+	if len(r.Findings) > 0 {
+		grounds += ", " + count(len(r.Findings), "cause")
+	}
+	accepted := 0
+	for _, finding := range r.Findings {
+		if finding.Accepted {
+			accepted++
+		}
+	}
+	if r.AllAccepted() {
+		return grounds + agree(accepted, ", accepted", ", all accepted")
+	} else if accepted > 0 {
+		return fmt.Sprintf("%s, %d accepted", grounds, accepted)
+	}
+	return grounds
+}
+
+// tally counts the files on which the verdict rests.
+func tally(r *Report) (differ, total int, noun string) {
+	if v := r.Verification; v != nil && len(v.Checksums) > 0 {
+		for _, checksum := range v.Checksums {
+			if !checksum.Match {
+				differ++
+			}
+		}
+		return differ, len(v.Checksums), "published file"
+	}
+	for _, artifact := range r.Artifacts {
+		if artifact.Status.Differs() {
+			differ++
+		}
+		if artifact.Status != Bookkeeping {
+			total++
+		}
+	}
+	return differ, total, "artifact"
+}
+
+// effort says what the verdict cost: "2 builds, 3.1 s". It is empty if nothing ran.
+func effort(r *Report) string {
+	if len(r.Builds) == 0 {
+		return ""
+	}
+	if r.Seconds == 0 {
+		return count(len(r.Builds), "build")
+	}
+	return count(len(r.Builds), "build") + ", " + Duration(time.Duration(r.Seconds*float64(time.Second)))
+}
+
+// Duration words a time span as reports do: "3.1 s", "2 min 5 s".
+func Duration(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+}
+
+// summary is a finding's headline, without the name of its cause.
+func summary(f Finding) string {
+	if f.Summary != "" || len(f.Fields) == 0 {
+		return cmp.Or(f.Summary, "the output differs")
+	}
+	return strings.Join(f.Fields, ", ") + agree(len(f.Fields), " is", " are") + " in the output"
+}
+
+// evidenceWords says how a finding's cause is known.
+func evidenceWords(e Evidence) string {
+	return cmp.Or(map[Evidence]string{
+		ByValue:     "each build's own value is in its output",
+		ByStructure: "the file format's own fields say so",
+		ByRebuild:   "found by building again",
+	}[e], string(e))
+}
+
+// statusWords is an artifact's status as people read it.
+func statusWords(s Status) string {
+	return cmp.Or(map[Status]string{
+		OnlyFirst:  "only in the first build",
+		OnlySecond: "only in the second build",
+	}[s], string(s))
+}
+
+// String returns "Makefile:12", or the path alone where the line is unknown.
+func (s Source) String() string {
+	if s.Line == 0 {
+		return s.Path
+	}
+	return s.Path + ":" + strconv.Itoa(s.Line)
+}
+
+// String returns "out/app.tar.gz > bin/app > .rodata+0x1a4".
+func (p Place) String() string {
+	where := strings.Join(append([]string{p.Artifact}, p.Inside...), " > ")
+	switch {
+	case p.Field != "":
+		return where + " (" + p.Field + ")"
+	case p.Line > 0:
+		return where + ":" + strconv.Itoa(p.Line)
+	case p.Offset != nil:
+		return fmt.Sprintf("%s+%#x", where, *p.Offset)
+	}
+	return where
+}
+
+// reach names a finding's first place, and counts the others.
+func reach(f Finding) string {
+	if len(f.Places) == 0 {
+		return ""
+	}
+	return f.Places[0].String() + andMore(placeCount(f)-1)
+}
+
+func placeCount(f Finding) int { return max(f.PlaceCount, len(f.Places)) }
+
+// lineage returns "uname -a <- make <- ./build.sh". An ancestor with a long
+// command line is known by its program alone.
+func lineage(f Finding) string {
+	const processRoom, ancestorRoom = 100, 24
+	if len(f.Process) == 0 {
+		return ""
+	}
+	chain := []string{clip(shellWords(f.Process), processRoom)}
+	for _, args := range f.Ancestors {
+		words := shellWords(args)
+		if len(words) > ancestorRoom {
+			words = path.Base(args[0])
+		}
+		chain = append(chain, words)
+	}
+	return strings.Join(slices.Compact(chain), " <- ")
+}
+
+// shellWords joins args as one would type them.
+func shellWords(args []string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
+	}
+	words := slices.Clone(args)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, special) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// count returns "1 cause" or "2 causes".
+func count(n int, noun string) string { return strconv.Itoa(n) + " " + noun + agree(n, "", "s") }
+
+func agree(n int, singular, plural string) string {
+	if n == 1 {
+		return singular
+	}
+	return plural
+}
+
+func andMore(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(", and %d more", n)
+}
+
+// head returns at most the first n items.
+func head[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+// clip shortens s to about n characters.
+func clip(s string, n int) string {
+	for i := range s {
+		if n--; n < 0 {
+			return s[:i] + "..."
+		}
+	}
+	return s
+}
