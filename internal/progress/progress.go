@@ -1,0 +1,196 @@
+// Package progress shows what a long job is doing: live lines on a terminal, and
+// plain lines with a heartbeat in a CI log.
+//
+// A nil *Display shows nothing, and so do its tasks. All methods may be called
+// from several goroutines at once.
+package progress
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// Options says what a [Display] shows.
+type Options struct {
+	// Verbose streams the log of each task.
+	Verbose bool
+	// Secrets holds words of the form NAME=value, such as the environment and the
+	// command line. The secrets among them are masked in the logs.
+	Secrets []string
+}
+
+// Display shows the tasks that are running.
+type Display struct {
+	verbose bool
+	masker  *report.Masker
+	stop    func()
+
+	mu     sync.Mutex
+	screen screen
+	tasks  []*Task
+}
+
+// A screen is a way to show tasks. The display calls it under its lock.
+type screen interface {
+	// started and ended tell of a task that deserves a line in a log.
+	started(name string)
+	ended(name, outcome string, took time.Duration)
+	// print shows a line for good.
+	print(line string)
+	// refresh is called with the running tasks, at each interval and when one ends.
+	refresh(tasks []*Task)
+	interval() time.Duration
+}
+
+// New returns a display on w, which is usually standard error. Close it before
+// anything else is written there.
+func New(w io.Writer, options Options) *Display {
+	if file, ok := terminal(w); ok {
+		return start(&live{to: w, color: Color(w), size: func() (int, int, error) { return term.GetSize(int(file.Fd())) }}, options)
+	}
+	return start(&plain{to: w, last: time.Now()}, options)
+}
+
+func start(s screen, options Options) *Display {
+	d := &Display{verbose: options.Verbose, masker: report.NewMasker(options.Secrets), screen: s}
+	done := make(chan struct{})
+	var ticking sync.WaitGroup
+	ticking.Go(func() { d.tick(done) })
+	d.stop = sync.OnceFunc(func() { close(done); ticking.Wait() })
+	return d
+}
+
+func (d *Display) tick(done <-chan struct{}) {
+	ticker := time.NewTicker(d.screen.interval())
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+			d.mu.Lock()
+			d.screen.refresh(d.tasks)
+			d.mu.Unlock()
+		}
+	}
+}
+
+// Close takes the live lines off the terminal. It may be called more than once.
+func (d *Display) Close() {
+	if d == nil {
+		return
+	}
+	d.stop()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tasks = nil
+	d.screen.refresh(nil)
+}
+
+// Start shows a task that runs a command, such as "first build". Its start and
+// its end each get a line in a CI log.
+func (d *Display) Start(name string) *Task { return d.add(name, true) }
+
+// Step shows a task that is usually brief, such as "comparing". A CI log hears
+// of it only if it lasts until a heartbeat.
+func (d *Display) Step(name string) *Task { return d.add(name, false) }
+
+func (d *Display) add(name string, logged bool) *Task {
+	if d == nil {
+		return nil
+	}
+	task := &Task{display: d, name: report.Printable(name), logged: logged, began: time.Now()}
+	task.log = d.masker.Writer(lineWriter{task})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tasks = append(d.tasks, task)
+	if logged {
+		d.screen.started(task.name)
+	}
+	return task
+}
+
+// Task is one thing that is being done. What is written to it is its log.
+type Task struct {
+	display *Display
+	name    string
+	logged  bool
+	began   time.Time
+
+	writing sync.Mutex
+	log     io.WriteCloser
+	// latest is the last line of the log that is not blank, under the display's lock.
+	latest string
+}
+
+// Write adds to the task's log.
+func (t *Task) Write(p []byte) (int, error) {
+	if t == nil {
+		return len(p), nil
+	}
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	return t.log.Write(p)
+}
+
+// Done ends the task. The outcome is a word or two, such as "done" or "failed".
+// Only the first call counts.
+func (t *Task) Done(outcome string) {
+	if t == nil {
+		return
+	}
+	t.writing.Lock()
+	_ = t.log.Close() // lineWriter never fails.
+	t.writing.Unlock()
+
+	d := t.display
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	i := slices.Index(d.tasks, t)
+	if i < 0 {
+		return
+	}
+	d.tasks = slices.Delete(d.tasks, i, i+1)
+	if t.logged {
+		d.screen.ended(t.name, report.Printable(outcome), time.Since(t.began))
+	}
+	d.screen.refresh(d.tasks)
+}
+
+// lineWriter takes a task's log from the masker, a line at a time.
+type lineWriter struct{ task *Task }
+
+func (w lineWriter) Write(p []byte) (int, error) {
+	d, line := w.task.display, string(p)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if strings.TrimSpace(line) != "" {
+		w.task.latest = line
+	}
+	if d.verbose {
+		// With the name in front, no line of a build starts like a CI runner's command.
+		d.screen.print(w.task.name + " | " + report.LogLine(line))
+	}
+	return len(p), nil
+}
+
+// Color tells whether text for w should be coloured: w is a terminal, and the
+// user has not set NO_COLOR.
+func Color(w io.Writer) bool {
+	_, ok := terminal(w)
+	return ok && os.Getenv("NO_COLOR") == ""
+}
+
+// terminal tells whether w is a terminal that obeys escapes.
+func terminal(w io.Writer) (*os.File, bool) {
+	file, ok := w.(*os.File)
+	return file, ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
