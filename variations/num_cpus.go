@@ -1,0 +1,61 @@
+package variations
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// countVariables override the count that nproc and language runtimes report, so
+// an inherited one would hide the variation.
+var countVariables = [...]string{
+	"OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "GOMAXPROCS", "PYTHON_CPU_COUNT", "RAYON_NUM_THREADS",
+	"CARGO_BUILD_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL", "MESON_NUM_PROCESSES", "RPM_BUILD_NCPUS", "ZSTD_NBTHREADS",
+}
+
+var numCPUs = variation{
+	name:    NumCPUs,
+	summary: "the number of CPUs that programs see",
+	choose: func(r Request) choice {
+		all := min(max(r.Host.CPUs, 2), sandbox.MaxCPUs)
+		// One CPU shows most, since tools such as xz then work otherwise. But builds
+		// size themselves by the count, and on a large machine that would be slow.
+		few := 1
+		if all > 4 {
+			few = all / 2
+		}
+		first, second := sides(r.Given.NumCPUs, few, all)
+		return choice{first: Values{NumCPUs: first}, second: Values{NumCPUs: second}, held: Values{NumCPUs: r.Given.NumCPUs}}
+	},
+	apply: func(v Values, s *Setting) {
+		if v.NumCPUs == 0 {
+			return
+		}
+		s.Policy.NumCPUs = v.NumCPUs
+		count := strconv.Itoa(v.NumCPUs)
+		for _, name := range countVariables {
+			s.Env.replace(name, count)
+		}
+		if flags, ok := s.Env.Lookup("MAKEFLAGS"); ok {
+			s.Env.Set("MAKEFLAGS", withJobs(flags, count))
+		}
+	},
+	fields: func(v Values) []field {
+		if v.NumCPUs == 0 {
+			return nil
+		}
+		return []field{{"count", strconv.Itoa(v.NumCPUs)}}
+	},
+}
+
+// withJobs replaces the number of jobs in make's flags.
+func withJobs(flags, count string) string {
+	words := strings.Split(flags, " ")
+	for i, word := range words {
+		if option := strings.TrimRight(word, "0123456789"); option != word && (option == "-j" || option == "--jobs=") {
+			words[i] = option + count
+		}
+	}
+	return strings.Join(words, " ")
+}
