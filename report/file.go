@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,7 +24,7 @@ func CheckPath(path string) error {
 
 func writable(path string) error {
 	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
+	if err == nil && info.IsDir() || strings.HasSuffix(path, "/") {
 		return unix.EISDIR
 	}
 	// A missing file, and each missing folder above it, is made in the nearest that exists.

@@ -21,20 +21,27 @@ type Format struct {
 func Formats() []Format {
 	return []Format{
 		{"text", []string{".txt"}, func(w io.Writer, r *Report) error { return Text(w, r, false) }},
+		{"sarif", []string{".sarif", ".sarif.json"}, SARIF},
 		{"json", []string{".json"}, JSON},
+		{"junit", []string{".xml"}, JUnit},
+		{"markdown", []string{".md", ".markdown"}, Markdown},
+		{"html", []string{".html", ".htm"}, HTML},
 	}
+}
+
+// FormatNames returns the name of each format.
+func FormatNames() []string {
+	return mapped(Formats(), func(format Format) string { return format.Name })
 }
 
 // FormatNamed returns the format with that name.
 func FormatNamed(name string) (Format, error) {
-	var names []string
 	for _, format := range Formats() {
 		if strings.EqualFold(format.Name, name) {
 			return format, nil
 		}
-		names = append(names, format.Name)
 	}
-	return Format{}, fmt.Errorf("unknown report format %q: use one of %s", name, strings.Join(names, ", "))
+	return Format{}, fmt.Errorf("unknown report format %q: use one of %s", name, strings.Join(FormatNames(), ", "))
 }
 
 // FormatOf returns the format that a file's name asks for.

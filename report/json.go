@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	_ "embed" // for the schema
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,12 @@ import (
 	"slices"
 	"unicode"
 )
+
+//go:embed schema.json
+var schema string
+
+// Schema returns the JSON Schema of what [JSON] writes.
+func Schema() string { return schema }
 
 // JSON writes the report in the form that [Read] reads. JSON cannot hold bytes
 // that are not UTF-8, so those are spelled as \xff; so are the control and

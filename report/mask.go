@@ -33,8 +33,8 @@ type Masker struct {
 	pieces map[string]bool
 }
 
-// NewMasker returns a Masker for the secrets among words of the form NAME=value:
-// an environment, a command line or both.
+// NewMasker returns a Masker for the secrets in words, which are an environment,
+// a command line or both.
 func NewMasker(words []string) *Masker {
 	m := &Masker{pieces: map[string]bool{}}
 	for _, secret := range secretsIn(words) {

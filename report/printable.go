@@ -16,11 +16,11 @@ func Printable(s string) string {
 	return strings.ReplaceAll(spell(s, strconv.IsGraphic), "##[", `##\x5b`)
 }
 
-// PrintableLines is like [Printable], but keeps line feeds.
+// PrintableLines is like [Printable], but keeps line feeds, and shows tabs as spaces.
 func PrintableLines(s string) string {
 	lines := strings.Split(s, "\n")
 	for i, line := range lines {
-		lines[i] = Printable(line)
+		lines[i] = Printable(expandTabs(line))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -32,8 +32,10 @@ var colorEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // read with its colours and line end dropped and its tabs as spaces.
 func LogLine(s string) string {
 	s = colorEscape().ReplaceAllLiteralString(s, "")
-	return Printable(strings.ReplaceAll(strings.TrimRight(s, "\r\n"), "\t", "    "))
+	return Printable(expandTabs(strings.TrimRight(s, "\r\n")))
 }
+
+func expandTabs(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
 
 // spell escapes the bytes of s that are not UTF-8, and the runes that keep refuses.
 func spell(s string, keep func(rune) bool) string {

@@ -158,11 +158,3 @@ func listRemark(label string, items []string, room int) []remark {
 	}
 	return []remark{{Label: label, Text: strings.Join(head(items, room), ", ") + andMore(len(items)-room)}}
 }
-
-// aside puts s in brackets, if there is any.
-func aside(s string) string {
-	if s == "" {
-		return ""
-	}
-	return " (" + s + ")"
-}

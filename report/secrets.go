@@ -20,39 +20,57 @@ var secretName = sync.OnceValue(func() *regexp.Regexp {
 		`(^|[_.-])(keys?|pass|auth|oauth|pat|jwt|dsn|creds?|cookie|psk|bearer)([_.-]|$)`)
 })
 
-// urlSecret matches, as its one group that is not empty, the password in a URL or
-// the token that stands for a user's name in a web address.
+// urlSecret matches, as its one group that is not empty, a token that stands for
+// the user's name in a web address, or the password in any URL.
 var urlSecret = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`://[^\s/:@'"]*:([^\s/'"]+)@|https?://([^\s/:@'"]{16,})[:@]`)
+	return regexp.MustCompile(`https?://([^\s/:@'"]{20,}(?::[^\s/'"]*)?)@|://[^\s/:@'"]*:([^\s/'"]+)@`)
+})
+
+// assignment matches NAME=value and --name value within a shell's command line.
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:([\w.-]+)=|(--[\w-]+) +)('[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]*)`)
 })
 
 // minSecret is the length below which a value is too common to mask: hiding each
 // "1" or "yes" would ruin a report, and tell what the value is.
 const minSecret = 4
 
-// secretsIn returns the secrets among words of the form NAME=value, which may be
-// an environment or a command line.
+// secretsIn returns the secrets in an environment or a command line.
 func secretsIn(words []string) []string {
 	var secrets []string
-	for _, word := range words {
-		name, value, _ := strings.Cut(word, "=")
+	consider := func(name, value string) {
+		value = strings.Trim(value, " \t\r\n'\"")
 		if !strings.ContainsAny(name, " \t\n/") && secretName().MatchString(name) && !isSetting(name, value) {
-			secrets = append(secrets, strings.Trim(value, " \t\r\n'\""))
+			secrets = append(secrets, value)
+		}
+	}
+	for i, word := range words {
+		name, value, assigns := strings.Cut(word, "=")
+		if !assigns && strings.HasPrefix(name, "--") && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
+			value = words[i+1]
+		}
+		consider(name, value)
+		if strings.Contains(word, " ") {
+			for _, match := range assignment().FindAllStringSubmatch(word, -1) {
+				consider(match[1]+match[2], match[3])
+			}
 		}
 		for _, span := range urlSecrets(word) {
-			password := word[span[0]:span[1]]
-			decoded, _ := url.PathUnescape(password)
-			secrets = append(secrets, password, decoded)
+			for part := range strings.SplitSeq(word[span[0]:span[1]], ":") {
+				decoded, _ := url.PathUnescape(part)
+				secrets = append(secrets, part, decoded)
+			}
 		}
 	}
 	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecret })
 }
 
 // isSetting tells whether a variable is only about a secret: it switches one on,
-// says where one lies, or is one of git's names for a key of its configuration.
+// says where one lies, or is a key to sort by or of git's configuration.
 func isSetting(name, value string) bool {
+	const longestSortKey = 15
 	if slices.Contains([]string{"true", "false", "none", "null", "auto"}, strings.ToLower(value)) ||
-		strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		strings.TrimLeft(name, "-") == "key" && len(value) <= longestSortKey || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
 		return true
 	}
 	if !filepath.IsAbs(value) {

@@ -10,7 +10,13 @@ import (
 // Text writes the report for a terminal or a log, in the manner of a compiler's
 // errors. With color, it uses ANSI escapes of its own; a build's never get through.
 func Text(w io.Writer, r *Report, color bool) error {
-	t := &textWriter{color: color}
+	t := textWriter{color: color}
+	t.report(r)
+	_, err := io.WriteString(w, t.out.String())
+	return err
+}
+
+func (t *textWriter) report(r *Report) {
 	t.line(t.paint(verdictStyle(r), verdictWords(r)), t.paint(bold, ": "+verdictGrounds(r)), aside(effort(r)))
 	if r.Error != nil {
 		t.failure(r.Error)
@@ -23,8 +29,6 @@ func Text(w io.Writer, r *Report, color bool) error {
 		t.differences(r.Verification)
 	}
 	t.remarks(remarks(r))
-	_, err := io.WriteString(w, t.out.String())
-	return err
 }
 
 // A style is the parameters of an ANSI "select graphic rendition".
@@ -77,11 +81,11 @@ func (t *textWriter) row(label, text string) {
 }
 
 func (t *textWriter) finding(f Finding) {
-	name, nameStyle := f.Variation, red
+	nameStyle := red
 	if f.Accepted {
-		name, nameStyle = name+" (accepted)", yellow
+		nameStyle = yellow
 	}
-	t.line(t.paint(nameStyle, name), t.paint(bold, ": "+summary(f)))
+	t.line(t.paint(nameStyle, causeWords(f)), t.paint(bold, ": "+summary(f)))
 	if s := f.Source; s != nil {
 		t.line("  ", t.paint(blue, "-->"), " ", t.paint(plain, s.String()))
 		if s.Text != "" {
@@ -102,12 +106,6 @@ func (t *textWriter) finding(f Finding) {
 	t.row("accepted", f.Reason)
 }
 
-// sourceText is a line of source without its indentation, and not too long to read.
-func sourceText(s *Source) string {
-	const room = 200
-	return clip(strings.ReplaceAll(strings.TrimSpace(s.Text), "\t", " "), room)
-}
-
 func (t *textWriter) sides(p Place, firstLabel, secondLabel string) {
 	if p.First == "" && p.Second == "" {
 		return
@@ -122,13 +120,13 @@ func (t *textWriter) sides(p Place, firstLabel, secondLabel string) {
 }
 
 func (t *textWriter) differences(v *Verification) {
-	const room = 20
-	for _, d := range head(v.Differences, room) {
+	shown, rest := shownDifferences(v)
+	for _, d := range shown {
 		t.line()
 		t.line(t.paint(red, "differs"), t.paint(bold, ": "+d.String()), t.paint(plain, aside(d.Summary)))
 		t.sides(d.Place, "published", "rebuilt")
 	}
-	if rest := max(v.DifferenceCount, len(v.Differences)) - min(room, len(v.Differences)); rest > 0 {
+	if rest > 0 {
 		t.line()
 		t.line("and ", count(rest, "more difference"))
 	}
@@ -143,7 +141,7 @@ func (t *textWriter) failure(e *Error) {
 		t.line(t.paint(bold, logTitle(e)+":"))
 	}
 	for _, line := range e.Log {
-		t.line("  ", t.paint(blue, "|"), " ", t.paint(plain, LogLine(line)))
+		t.line("  ", t.paint(blue, "|"), " ", logExcerpt(line))
 	}
 	t.remarks(errorRemarks(e))
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-	"unicode"
 )
 
 // This file words what several formats say, so that they say it alike. Its
@@ -24,6 +22,12 @@ func verdictWords(r *Report) string {
 	default:
 		return "could not tell"
 	}
+}
+
+// verdictTitle is the verdict as a heading.
+func verdictTitle(r *Report) string {
+	words := verdictWords(r)
+	return strings.ToUpper(words[:1]) + words[1:]
 }
 
 // verdictGrounds is the clause that follows the verdict.
@@ -82,15 +86,15 @@ func effort(r *Report) string {
 	if r.Seconds == 0 {
 		return count(len(r.Builds), "build")
 	}
-	return count(len(r.Builds), "build") + ", " + Duration(time.Duration(r.Seconds*float64(time.Second)))
+	return count(len(r.Builds), "build") + ", " + secondsWords(r.Seconds)
 }
 
-// Duration words a time span as reports do: "3.1 s", "2 min 5 s".
-func Duration(d time.Duration) string {
-	if d < time.Minute {
-		return fmt.Sprintf("%.1f s", d.Seconds())
+// causeWords names a finding's cause, and says if it is accepted.
+func causeWords(f Finding) string {
+	if f.Accepted {
+		return f.Variation + " (accepted)"
 	}
-	return fmt.Sprintf("%d min %d s", d/time.Minute, d%time.Minute/time.Second)
+	return f.Variation
 }
 
 // summary is a finding's headline, without the name of its cause.
@@ -150,64 +154,42 @@ func reach(f Finding) string {
 
 func placeCount(f Finding) int { return max(f.PlaceCount, len(f.Places)) }
 
-// lineage returns "uname -a <- make <- ./build.sh". An ancestor with a long
-// command line is known by its program alone.
+// lineage returns "uname -a <- make <- ./build.sh".
 func lineage(f Finding) string {
-	const processRoom, ancestorRoom = 100, 24
 	if len(f.Process) == 0 {
 		return ""
 	}
-	chain := []string{clip(shellWords(f.Process), processRoom)}
-	for _, args := range f.Ancestors {
-		words := shellWords(args)
-		if len(words) > ancestorRoom {
-			words = path.Base(args[0])
+	return commandWords(f.Process) + labelled(" <- ", ancestry(f))
+}
+
+// ancestry returns "make <- ./build.sh". An ancestor with a long command line is
+// known by its program alone.
+func ancestry(f Finding) string {
+	const room = 24
+	chain := mapped(f.Ancestors, func(args []string) string {
+		if words := commandWords(args); len(words) <= room {
+			return words
 		}
-		chain = append(chain, words)
-	}
+		return clip(path.Base(args[0]), room)
+	})
 	return strings.Join(slices.Compact(chain), " <- ")
 }
 
-// shellWords joins args as one would type them.
-func shellWords(args []string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
-	}
-	words := slices.Clone(args)
-	for i, word := range words {
-		if word == "" || strings.ContainsFunc(word, special) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+// sourceText is a line of source without its indentation, and not too long to read.
+func sourceText(s *Source) string {
+	const room = 200
+	return clip(strings.ReplaceAll(strings.TrimSpace(s.Text), "\t", " "), room)
 }
 
-// count returns "1 cause" or "2 causes".
-func count(n int, noun string) string { return strconv.Itoa(n) + " " + noun + agree(n, "", "s") }
-
-func agree(n int, singular, plural string) string {
-	if n == 1 {
-		return singular
-	}
-	return plural
+// logExcerpt is a line of a log, printable and not too long to read.
+func logExcerpt(line string) string {
+	const room = 1000
+	return clip(LogLine(line), room)
 }
 
-func andMore(n int) string {
-	if n <= 0 {
-		return ""
-	}
-	return fmt.Sprintf(", and %d more", n)
-}
-
-// head returns at most the first n items.
-func head[T any](items []T, n int) []T { return items[:min(n, len(items))] }
-
-// clip shortens s to about n characters.
-func clip(s string, n int) string {
-	for i := range s {
-		if n--; n < 0 {
-			return s[:i] + "..."
-		}
-	}
-	return s
+// shownDifferences returns as much of a deep diff as people read, and counts the rest.
+func shownDifferences(v *Verification) (shown []Difference, rest int) {
+	const room = 20
+	shown = head(v.Differences, room)
+	return shown, max(v.DifferenceCount, len(v.Differences)) - len(shown)
 }

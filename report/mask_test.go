@@ -1,0 +1,143 @@
+package report
+
+import (
+	"encoding/base64"
+	"math/rand/v2"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+const testSecret = "q7Zr2KxW9mB4vT6yLd8NcF3hJs5G"
+
+func TestSecretsAreKnownByName(t *testing.T) {
+	for want, names := range map[string]string{
+		masked: "GITHUB_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD MYSQL_PWD DB_PASS api_key APIKEY SSHPASS GH_PAT " +
+			"npm_config__authToken SENTRY_DSN CI_JOB_JWT DOCKER_AUTH_CONFIG --password -Dgpg.passphrase",
+		testSecret: "PWD OLDPWD PATH GIT_AUTHOR_NAME KEYBOARD GOPRIVATE BYPASS_CACHE GIT_CONFIG_KEY_0 GITHUB_SHA",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if got := NewMasker([]string{name + "=" + testSecret}).Text(testSecret); got != want {
+				t.Errorf("the value of %s shows as %s", name, got)
+			}
+		}
+	}
+}
+
+func TestMaskerText(t *testing.T) {
+	socket := t.TempDir()
+	m := NewMasker([]string{
+		"API_TOKEN=" + testSecret, "DB_PASSWORD=p@ss w0rd", "USE_TOKEN=true", "SSH_AUTH_SOCK=" + socket, "EMPTY_SECRET=", "--key=2,2n",
+		"https_proxy=http://me:pr0xy%21@proxy.example:3128", "DEPLOY_KEY=first-line-of-the-key\nsecond-line-of-the-key\n",
+	})
+	for text, want := range map[string]string{
+		"Bearer " + testSecret + " sent":                    "Bearer *** sent",
+		"cut " + testSecret[3:20] + " short":                "cut *** short",
+		"?password=p%40ss+w0rd&x":                           "?password=***&x",
+		"p\x00@\x00s\x00s\x00 \x00w\x000\x00r\x00d\x00":     "***\x00",
+		"7040737320773072642e":                              "***2e",
+		"proxy said pr0xy! is wrong":                        "proxy said *** is wrong",
+		"| second-line-of-the-key":                          "| ***",
+		"git clone https://ci:unheard@example.org/a@b":      "git clone https://ci:***@example.org/a@b",
+		"https://0123456789abcdef0123@example.org":          "https://***@example.org",
+		"https://0123456789abcdef0123:basic@example.org":    "https://***@example.org",
+		"ssh://git@example.org:22/a https://example.org:8/": "ssh://git@example.org:22/a https://example.org:8/",
+		"sort --key=2,2n":                                   "sort --key=2,2n",
+		"true " + socket:                                    "true " + socket,
+	} {
+		if got := m.Text(text); got != want {
+			t.Errorf("%q shows as %q, want %q", text, got, want)
+		}
+	}
+	for _, user := range []string{"a:", "ab:", "abc:"} {
+		if got := m.Text(base64.StdEncoding.EncodeToString([]byte(user + testSecret))); !strings.Contains(got, masked) || len(got) > 15 {
+			t.Errorf("in base64 after %q, it shows as %s", user, got)
+		}
+	}
+}
+
+func TestNoFormatShowsASecret(t *testing.T) {
+	for _, name := range storedNames() {
+		r := rewrite(stored(t, name), func(s string, kind textKind) string {
+			if kind == ownText {
+				return s
+			}
+			return s + testSecret
+		})
+		r = Mask(r, []string{"API_TOKEN=" + testSecret})
+		for _, format := range FormatNames() {
+			if got := render(t, format, r); strings.Contains(got, testSecret[:minSecret]) {
+				t.Errorf("%s as %s:\n%s", name, format, got)
+			}
+		}
+	}
+}
+
+func TestMaskLeavesAllElseAlone(t *testing.T) {
+	r := stored(t, "leaky")
+	got := Mask(r, []string{"A_TOKEN=unreproducible", "B_TOKEN=kernel"})
+	if got.Verdict != Unreproducible || got.Findings[0].Variation != "kernel" || !strings.HasPrefix(got.Findings[0].Hint, "Leave the *** out") {
+		t.Errorf("got %+v", got)
+	}
+	if !reflect.DeepEqual(r, stored(t, "leaky")) {
+		t.Error("the original was changed")
+	}
+	if render(t, "json", Mask(r, []string{"API_TOKEN=" + testSecret})) != render(t, "json", r) {
+		t.Error("a report with no secret in it was changed")
+	}
+}
+
+func TestMaskKnowsSecretsOnCommandLines(t *testing.T) {
+	for _, command := range [][]string{
+		{"make", "SIGN_KEY=" + testSecret},
+		{"publish", "--token", testSecret},
+		{"sh", "-c", "cd src; SIGN_KEY=" + testSecret + " make"},
+		{"sh", "-c", "export A=1 SIGN_KEY='" + testSecret + "'; make"},
+	} {
+		r := Mask(&Report{Command: command, Error: &Error{Log: []string{"using " + testSecret + " now"}}}, nil)
+		if strings.Contains(strings.Join(r.Command, " "), testSecret[:minSecret]) || r.Error.Log[0] != "using *** now" {
+			t.Errorf("%q logs %q", r.Command, r.Error.Log)
+		}
+	}
+}
+
+func TestNoCutOfAnExcerptShowsASecret(t *testing.T) {
+	text := "<<<" + testSecret + ">>>"
+	for start := range text {
+		for end := start; end <= len(text); end++ {
+			place := Place{First: text[start:end], Second: "..." + text[start:end] + "…"}
+			place = Mask(&Report{Findings: []Finding{{Places: []Place{place}}}}, []string{"KEY=" + testSecret}).Findings[0].Places[0]
+			for _, got := range []string{place.First, place.Second} {
+				if len(strings.Trim(got, "<>*.…")) >= minSecret {
+					t.Fatalf("%q shows as %q", text[start:end], got)
+				}
+			}
+		}
+	}
+}
+
+func TestWriterMasksHoweverTheLogIsSplit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	m := NewMasker([]string{"API_TOKEN=" + testSecret})
+	for before := range len(testSecret) + 1 {
+		padding := strings.Repeat("-", maxLine-before)
+		log := "a " + testSecret + " b\n\n" + padding + testSecret + "-\nlast " + testSecret[:8]
+		var out strings.Builder
+		w := m.Writer(&out)
+		for log != "" {
+			n := min(len(log), 1+random.IntN(40))
+			if written, err := w.Write([]byte(log[:n])); written != n || err != nil {
+				t.Fatalf("wrote %d of %d: %v", written, n, err)
+			}
+			log = log[n:]
+		}
+		if err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+		got := strings.Replace(out.String(), padding, "", 1)
+		long, ok := strings.CutPrefix(got, "a *** b\n\n")
+		if long, ok2 := strings.CutSuffix(long, "-\nlast ***"); !ok || !ok2 || len(strings.Trim(long, "*")) >= minSecret {
+			t.Fatalf("with %d bytes before the cut: %q", before, got)
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
+
+// object is a JSON object. SARIF nests too many of them to name each.
+type object = map[string]any
+
+// SARIF writes the report as SARIF 2.1.0, with one result for each finding, so
+// that a code host marks the culprit's line.
+func SARIF(w io.Writer, r *Report) error {
+	findings := r.Findings
+	if len(findings) == 0 && r.Verdict == Unreproducible {
+		// A log with no results would pass for a clean one.
+		findings = []Finding{unexplained(r)}
+	}
+	var causes []string
+	rules, results := []object{}, []object{}
+	for _, finding := range findings {
+		if !slices.Contains(causes, finding.Variation) {
+			causes = append(causes, finding.Variation)
+			rules = append(rules, sarifRule(finding.Variation))
+		}
+		results = append(results, sarifResult(finding, r.SourcePrefix))
+	}
+	driver := object{"name": "sandrepro", "informationUri": "https://github.com/sandrepro/sandrepro", "rules": rules}
+	if r.Version != "" {
+		driver["version"] = Printable(r.Version)
+	}
+	return encodeJSON(w, object{
+		"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+		"version": "2.1.0",
+		"runs":    []object{{"tool": object{"driver": driver}, "invocations": []object{sarifInvocation(r)}, "results": results}},
+	})
+}
+
+// unexplained is the finding that stands for a difference with no known cause.
+func unexplained(r *Report) Finding {
+	finding := Finding{Variation: Unknown, Summary: verdictGrounds(r)}
+	if v := r.Verification; v != nil {
+		for _, difference := range v.Differences {
+			finding.Places = append(finding.Places, difference.Place)
+		}
+		for _, checksum := range v.Checksums {
+			if !checksum.Match && len(v.Differences) == 0 {
+				finding.Places = append(finding.Places, Place{Artifact: checksum.File})
+			}
+		}
+	}
+	for _, artifact := range r.Artifacts {
+		if artifact.Status.Differs() && r.Verification == nil {
+			finding.Places = append(finding.Places, Place{Artifact: artifact.Path})
+		}
+	}
+	return finding
+}
+
+func sarifRule(cause string) object {
+	title := "The build's output depends on " + cause
+	if cause == Random || cause == Unknown {
+		title = "The build's output differs from run to run (" + cause + ")"
+	}
+	return object{
+		"id":               Printable(cause),
+		"shortDescription": sarifMessage(title),
+		"fullDescription":  sarifMessage(title + ", so two builds of one source do not give the same bytes."),
+		"help":             sarifMessage(`Each result says how to fix its leak. "sandrepro variations" lists what is varied.`),
+	}
+}
+
+func sarifResult(f Finding, prefix string) object {
+	lines := []string{f.Variation + ": " + summary(f) + "."}
+	for _, row := range [][2]string{{"Added by ", f.Patch}, {"Read by ", lineage(f)}, {"Reaches ", reach(f)}, {"Fix: ", f.Hint}} {
+		if row[1] != "" {
+			lines = append(lines, row[0]+row[1])
+		}
+	}
+	result := object{"ruleId": Printable(f.Variation), "level": "error", "message": sarifMessage(lines...)}
+	// GitHub refuses a result with no location, so the artifact stands in for a source.
+	if f.Source != nil {
+		result["locations"] = sarifLocations(prefix, *f.Source)
+	} else if len(f.Places) > 0 {
+		result["locations"] = sarifLocations(prefix, Source{Path: f.Places[0].Artifact})
+	}
+	if f.Generated != nil {
+		result["relatedLocations"] = sarifLocations(prefix, *f.Generated)
+	}
+	if f.Accepted {
+		result["level"] = "note"
+		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": Printable(f.Reason)}}
+	}
+	return result
+}
+
+func sarifLocations(prefix string, s Source) []object {
+	uri := url.URL{Path: path.Join(prefix, s.Path)}
+	location := object{"artifactLocation": object{"uri": uri.String(), "uriBaseId": "%SRCROOT%"}}
+	if s.Line > 0 {
+		location["region"] = object{"startLine": s.Line}
+	}
+	return []object{{"physicalLocation": location}}
+}
+
+func sarifInvocation(r *Report) object {
+	notifications := []object{}
+	notify := func(level, text string) {
+		notifications = append(notifications, object{"level": level, "message": sarifMessage(text)})
+	}
+	all := remarks(r)
+	if r.Error != nil {
+		notify("error", r.Error.Cause)
+		all = append(errorRemarks(r.Error), all...)
+	}
+	for _, remark := range all {
+		level := "note"
+		if remark.Warning {
+			level = "warning"
+		}
+		notify(level, remark.Label+": "+remark.Text)
+	}
+	return object{
+		"executionSuccessful":        r.ExitStatus() != ExitCouldNotTell,
+		"exitCode":                   r.ExitStatus(),
+		"toolExecutionNotifications": notifications,
+	}
+}
+
+// sarifMessage makes a plain text message of raw lines. Even there, SARIF reads
+// [text](target) as a link and {0} as a placeholder.
+func sarifMessage(lines ...string) object {
+	escaper := strings.NewReplacer(`\[`, `\\\[`, `\]`, `\\\]`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+	var escaped []string
+	for _, line := range lines {
+		escaped = append(escaped, escaper.Replace(Printable(line)))
+	}
+	return object{"text": strings.Join(escaped, "\n")}
+}

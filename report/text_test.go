@@ -1,0 +1,76 @@
+package report
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestRenderingsAreAsExpected(t *testing.T) {
+	for _, name := range storedNames() {
+		for format, extension := range map[string]string{"text": ".txt", "markdown": ".md"} {
+			got, path := render(t, format, stored(t, name)), filepath.Join("testdata", "rendered", name+extension)
+			if *update {
+				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if want, err := os.ReadFile(path); err != nil || got != string(want) {
+				t.Errorf("%s (%v): got\n%s\nwant\n%s", path, err, got, want)
+			}
+		}
+	}
+}
+
+func TestColorMarksTheLeakAndChangesNoText(t *testing.T) {
+	r := stored(t, "leaky")
+	var out strings.Builder
+	if err := Text(&out, r, true); err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, out.String(), "Linux \x1b[1;31m6.8.214-alder #1 SMP\x1b[0m x86_64")
+	if got, want := colorEscape().ReplaceAllString(out.String(), ""), render(t, "text", r); got != want {
+		t.Errorf("without its colours:\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestExitStatus(t *testing.T) {
+	accepted, open := Finding{Accepted: true}, Finding{}
+	for _, c := range []struct {
+		verdict  Verdict
+		findings []Finding
+		want     int
+	}{
+		{Reproducible, nil, 0},
+		{Unreproducible, nil, 1},
+		{Unreproducible, []Finding{accepted, open}, 1},
+		{Unreproducible, []Finding{accepted, accepted}, 0},
+		{CouldNotTell, []Finding{accepted}, 125},
+		{"", nil, 125},
+	} {
+		if got := (&Report{Verdict: c.verdict, Findings: c.findings}).ExitStatus(); got != c.want {
+			t.Errorf("%q with %v exits %d, want %d", c.verdict, c.findings, got, c.want)
+		}
+	}
+}
+
+func TestExcerptsMarkWhatDiffers(t *testing.T) {
+	long := strings.Repeat("- ", 100)
+	for _, c := range []struct{ first, second, want string }{
+		{"host alder!", "host basalt!", "host [alder]! host [basalt]!"},
+		{"year 2027.", "year 2028.", "year [2027]. year [2028]."},
+		{"a b", "a b c", "a [b] a [b c]"},
+		{"", "new", "[] [new]"},
+		{"same", "same", "same[] same[]"},
+		{"é1 ü", "è1 ü", "[é1] ü [è1] ü"},
+		{"\x00alder\x00", "\x00basalt\x00", `\x00[alder]\x00 \x00[basalt]\x00`},
+		{"\x00\x01\x00", "\x00\x02\x00", `\x00[\x01]\x00 \x00[\x02]\x00`},
+		{long + "a", long + "b", "..." + long[:40] + "[a] ..." + long[:40] + "[b]"},
+	} {
+		a, b := excerpts(Place{First: c.first, Second: c.second})
+		if got := a.Before + "[" + a.Leak + "]" + a.After + " " + b.Before + "[" + b.Leak + "]" + b.After; got != c.want {
+			t.Errorf("%q and %q give %s, want %s", c.first, c.second, got, c.want)
+		}
+	}
+}
