@@ -24,13 +24,13 @@ func subcommands() []*cobra.Command {
 
 		// verify
 
-		// report
+		newReportCommand(),
 
 		// variations
 
 		// reprotest
 
-		// man
+		newManCommand(),
 	}
 }
 
