@@ -1,0 +1,45 @@
+PREFIX ?= /usr/local
+DESTDIR ?=
+GO ?= go
+
+# The binary is remade only when these change, so that "sudo make install"
+# after "make" needs no Go on root's PATH.
+SOURCES := go.mod go.sum $(shell find cmd diffing internal report sandbox variations -name testdata -prune -o -type f ! -name '*_test.go' -print)
+
+.PHONY: all demo test lint bench install uninstall dist clean
+
+all: bin/sandrepro
+
+bin/sandrepro: $(SOURCES)
+	@scripts/install-packages scripts/build-packages.txt
+	CGO_ENABLED=1 $(GO) build -o $@ ./cmd/sandrepro
+
+# Status 1 is what the example is for: it leaks.
+demo: bin/sandrepro
+	@echo 'bin/sandrepro check examples/greeter -- make'
+	@MAKEFLAGS= MAKELEVEL= bin/sandrepro check examples/greeter -- make; test $$? -eq 1
+
+test:
+	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
+	$(GO) test ./...
+
+lint:
+	@scripts/install-packages scripts/build-packages.txt
+	$(GO) vet ./...
+	"$$(scripts/find-linter)" run ./...
+
+bench: bin/sandrepro
+	$(GO) run ./bench
+
+install: bin/sandrepro
+	scripts/install-files bin/sandrepro "$(DESTDIR)$(PREFIX)"
+
+uninstall:
+	scripts/install-files --remove "$(DESTDIR)$(PREFIX)"
+
+dist:
+	@scripts/install-packages scripts/build-packages.txt
+	scripts/dist
+
+clean:
+	rm -rf bin dist
