@@ -31,7 +31,10 @@ func HTML(w io.Writer, r *Report) error {
 	for _, finding := range r.Findings {
 		shown := head(finding.Places, placeRoom)
 		places := mapped(shown, func(place Place) comparison { return compare(place, "", "first", "second") })
-		p.Causes = append(p.Causes, cause{finding, head(places, 1), places[min(1, len(places)):], placeCount(finding) - len(shown)})
+		p.Causes = append(p.Causes, cause{
+			Finding: finding, Lead: head(places, 1), Others: places[min(1, len(places)):],
+			Rest: placeCount(finding) - 1, Unshown: placeCount(finding) - len(shown),
+		})
 	}
 	if v := r.Verification; v != nil {
 		var shown []Difference
@@ -55,7 +58,8 @@ type page struct {
 type cause struct {
 	Finding
 	Lead, Others []comparison
-	Unshown      int
+	// Rest counts the places after the first, and Unshown those not among Others.
+	Rest, Unshown int
 }
 
 // A comparison is a place with its two sides, if it has any.

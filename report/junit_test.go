@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -23,22 +24,23 @@ func TestJUnitHasACaseForTheVerdictAndEachCause(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := file.Suite
-		got := fmt.Sprintf("%d tests, %d failures, %d errors, %d skipped: ", s.Tests, s.Failures, s.Errors, s.Skipped)
-		for _, c := range s.Cases {
-			switch {
-			case c.Failure != nil:
-				got += "F"
-			case c.Error != nil:
-				got += "E"
-			case c.Skipped != nil:
-				got += "s"
-			default:
-				got += "."
-			}
-		}
+		got := fmt.Sprintf("%d tests, %d failures, %d errors, %d skipped: %s",
+			s.Tests, s.Failures, s.Errors, s.Skipped, strings.Join(mapped(s.Cases, outcomeLetter), ""))
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 	wantAll(t, render(t, "junit", stored(t, "leaky")), `name="no leak: kernel" file="Makefile.in"`, "--&gt; Makefile.in:12")
+}
+
+func outcomeLetter(c junitCase) string {
+	switch {
+	case c.Failure != nil:
+		return "F"
+	case c.Error != nil:
+		return "E"
+	case c.Skipped != nil:
+		return "s"
+	}
+	return "."
 }
