@@ -1,0 +1,156 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Tree is a file or folder, with the mounts below it, that is attached nowhere yet.
+// It stays at hand when its own path is covered up.
+type Tree struct {
+	fd    int
+	isDir bool
+}
+
+// Detach makes a Tree of what is at path now.
+func Detach(path string) (Tree, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Tree{}, err
+	}
+	fd, err := unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+	if err != nil {
+		return Tree{}, &fs.PathError{Op: "bind", Path: path, Err: err}
+	}
+	return Tree{fd, info.IsDir()}, nil
+}
+
+// Tmpfs makes an empty folder in memory.
+func Tmpfs(mode string) (Tree, error) {
+	config, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return Tree{}, os.NewSyscallError("fsopen", err)
+	}
+	defer unix.Close(config)
+	if err := errors.Join(unix.FsconfigSetString(config, "mode", mode), unix.FsconfigCreate(config)); err != nil {
+		return Tree{}, os.NewSyscallError("fsconfig", err)
+	}
+	fd, err := unix.Fsmount(config, unix.FSMOUNT_CLOEXEC, 0)
+	return Tree{fd, true}, os.NewSyscallError("fsmount", err)
+}
+
+// Mounts arranges the calling process's own mount namespace. It creates nothing on
+// the host's disks.
+type Mounts struct {
+	// own holds the devices of the tmpfs mounts, where mount points can be made.
+	own []uint64
+}
+
+// AttachTmpfs covers path with an empty folder.
+func (m *Mounts) AttachTmpfs(path, mode string) error {
+	tree, err := Tmpfs(mode)
+	if err != nil {
+		return err
+	}
+	var stat unix.Stat_t
+	if err := unix.Fstat(tree.fd, &stat); err != nil {
+		return err
+	}
+	m.own = append(m.own, stat.Dev)
+	return m.Attach(tree, path)
+}
+
+// Attach shows the tree at path, which need not exist. At "/" it becomes the root.
+func (m *Mounts) Attach(tree Tree, path string) error {
+	defer unix.Close(tree.fd)
+	if _, err := os.Stat(path); err != nil {
+		if err := m.makePoint(path, tree.isDir); err != nil {
+			return err
+		}
+	}
+	err := unix.MoveMount(tree.fd, "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_SYMLINKS)
+	if err == nil && path == "/" {
+		// A process's root stays below whatever is mounted on it.
+		err = errors.Join(unix.Fchdir(tree.fd), unix.Chroot("."))
+	}
+	if err != nil {
+		return &fs.PathError{Op: "mount on", Path: path, Err: err}
+	}
+	return nil
+}
+
+func (m *Mounts) makePoint(path string, isDir bool) error {
+	var stat unix.Stat_t
+	parent := filepath.Dir(path)
+	for unix.Stat(parent, &stat) != nil {
+		parent = filepath.Dir(parent)
+	}
+	if !slices.Contains(m.own, stat.Dev) {
+		if err := m.shadow(parent, stat.Mode); err != nil {
+			return fmt.Errorf("make room for %s: %w", path, err)
+		}
+	}
+	if isDir {
+		return os.MkdirAll(path, 0o755)
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, nil, 0o644))
+}
+
+// shadow replaces a folder with one in memory that shows the same entries.
+func (m *Mounts) shadow(dir string, mode uint32) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var restore []func() error
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if target, err := os.Readlink(path); err == nil {
+			restore = append(restore, func() error { return os.Symlink(target, path) })
+		} else if tree, err := Detach(path); err == nil { // what the caller cannot reach is no loss
+			restore = append(restore, func() error { return m.Attach(tree, path) })
+		}
+	}
+	if err := m.AttachTmpfs(dir, fmt.Sprintf("%o", mode&0o7777|0o700)); err != nil {
+		return err
+	}
+	for _, step := range restore {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Stage calls fill with an empty folder and makes Trees of the paths that it returns.
+// The folder itself is gone afterwards.
+func (m *Mounts) Stage(fill func(dir string) ([]string, error)) ([]Tree, error) {
+	// Before Linux 6.15 only an attached mount can be bound. Any folder will do.
+	const dir = "/dev"
+	if err := m.AttachTmpfs(dir, "755"); err != nil {
+		return nil, err
+	}
+	paths, err := fill(dir)
+	if err != nil {
+		return nil, err
+	}
+	trees := make([]Tree, len(paths))
+	for i, path := range paths {
+		if trees[i], err = Detach(path); err != nil {
+			return nil, err
+		}
+	}
+	return trees, unix.Unmount(dir, unix.MNT_DETACH)
+}
+
+// SetReadOnly makes the mount at path, and all below it, read-only.
+func SetReadOnly(path string) error {
+	err := unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	return os.NewSyscallError("make "+path+" read-only", err)
+}

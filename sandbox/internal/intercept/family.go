@@ -1,0 +1,130 @@
+package intercept
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Process is a thread group.
+type Process struct {
+	PID int
+	// State is for the hooks and handlers.
+	State any
+
+	threads int
+	// spareScratch holds the scratch memory of threads that have ended.
+	spareScratch []uint64
+}
+
+// task is a thread.
+type task struct {
+	tid     int
+	process *Process
+	scratch uint64
+	// summoned marks that a SIGSTOP of the listener's is on its way.
+	summoned bool
+	// held is the call whose exit the tracer awaits.
+	held *heldCall
+}
+
+// family keeps track of who descends from whom. A new task's first stop and its
+// parent's report of it come in either order.
+type family struct {
+	tasks map[int]*task
+	// unclaimed tasks are kept stopped until their parent reports them.
+	unclaimed map[int]unix.WaitStatus
+	// lastStray is the latest task that ended unclaimed.
+	lastStray int
+}
+
+func newFamily() family {
+	return family{tasks: map[int]*task{}, unclaimed: map[int]unix.WaitStatus{}}
+}
+
+func (s *Session) add(tid int, parent *Process, thread bool) {
+	process := parent
+	if !thread {
+		process = &Process{PID: tid}
+		s.hooks.Born(process, parent)
+	}
+	process.threads++
+	t := &task{tid: tid, process: process}
+	s.tasks[tid] = t
+	if s.killed {
+		_ = unix.Kill(process.PID, unix.SIGKILL) // it may be on its way out
+	}
+	if status, waiting := s.unclaimed[tid]; waiting {
+		delete(s.unclaimed, tid)
+		s.stopped(t, status)
+	}
+}
+
+// forked takes a parent's report of a new task.
+func (s *Session) forked(parent *task, event int) {
+	message, ok := eventMessage(parent.tid)
+	if !ok {
+		return
+	}
+	tid := int(message)
+	if _, stopped := s.unclaimed[tid]; s.tasks[tid] != nil || !stopped && s.lastStray == tid {
+		return // it was adopted, or killed before it ran
+	}
+	// Signal 0 reaches a task through the parent's group only if it is a thread.
+	s.add(tid, parent.process, event == unix.PTRACE_EVENT_CLONE && unix.Tgkill(parent.process.PID, tid, 0) == nil)
+}
+
+// execed gives the process's id to the thread that called exec, now its only one.
+func (s *Session) execed(t *task) {
+	process := t.process
+	if process.threads > 1 {
+		if former, ok := eventMessage(t.tid); ok && int(former) != t.tid {
+			delete(s.tasks, int(former))
+			process.threads--
+		}
+	}
+	*t = task{tid: t.tid, process: process}
+	process.spareScratch = nil
+	var image *Image
+	s.hooks.Execed(process, func() *Image {
+		if image == nil {
+			regs, _ := getRegisters(t.tid) // a killed task reads as empty
+			image = readImage(process, &regs)
+		}
+		return image
+	})
+}
+
+func (s *Session) exited(tid int, status unix.WaitStatus) {
+	t := s.tasks[tid]
+	if t == nil {
+		delete(s.unclaimed, tid)
+		s.lastStray = tid
+		return
+	}
+	delete(s.tasks, tid)
+	t.process.threads--
+	if t.scratch != 0 {
+		t.process.spareScratch = append(t.process.spareScratch, t.scratch)
+	}
+	if tid == t.process.PID {
+		s.hooks.Exited(t.process)
+	}
+	if tid == s.root {
+		s.commandEnded(status)
+	}
+}
+
+// adoptOrphans releases unclaimed tasks whose parent was killed in mid-fork and so
+// will never report them. Such a task has passed to this process, the subreaper.
+func (s *Session) adoptOrphans() {
+	for tid := range s.unclaimed {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", tid))
+		if err == nil && strings.Contains(string(status), fmt.Sprintf("\nTgid:\t%d\n", tid)) &&
+			strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", os.Getpid())) {
+			s.add(tid, nil, false)
+		}
+	}
+}

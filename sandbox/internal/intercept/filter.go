@@ -1,0 +1,147 @@
+package intercept
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"unsafe"
+
+	seccomp "github.com/seccomp/libseccomp-golang"
+	"golang.org/x/sys/unix"
+)
+
+// compile turns routes into a BPF program for native and 32-bit processes.
+func compile(routes map[string]*route) ([]unix.SockFilter, error) {
+	filter, err := archFilter(routes, nativeArch)
+	if err != nil {
+		return nil, err
+	}
+	defer filter.Release()
+	compat, err := archFilter(routes, compatArch)
+	if err != nil {
+		return nil, err
+	}
+	if err := filter.Merge(compat); err != nil {
+		return nil, err
+	}
+	program, err := export(filter)
+	// A call that is newer than the rules could go round them, as setxattrat goes
+	// round setxattr. Programs take ENOSYS as an older kernel. libseccomp cannot
+	// match a range of numbers, so this check is put in front by hand.
+	return append([]unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, // seccomp_data.nr
+		{Code: unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K, K: lastKnownCall, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
+	}, program...), err
+}
+
+func archFilter(routes map[string]*route, arch seccomp.ScmpArch) (*seccomp.ScmpFilter, error) {
+	filter, err := seccomp.NewFilter(seccomp.ActAllow)
+	if err != nil {
+		return nil, err
+	}
+	if arch != nativeArch {
+		if err := filter.AddArch(arch); err != nil {
+			return nil, err
+		}
+		if err := filter.RemoveArch(nativeArch); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range routes {
+		if err := addRoute(filter, arch, r); err != nil {
+			return nil, fmt.Errorf("filter %s: %w", r.name, err)
+		}
+	}
+	return filter, nil
+}
+
+func addRoute(filter *seccomp.ScmpFilter, arch seccomp.ScmpArch, r *route) error {
+	number, err := seccomp.GetSyscallFromNameByArch(r.name, arch)
+	if err != nil {
+		return err
+	}
+	cases := r.cases()
+	if arch == compatArch && isMultiplexed(r.name) {
+		if r.filterOnly() {
+			return nil
+		}
+		cases = nil // the arguments lie in memory, where no filter can look
+	} else if number < 0 {
+		return nil // this architecture has no such call
+	}
+	// libseccomp takes native numbers, whatever the filter's architecture.
+	call, err := seccomp.GetSyscallFromName(r.name)
+	if err != nil {
+		return err
+	}
+	if cases == nil {
+		return filter.AddRule(call, r.action())
+	}
+	for _, conds := range cases {
+		if err := filter.AddRuleConditional(call, r.action(), conditions(conds)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *route) action() seccomp.ScmpAction {
+	switch {
+	case r.filterOnly():
+		return seccomp.ActErrno.SetReturnCode(int16(r.rules[0].Errno))
+	case r.stop:
+		return seccomp.ActTrace
+	default:
+		return seccomp.ActNotify
+	}
+}
+
+func conditions(conds []Cond) []seccomp.ScmpCondition {
+	out := make([]seccomp.ScmpCondition, len(conds))
+	for i, c := range conds {
+		out[i] = seccomp.ScmpCondition{Argument: c.arg, Op: seccomp.CompareMaskedEqual, Operand1: c.mask, Operand2: c.value}
+		if c.nonZero {
+			out[i].Op = seccomp.CompareNotEqual
+		}
+	}
+	return out
+}
+
+func export(filter *seccomp.ScmpFilter) ([]unix.SockFilter, error) {
+	fd, err := unix.MemfdCreate("filter", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), "filter")
+	defer file.Close()
+	if err := filter.ExportBPF(file); err != nil {
+		return nil, err
+	}
+	size, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, err
+	}
+	program := make([]unix.SockFilter, size/unix.SizeofSockFilter)
+	return program, binary.Read(io.NewSectionReader(file, 0, size), binary.NativeEndian, program)
+}
+
+// load puts the program on the calling thread alone and returns its listener.
+// libseccomp's own loader knows WAIT_KILLABLE_RECV only from version 2.6.
+func load(program []unix.SockFilter) (int, error) {
+	// Once a call is received, only a fatal signal ends its wait, so a handler never
+	// writes into the memory of a call that has since been abandoned.
+	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV |
+		unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
+	prog := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
+	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&prog)))
+	switch errno {
+	case 0:
+		return int(fd), nil
+	case unix.EBUSY:
+		return -1, fmt.Errorf("another sandbox already listens to this process's system calls: run outside it (%w)", errno)
+	default:
+		return -1, fmt.Errorf("cannot listen to system calls: use Linux 5.19 or later, with seccomp (%w)", errno)
+	}
+}

@@ -1,0 +1,85 @@
+package intercept
+
+import (
+	"bytes"
+	"strings"
+)
+
+// Image is a program that has been loaded and has yet to run its first instruction.
+type Image struct {
+	Memory
+	Process *Process
+
+	argsStart, argsEnd uint64
+	aux                map[uint64]auxEntry
+}
+
+type auxEntry struct{ addr, value uint64 }
+
+// Entries of the auxiliary vector, from linux/auxvec.h.
+const (
+	atIgnore = 1
+	atExecFn = 31
+	// AtUID is followed by the effective uid, the gid and the effective gid.
+	AtUID = 11
+	// AtVDSO holds the address of the vDSO.
+	AtVDSO = 33
+)
+
+// readImage parses a new stack: argc, argv, envp and the auxiliary vector.
+func readImage(process *Process, regs *registers) *Image {
+	img := &Image{Memory: Memory{process.PID, regs.compatMode()}, Process: process, aux: make(map[uint64]auxEntry, 32)}
+	words := wordReader{Memory: img.Memory, addr: regs.stack()}
+	firstOfList := func() uint64 {
+		first := words.next()
+		for word := first; word != 0; {
+			word = words.next()
+		}
+		return first
+	}
+	words.next()
+	img.argsStart = firstOfList()
+	img.argsEnd = firstOfList()
+	for {
+		addr := words.addr
+		key := words.next()
+		if key == 0 {
+			break
+		}
+		img.aux[key] = auxEntry{addr, words.next()}
+	}
+	if img.argsEnd == 0 {
+		// The strings lie in order: arguments, environment, the program's name.
+		img.argsEnd = img.aux[atExecFn].value
+	}
+	return img
+}
+
+// Args is the argument list, with a script's interpreter in front.
+func (img *Image) Args() []string {
+	if img.argsStart == 0 || img.argsEnd <= img.argsStart {
+		return nil
+	}
+	buf := make([]byte, img.argsEnd-img.argsStart)
+	if !img.Read(img.argsStart, buf) {
+		return nil
+	}
+	return strings.Split(string(bytes.TrimSuffix(buf, []byte{0})), "\x00")
+}
+
+// Aux returns an entry of the auxiliary vector, or zero.
+func (img *Image) Aux(key uint64) uint64 { return img.aux[key].value }
+
+// SetAux changes an entry of the auxiliary vector.
+func (img *Image) SetAux(key, value uint64) {
+	if entry, ok := img.aux[key]; ok {
+		img.Write(entry.addr+uint64(img.WordSize()), img.AppendWord(nil, value))
+	}
+}
+
+// HideAux takes an entry out of the auxiliary vector.
+func (img *Image) HideAux(key uint64) {
+	if entry, ok := img.aux[key]; ok {
+		img.Write(entry.addr, img.AppendWord(nil, atIgnore))
+	}
+}

@@ -1,0 +1,113 @@
+package intercept
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Memory is the address space of a task that is held in a call or a stop.
+type Memory struct {
+	// TID is the task's thread id.
+	TID int
+	// Compat marks a 32-bit task, or a 32-bit call.
+	Compat bool
+}
+
+// transfer copies up to the first unmapped page and returns how much that was.
+func (m Memory) transfer(call uintptr, addr uint64, buf []byte) int {
+	if len(buf) == 0 {
+		return 0
+	}
+	local := unix.Iovec{Base: &buf[0], Len: uint64(len(buf))}
+	remote := unix.RemoteIovec{Base: uintptr(addr), Len: len(buf)}
+	n, _, errno := unix.RawSyscall6(call, uintptr(m.TID),
+		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), 1, 0)
+	if errno != 0 {
+		return 0
+	}
+	return int(n)
+}
+
+// Read fills buf from addr, and tells whether it could.
+func (m Memory) Read(addr uint64, buf []byte) bool {
+	return m.transfer(unix.SYS_PROCESS_VM_READV, addr, buf) == len(buf)
+}
+
+// Write copies data to addr, and tells whether it could.
+func (m Memory) Write(addr uint64, data []byte) bool {
+	return m.transfer(unix.SYS_PROCESS_VM_WRITEV, addr, data) == len(data)
+}
+
+// path reads a string of less than PATH_MAX bytes.
+func (m Memory) path(addr uint64, buf *[unix.PathMax]byte) (string, bool) {
+	// Most paths are short, and the cost grows with the pages touched.
+	const usual = 256
+	for have, want := 0, min(usual, int(pageSize-addr%pageSize)); have < len(buf); have, want = want, len(buf) {
+		n := m.transfer(unix.SYS_PROCESS_VM_READV, addr+uint64(have), buf[have:want])
+		if end := bytes.IndexByte(buf[have:have+n], 0); end >= 0 {
+			return string(buf[:have+end]), true
+		}
+		if have+n < want {
+			break
+		}
+	}
+	return "", false
+}
+
+// WordSize is the size of the task's pointers and longs.
+func (m Memory) WordSize() int {
+	if m.Compat {
+		return 4
+	}
+	return 8
+}
+
+// Word decodes the pointer or long at the start of b.
+func (m Memory) Word(b []byte) uint64 {
+	if m.Compat {
+		return uint64(binary.NativeEndian.Uint32(b))
+	}
+	return binary.NativeEndian.Uint64(b)
+}
+
+// AppendWord encodes a pointer or long.
+func (m Memory) AppendWord(b []byte, word uint64) []byte {
+	if m.Compat {
+		return binary.NativeEndian.AppendUint32(b, uint32(word))
+	}
+	return binary.NativeEndian.AppendUint64(b, word)
+}
+
+// CountPointers counts the entries of the NULL-ended array at addr.
+func (m Memory) CountPointers(addr uint64) int {
+	words := wordReader{Memory: m, addr: addr}
+	count := 0
+	for words.next() != 0 {
+		count++
+	}
+	return count
+}
+
+// wordReader reads an array of words of unknown length. Unreadable ones are zero.
+type wordReader struct {
+	Memory
+	addr    uint64 // of the next word
+	pending []byte
+}
+
+func (r *wordReader) next() uint64 {
+	if len(r.pending) < r.WordSize() {
+		buf := make([]byte, 2048)
+		r.pending = buf[:r.transfer(unix.SYS_PROCESS_VM_READV, r.addr, buf)]
+		if len(r.pending) < r.WordSize() {
+			return 0
+		}
+	}
+	word := r.Word(r.pending)
+	r.pending = r.pending[r.WordSize():]
+	r.addr += uint64(r.WordSize())
+	return word
+}

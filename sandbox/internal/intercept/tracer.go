@@ -1,0 +1,147 @@
+package intercept
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// The kernel's own results for a call that a signal has interrupted.
+const (
+	errRestartIfAsked = 512 // ERESTARTSYS: EINTR, unless the handler has SA_RESTART
+	errRestartAlways  = 513 // ERESTARTNOINTR
+)
+
+const syscallStop = unix.SIGTRAP | 0x80
+
+func (s *Session) attach(pid int) unix.Errno {
+	const options = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACESECCOMP |
+		unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC
+	if errno := ptrace(unix.PTRACE_SEIZE, pid, options); errno != 0 {
+		return errno
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.root = pid
+	s.add(pid, nil, false)
+	return 0
+}
+
+// trace serves stops until no task is left.
+func (s *Session) trace() {
+	var status unix.WaitStatus
+	for {
+		tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL, 0, 0, 0)
+		switch errno {
+		case 0:
+			s.event(int(tid), status)
+		case unix.EINTR:
+			preemptionPoint()
+			// The runtime interrupts about every 10 ms, which makes this a cheap timer.
+			s.mu.Lock()
+			s.adoptOrphans()
+			s.mu.Unlock()
+		default:
+			return
+		}
+	}
+}
+
+func (s *Session) event(tid int, status unix.WaitStatus) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch t := s.tasks[tid]; {
+	case status.Exited() || status.Signaled():
+		s.exited(tid, status)
+	case t == nil:
+		s.unclaimed[tid] = status
+	default:
+		s.stopped(t, status)
+	}
+}
+
+// stopped deals with one stop and lets the task go on. Requests fail only where
+// the task has been killed, and then its exit is the next event.
+func (s *Session) stopped(t *task, status unix.WaitStatus) {
+	signal, event := unix.Signal(status>>8&0xff), int(status>>16)
+	request, deliver := unix.PTRACE_CONT, unix.Signal(0)
+	switch {
+	case event == unix.PTRACE_EVENT_FORK || event == unix.PTRACE_EVENT_VFORK || event == unix.PTRACE_EVENT_CLONE:
+		s.forked(t, event)
+	case event == unix.PTRACE_EVENT_EXEC:
+		s.execed(t)
+	case event == unix.PTRACE_EVENT_STOP:
+		if signal != unix.SIGTRAP {
+			request = unix.PTRACE_LISTEN // job control: it sleeps until SIGCONT
+		}
+	case event == unix.PTRACE_EVENT_SECCOMP:
+		s.enter(t, false)
+	case signal == syscallStop && t.held != nil:
+		t.leave()
+	case signal == syscallStop:
+		s.enter(t, true)
+	case signal == unix.SIGSTOP && t.summoned:
+		t.summoned, request = false, unix.PTRACE_SYSCALL
+	default:
+		s.keepUninterrupted(t)
+		deliver = signal
+	}
+	if t.held != nil {
+		request = unix.PTRACE_SYSCALL
+	}
+	ptrace(request, t.tid, uintptr(deliver))
+}
+
+// keepUninterrupted runs as a signal is delivered. A signal that arrives before
+// the listener has received a call fails it with EINTR, which no program expects of
+// stat. Such a call is made to restart.
+func (s *Session) keepUninterrupted(t *task) {
+	regs, ok := getRegisters(t.tid)
+	if !ok || regs.number() < 0 || regs.result(true) != -errRestartIfAsked {
+		return
+	}
+	info, _ := getSyscallInfo(t.tid)
+	var call Call
+	r := s.decode(&call, t, info.arch, regs.number(), regs.args(info.arch == compatAuditArch))
+	if r != nil && !r.stop && !r.blocks(&call) {
+		regs.setResult(-errRestartAlways)
+		setRegisters(t.tid, &regs)
+	}
+}
+
+func ptrace(request, tid int, data uintptr) unix.Errno {
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid), 0, data, 0, 0)
+	return errno
+}
+
+func ptraceInto[T any](request, tid int, data *T) bool {
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid),
+		unsafe.Sizeof(*data), uintptr(unsafe.Pointer(data)), 0, 0)
+	return errno == 0
+}
+
+// syscallInfo is the start of struct ptrace_syscall_info, at an entry or a filter stop.
+type syscallInfo struct {
+	op     uint8
+	arch   uint32
+	ip, _  uint64
+	number uint64
+	args   [6]uint64
+}
+
+func getSyscallInfo(tid int) (info syscallInfo, ok bool) {
+	ok = ptraceInto(unix.PTRACE_GET_SYSCALL_INFO, tid, &info)
+	return info, ok
+}
+
+func getRegisters(tid int) (regs registers, ok bool) {
+	ok = ptraceInto(unix.PTRACE_GETREGS, tid, &regs)
+	return regs, ok
+}
+
+func setRegisters(tid int, regs *registers) { ptraceInto(unix.PTRACE_SETREGS, tid, regs) }
+
+func eventMessage(tid int) (message uint64, ok bool) {
+	ok = ptraceInto(unix.PTRACE_GETEVENTMSG, tid, &message)
+	return message, ok
+}

@@ -1,0 +1,133 @@
+// Package vdso changes what a process learns without a system call: the time, and
+// the CPU that it is on.
+//
+// Stubs go into the unused end of the vDSO's last page, and the dynamic symbols are
+// pointed at them before the program looks any up. No instruction is overwritten.
+package vdso
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Patch is the changed vDSO, which is the same for every 64-bit process.
+type Patch struct {
+	image []byte
+	// symbols is the offset of the first changed byte.
+	symbols uint64
+}
+
+// New makes a patch from this process's own vDSO. It moves the real-time clocks by
+// shift unless that is zero, and with firstCPU has getcpu always answer 0.
+func New(shift time.Duration, firstCPU bool) (*Patch, error) {
+	image, err := ownImage()
+	if err != nil {
+		return nil, err
+	}
+	var replace []string
+	if shift != 0 {
+		replace = append(replace, "clock_gettime", "gettimeofday", "time")
+	}
+	if firstCPU {
+		replace = append(replace, "getcpu")
+	}
+	return patch(image, shift, replace)
+}
+
+func ownImage() ([]byte, error) {
+	const atSysinfoEhdr = 33
+	aux, err := unix.Auxv()
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(aux, func(entry [2]uintptr) bool { return entry[0] == atSysinfoEhdr })
+	if at < 0 {
+		return nil, errors.New("the kernel has no vDSO")
+	}
+	memory, err := os.Open("/proc/self/mem")
+	if err != nil {
+		return nil, err
+	}
+	defer memory.Close()
+	base := int64(aux[at][1])
+	var header elf.Header64
+	if err := binary.Read(io.NewSectionReader(memory, base, math.MaxInt32), binary.NativeEndian, &header); err != nil {
+		return nil, err
+	}
+	// The section headers come last, and the mapping is whole pages.
+	page := uint64(os.Getpagesize())
+	image := make([]byte, (header.Shoff+uint64(header.Shnum)*uint64(header.Shentsize)+page-1)/page*page)
+	_, err = memory.ReadAt(image, base)
+	return image, err
+}
+
+func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) {
+	file, err := elf.NewFile(bytes.NewReader(image))
+	if err != nil {
+		return nil, err
+	}
+	symbols, err := file.DynamicSymbols()
+	if err != nil {
+		return nil, err
+	}
+	code, entries := stubs()
+	// At worst the stubs cover section headers, which only debuggers read.
+	at := uint64(len(image)-len(code)) &^ 15
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_LOAD && (segment.Vaddr != 0 || segment.Memsz > at) {
+			return nil, errors.New("the vDSO has no room to spare")
+		}
+	}
+	const valueOffset = 8 // of st_value in Elf64_Sym
+	table := file.SectionByType(elf.SHT_DYNSYM).Offset
+	var original uint64
+	for i, symbol := range symbols {
+		name := strings.TrimPrefix(symbol.Name, "__vdso_")
+		if name == "clock_gettime" {
+			original = symbol.Value
+		}
+		if slices.Contains(replace, name) {
+			// DynamicSymbols leaves out the null symbol.
+			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+entries[name])
+		}
+	}
+	if original == 0 {
+		return nil, errors.New("the vDSO has no clock_gettime")
+	}
+	parts := time.Unix(0, int64(shift)) // seconds rounded down, and what is left
+	for i, word := range []uint64{original - at, uint64(parts.Unix()), uint64(parts.Nanosecond())} {
+		binary.NativeEndian.PutUint64(code[8*i:], word)
+	}
+	copy(image[at:], code)
+	return &Patch{image: image, symbols: table}, nil
+}
+
+// Apply changes the vDSO at base in a process that the caller traces.
+func (p *Patch) Apply(pid int, base uint64) error {
+	// Only this file writes through a read-only mapping in a single call.
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/mem", unix.O_WRONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	changed := p.image[p.symbols:]
+	if n, err := unix.Pwrite(fd, changed, int64(base+p.symbols)); n != len(changed) {
+		return fmt.Errorf("write the vDSO: %w", errors.Join(io.ErrShortWrite, err))
+	}
+	return nil
+}
+
+// Contains tells whether addr lies in the vDSO at base.
+func (p *Patch) Contains(base, addr uint64) bool { return addr-base < uint64(len(p.image)) }
