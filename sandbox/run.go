@@ -3,8 +3,12 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Command is a program to run.
@@ -25,43 +29,97 @@ type Command struct {
 	Signals <-chan os.Signal
 }
 
-// StartError says that the command's program could not be executed.
-type StartError struct {
-	// Program is the command's first word, and Path the file found for it, if any.
-	Program, Path string
-	// Err is a [syscall.Errno].
-	Err error
-	// Reason gives the cause and the next step: a missing command or interpreter,
-	// no permission to execute, CRLF line ends or no "#!" line.
-	Reason string
-}
-
-func (e *StartError) Error() string { return "cannot run " + e.Program + ": " + e.Reason }
-func (e *StartError) Unwrap() error { return e.Err }
-
-// Abilities is what this machine lets the sandbox do.
-type Abilities struct {
-	// Unusable says why nothing can run here. It is nil where [Run] works.
-	Unusable error
-	// Mounts tells whether mount namespaces work, as Binds and Root require.
-	Mounts bool
-	// OwnLoopback tells whether a run without Network has its own ports.
-	OwnLoopback bool
-	// NoASLR tells whether address space randomisation can be turned off, and
-	// ASLR whether it is on otherwise.
-	NoASLR, ASLR bool
-	// CPUs is the number of CPUs that the caller may use.
-	CPUs int
-}
-
-// Probe finds out what this machine allows. Only the first call takes time.
-func Probe() Abilities {
-	return Abilities{Unusable: errors.ErrUnsupported}
-}
-
 // Run runs the command under the policy, ends whatever it left running, and
 // returns its trace. A command that fails is no error: see [Trace.ExitCode]. If
 // ctx ends first, Run kills the command and returns the trace so far with ctx's error.
 func Run(ctx context.Context, policy Policy, command Command) (*Trace, error) {
-	return nil, errors.ErrUnsupported
+	req, err := newRequest(policy, command)
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !req.Namespaces.Mount {
+		if req.Private, err = os.MkdirTemp(req.Policy.Scratch, "sandrepro-run"); err != nil {
+			return nil, fmt.Errorf("cannot make the run's private folder: set TMPDIR to a writable one (%w)", err)
+		}
+		defer removeTree(req.Private) // the supervisor does so too, unless it is killed
+	}
+	rep, err := supervise(ctx, req, command)
+	if err != nil {
+		return nil, err
+	}
+	rep.Trace.fillForks()
+	if rep.Killed {
+		return rep.Trace, ctx.Err()
+	}
+	return rep.Trace, nil
+}
+
+// newRequest checks the policy and the command, and makes their paths absolute.
+func newRequest(policy Policy, command Command) (*request, error) {
+	if err := policy.Validate(); err != nil {
+		return nil, err
+	}
+	if len(command.Args) == 0 {
+		return nil, errors.New("no command to run: set Command.Args")
+	}
+	if slices.ContainsFunc(slices.Concat(command.Args, command.Env), func(s string) bool { return strings.ContainsRune(s, 0) }) {
+		return nil, errors.New("the command or its environment holds a NUL byte, which no program can be given: remove it")
+	}
+	here := probe()
+	if err := here.allows(policy); err != nil {
+		return nil, err
+	}
+	req := &request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Umask: -1}
+	req.Namespaces.Network = here.namespaces.Network && !policy.Network
+	if req.Env == nil {
+		req.Env = os.Environ()
+	}
+	if policy.Umask != nil {
+		req.Umask = int(*policy.Umask)
+	}
+	var err error
+	if req.Dir, err = filepath.Abs(command.Dir); err != nil {
+		return nil, err
+	}
+	req.Policy, err = policy.withRealPaths()
+	return req, err
+}
+
+// withRealPaths resolves links, since the kernel reports paths without them.
+func (p Policy) withRealPaths() (Policy, error) {
+	var errs []error
+	realPath := func(path, role string) string {
+		abs, err := filepath.Abs(path)
+		if err == nil {
+			abs, err = filepath.EvalSymlinks(abs)
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("cannot use %q as %s: create it first, or correct the path (%w)", path, role, err))
+		}
+		return abs
+	}
+	p.Writable, p.Readable, p.Binds = slices.Clone(p.Writable), slices.Clone(p.Readable), slices.Clone(p.Binds)
+	for i, path := range p.Writable {
+		p.Writable[i] = realPath(path, "a writable path")
+	}
+	for i, path := range p.Readable {
+		p.Readable[i] = realPath(path, "a readable path")
+	}
+	for i, bind := range p.Binds {
+		p.Binds[i] = Bind{realPath(bind.From, "the source of a bind"), filepath.Clean(bind.To), bind.ReadOnly}
+	}
+	if p.Root != "" {
+		p.Root = realPath(p.Root, "the root")
+	}
+	if p.Scratch == "" {
+		p.Scratch = os.TempDir()
+	}
+	// Only some machines use it, and those report a bad one when they do.
+	if scratch, err := filepath.EvalSymlinks(p.Scratch); err == nil {
+		p.Scratch, _ = filepath.Abs(scratch)
+	}
+	return p, errors.Join(errs...)
 }

@@ -120,4 +120,15 @@ const (
 	DeniedSocket  DenialKind = "socket"  // a Unix socket that the command did not bind
 	DeniedTracing DenialKind = "tracing" // ptrace or a seccomp listener, which the sandbox itself uses
 	DeniedPort    DenialKind = "port"    // a port held by an outsider, where loopback is shared
+	DeniedHidden  DenialKind = "hidden"  // a file in the host's /tmp or the like, which [Policy.Readable] would show
 )
+
+// fillForks shares with each fork what the supervisor left out to keep the trace small.
+func (t *Trace) fillForks() {
+	for i := range t.Processes {
+		if p := &t.Processes[i]; p.Forked && p.Parent >= 0 {
+			parent := &t.Processes[p.Parent]
+			p.Args, p.Program, p.Dir = parent.Args, parent.Program, parent.Dir
+		}
+	}
+}

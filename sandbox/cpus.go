@@ -1,0 +1,119 @@
+package sandbox
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+)
+
+// cpus is the CPUs that the command sees: numbers 0 to count-1.
+type cpus struct {
+	count int
+	all   unix.CPUSet
+	// untrue marks that the real affinity mask is another.
+	untrue bool
+	// beyond marks that the command may really run on a CPU past the count.
+	beyond bool
+}
+
+func newCPUs(count int) cpus {
+	c := cpus{count: count}
+	if count == 0 {
+		return c
+	}
+	for cpu := range count {
+		c.all.Set(cpu)
+	}
+	var host unix.CPUSet
+	c.untrue = unix.SchedGetaffinity(0, &host) != nil || host != c.all
+	for i := range host {
+		c.beyond = c.beyond || host[i]&^c.all[i] != 0
+	}
+	return c
+}
+
+func maskBytes(set *unix.CPUSet) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(set)), unsafe.Sizeof(*set))
+}
+
+func (s *supervisor) cpuRules() []intercept.Rule {
+	var rules []intercept.Rule
+	if s.cpus.untrue || s.Policy.Record > RecordNothing {
+		rules = append(rules, intercept.Rule{Call: "sched_getaffinity", Handle: s.getAffinity})
+	}
+	if s.cpus.untrue {
+		rules = append(rules, intercept.Rule{Call: "sched_setaffinity", Handle: s.setAffinity})
+	}
+	if s.cpus.beyond {
+		rules = append(rules,
+			intercept.Rule{Call: "getcpu", Handle: getCPU},
+			// glibc's sched_getcpu would read the real number from the rseq area.
+			intercept.Rule{Call: "rseq", Errno: unix.ENOSYS})
+	}
+	return rules
+}
+
+// affinityOf is the mask of one of a process's threads.
+func (s *supervisor) affinityOf(of *intercept.Process, tid int) unix.CPUSet {
+	for _, id := range []int{tid, of.PID} {
+		if mask, set := stateOf(of).affinity[id]; set {
+			return mask
+		}
+	}
+	return s.cpus.all
+}
+
+func affinityTarget(c *intercept.Call) int {
+	if tid := c.Int(0); tid != 0 {
+		return tid
+	}
+	return c.TID
+}
+
+func (s *supervisor) getAffinity(c *intercept.Call) {
+	stateOf(c.Process).observed |= SawCPUs
+	tid, room := affinityTarget(c), int(uint32(c.Args[1]))
+	if !s.cpus.untrue || unix.Kill(tid, 0) == unix.ESRCH { //nolint:errorlint // a bare errno
+		return
+	}
+	if room*8 < s.cpus.count || room%c.WordSize() != 0 {
+		c.Fail(unix.EINVAL)
+		return
+	}
+	mask := s.affinityOf(c.Process, tid)
+	size := min(room, (s.cpus.count+63)/64*8)
+	c.ReturnWith(int64(size), c.Args[2], maskBytes(&mask)[:size])
+}
+
+// setAffinity remembers the mask and leaves the real one alone.
+func (s *supervisor) setAffinity(c *intercept.Call) {
+	var mask unix.CPUSet
+	if bytes := maskBytes(&mask); !c.Read(c.Args[2], bytes[:min(len(bytes), int(uint32(c.Args[1])))]) {
+		c.Fail(unix.EFAULT)
+		return
+	}
+	for i := range mask {
+		mask[i] &= s.cpus.all[i]
+	}
+	if mask.Count() == 0 {
+		c.Fail(unix.EINVAL)
+		return
+	}
+	p := stateOf(c.Process)
+	if p.affinity == nil {
+		p.affinity = map[int]unix.CPUSet{}
+	}
+	p.affinity[affinityTarget(c)] = mask
+	c.Return(0)
+}
+
+func getCPU(c *intercept.Call) {
+	for _, addr := range c.Args[:2] {
+		if addr != 0 {
+			c.Write(addr, make([]byte, 4))
+		}
+	}
+	c.Return(0)
+}

@@ -1,0 +1,101 @@
+package sandbox
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+)
+
+// mount makes the view by mounts. Every source is taken hold of before any path is covered.
+func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
+	var system []Bind
+	if policy.Root != "" {
+		system = []Bind{{From: policy.Root, To: "/"}, {From: "/dev", To: "/dev"}, {From: "/proc", To: "/proc"}, {From: "/sys", To: "/sys"}}
+	}
+	landlock := confine.LandlockABI() > 0
+	binds := v.binds(policy, landlock)
+	var trees []confine.Tree
+	for _, bind := range slices.Concat(system, binds) {
+		tree, err := confine.Detach(bind.From)
+		if err != nil {
+			return err
+		}
+		trees = append(trees, tree)
+	}
+	var mounts confine.Mounts
+	if err := attach(&mounts, system, trees); err != nil {
+		return err
+	}
+	if !landlock {
+		if err := confine.SetReadOnly("/"); err != nil {
+			return err
+		}
+	}
+	for dir := range v.private {
+		if err := mounts.AttachTmpfs(dir, "1777"); err != nil {
+			return err
+		}
+		v.temporary = append(v.temporary, dir)
+	}
+	if err := attach(&mounts, binds, trees[len(system):]); err != nil {
+		return err
+	}
+	return mountFiles(&mounts, fakeFiles())
+}
+
+// binds lists the mounts that the policy's paths need, parents first. A rename
+// cannot cross from one mount to another, so no more are made than must be. What is
+// shown in a private folder must be a read-only mount, since Landlock's leave to
+// write in that folder reaches all below it.
+func (v *view) binds(policy Policy, landlock bool) []Bind {
+	paths := slices.Clone(v.shown)
+	if policy.Root != "" {
+		paths = append(paths, policy.Readable...)
+	}
+	for _, path := range policy.Writable {
+		if policy.Root != "" || !landlock || v.shown.contain(path) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	var binds []Bind
+	covered := map[bool]folders{}
+	for _, path := range paths {
+		if readOnly := !folders(policy.Writable).contain(path); !covered[readOnly].contain(path) {
+			covered[readOnly] = append(covered[readOnly], path)
+			binds = append(binds, Bind{From: path, To: path, ReadOnly: readOnly})
+		}
+	}
+	binds = append(binds, policy.Binds...)
+	slices.SortStableFunc(binds, func(a, b Bind) int { return strings.Compare(a.To, b.To) })
+	return binds
+}
+
+func attach(mounts *confine.Mounts, binds []Bind, trees []confine.Tree) error {
+	for i, bind := range binds {
+		err := mounts.Attach(trees[i], bind.To)
+		if err == nil && bind.ReadOnly {
+			err = confine.SetReadOnly(bind.To)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func mountFiles(mounts *confine.Mounts, files fileSet) error {
+	if len(files) == 0 {
+		return nil
+	}
+	trees, err := mounts.Stage(files.write)
+	if err != nil {
+		return err
+	}
+	var binds []Bind
+	for _, root := range files.roots() {
+		binds = append(binds, Bind{To: root, ReadOnly: true})
+	}
+	return attach(mounts, binds, trees)
+}

@@ -1,0 +1,160 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+)
+
+func procPath(tid int, name string) string { return "/proc/" + strconv.Itoa(tid) + "/" + name }
+
+// descriptorLink is the link in /proc to a task's descriptor or working folder.
+func descriptorLink(tid, fd int) string {
+	if fd == unix.AT_FDCWD {
+		return procPath(tid, "cwd")
+	}
+	return procPath(tid, "fd/"+strconv.Itoa(fd))
+}
+
+func descriptorPath(tid, fd int) string { return readLink(descriptorLink(tid, fd)) }
+
+// readLink returns nothing for what is not a link.
+func readLink(path string) string {
+	var buf [unix.PathMax]byte
+	n, err := unix.Readlink(path, buf[:])
+	if err != nil {
+		return ""
+	}
+	return string(buf[:n])
+}
+
+func (r pathRef) descriptor(c *intercept.Call) int {
+	if r.dir == none {
+		return unix.AT_FDCWD
+	}
+	return c.Int(r.dir)
+}
+
+// given is the path as the call has it: empty where the descriptor is the file.
+func (r pathRef) given(c *intercept.Call) (string, bool) {
+	if r.path == none || c.Args[r.path] == 0 {
+		return "", r.dir != none
+	}
+	return c.Path(r.path)
+}
+
+// throughProc is a path by which the supervisor reaches the same file as the call.
+func throughProc(c *intercept.Call, ref pathRef, given string) string {
+	switch {
+	case filepath.IsAbs(given):
+		return given
+	case given == "":
+		return descriptorLink(c.TID, ref.descriptor(c))
+	default:
+		return descriptorLink(c.TID, ref.descriptor(c)) + "/" + given
+	}
+}
+
+// baseOf is the folder that a path starts from. It is empty if that is unknown,
+// as where it is deeper than PATH_MAX.
+func (s *supervisor) baseOf(c *intercept.Call, ref pathRef, given string) string {
+	if filepath.IsAbs(given) {
+		return s.rootOf(c)
+	}
+	return descriptorPath(c.TID, ref.descriptor(c))
+}
+
+func (s *supervisor) rootOf(c *intercept.Call) string {
+	if s.chrooted {
+		return readLink(procPath(c.TID, "root"))
+	}
+	return "/"
+}
+
+// lexicalPath makes a call's path absolute without following links.
+func (s *supervisor) lexicalPath(c *intercept.Call, ref pathRef) string {
+	given, ok := ref.given(c)
+	if !ok {
+		return ""
+	}
+	switch base := s.baseOf(c, ref, given); {
+	case base == "":
+		return ""
+	case base == "/" && filepath.IsAbs(given):
+		return filepath.Clean(given)
+	default:
+		return filepath.Join(base, given)
+	}
+}
+
+// resolvedPath is the file that a call will act on, whether it exists or not. What
+// has no path, such as a pipe, has the name that /proc gives it.
+func (s *supervisor) resolvedPath(c *intercept.Call, ref pathRef) string {
+	given, ok := ref.given(c)
+	if !ok {
+		return ""
+	}
+	base := s.baseOf(c, ref, given)
+	if !filepath.IsAbs(base) {
+		return base
+	}
+	return walker{pid: c.Process.PID, tid: c.TID, root: s.rootOf(c), follow: ref.follows(c), view: &redirects{}}.resolve(base, given)
+}
+
+// walker resolves paths as the kernel would for a task.
+type walker struct {
+	pid, tid int
+	root     string
+	follow   bool
+	view     *redirects
+}
+
+// resolve walks path from the resolved folder base. Both, like the result, are seen paths.
+func (w walker) resolve(base, path string) string {
+	const maxLinks = 40 // MAXSYMLINKS
+	root := strings.TrimSuffix(w.root, "/")
+	done := strings.TrimSuffix(base, "/")
+	for links, more := 0, true; more; {
+		var name string
+		name, path, more = strings.Cut(path, "/")
+		next, target := done+"/"+name, ""
+		switch {
+		case name == "" || name == "." || name == ".." && done == root:
+			continue
+		case name == "..":
+			next = done[:max(0, strings.LastIndexByte(done, '/'))]
+		case !more && !w.follow || links >= maxLinks:
+		case next == "/proc/self":
+			next = "/proc/" + strconv.Itoa(w.pid)
+		case next == "/proc/thread-self":
+			next = "/proc/" + strconv.Itoa(w.tid)
+		default:
+			target = readLink(w.view.host(next))
+		}
+		if target == "" {
+			done = next
+			continue
+		}
+		if strings.HasPrefix(next, "/proc/") {
+			if strings.Contains(target, ":") && !filepath.IsAbs(target) {
+				return target
+			}
+			target = w.view.seen(target)
+		}
+		if links++; filepath.IsAbs(target) {
+			done = root
+		}
+		if more {
+			target += "/" + path
+		}
+		path, more = target, true
+	}
+	if done == "" {
+		return "/"
+	}
+	return done
+}

@@ -1,0 +1,142 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+)
+
+// supervisorName is the argv[0] by which a program knows that it is a supervisor.
+const supervisorName = "sandrepro-supervisor"
+
+// request is the first message to a supervisor. Signal numbers follow it, and the
+// end of the stream, which a caller's death brings about too, kills the command.
+type request struct {
+	Policy     Policy
+	Args, Env  []string
+	Dir        string
+	Terminal   bool
+	Namespaces confine.Namespaces
+	// Umask is -1 for the caller's: gob would drop Policy's pointer to a zero.
+	Umask int
+	// Private is an empty folder for the run's own files, where there are no mounts.
+	Private string
+}
+
+// reply is a supervisor's only message.
+type reply struct {
+	Trace   *Trace
+	Killed  bool
+	Failure string
+	Start   *StartError
+}
+
+// supervise starts a supervisor, hands it the request and waits for its end.
+func supervise(ctx context.Context, req *request, command Command) (*reply, error) {
+	link, cmd, err := spawn(req.Namespaces, command)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the sandbox's supervisor: %w", err)
+	}
+	defer link.Close()
+	done := make(chan struct{})
+	go func() {
+		send(ctx, link, req, command.Signals, done)
+		if conn, err := link.SyscallConn(); err == nil {
+			_ = conn.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_WR) }) // it may be gone already
+		}
+	}()
+	var rep reply
+	err = gob.NewDecoder(bufio.NewReader(link)).Decode(&rep)
+	close(done)
+	waitErr := cmd.Wait()
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the sandbox's supervisor ended before the command, which was killed: "+
+			"check for a lack of memory, and run again (%w)", errors.Join(waitErr, ctx.Err()))
+	case rep.Start != nil:
+		return nil, rep.Start
+	case rep.Failure != "":
+		return nil, errors.New(rep.Failure)
+	case waitErr != nil:
+		return nil, fmt.Errorf("pass on the command's input and output: %w", waitErr)
+	}
+	return &rep, nil
+}
+
+func send(ctx context.Context, link *os.File, req *request, signals <-chan os.Signal, done <-chan struct{}) {
+	encoder := gob.NewEncoder(link)
+	for err := encoder.Encode(req); err == nil; {
+		select {
+		case signal, open := <-signals:
+			if number, ok := signal.(syscall.Signal); ok {
+				err = encoder.Encode(number)
+			} else if !open {
+				signals = nil
+			}
+		case <-ctx.Done():
+			return
+		case <-done:
+			return
+		}
+	}
+}
+
+func spawn(namespaces confine.Namespaces, command Command) (*os.File, *exec.Cmd, error) {
+	var extra []*os.File
+	if command.Terminal {
+		extra = inheritedFiles()
+	}
+	defer func() {
+		for _, file := range extra {
+			file.Close()
+		}
+	}()
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	link := os.NewFile(uintptr(pair[0]), "supervisor")
+	extra = append(extra, os.NewFile(uintptr(pair[1]), "caller"))
+	cmd := &exec.Cmd{
+		Path: "/proc/self/exe",
+		Args: []string{supervisorName, strconv.Itoa(2 + len(extra))},
+		// Two threads sleep in raw calls, where they keep their processors and only
+		// the runtime's preemption signal reaches them.
+		Env:   append(os.Environ(), "GOMAXPROCS=4", "GODEBUG=asyncpreemptoff=0", "GOGC=100", "GOMEMLIMIT=off"),
+		Dir:   "/",
+		Stdin: command.Stdin, Stdout: command.Stdout, Stderr: command.Stderr,
+		ExtraFiles:  extra,
+		SysProcAttr: namespaces.Attributes(),
+	}
+	cmd.SysProcAttr.Setsid = !command.Terminal
+	if err := cmd.Start(); err != nil {
+		link.Close()
+		return nil, nil, err
+	}
+	return link, cmd, nil
+}
+
+// inheritedFiles copies the descriptors from 3 on that the caller was started with,
+// such as make's jobserver, so that the link takes none of their numbers.
+func inheritedFiles() (files []*os.File) {
+	end := 3
+	for flags, err := unix.FcntlInt(3, unix.F_GETFD, 0); err == nil && flags == 0; flags, err = unix.FcntlInt(uintptr(end), unix.F_GETFD, 0) {
+		end++
+	}
+	for fd := 3; fd < end; fd++ {
+		if duplicate, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, end); err == nil {
+			files = append(files, os.NewFile(uintptr(duplicate), "inherited"))
+		}
+	}
+	return files
+}

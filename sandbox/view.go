@@ -1,0 +1,101 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// view is the file system as the command sees it. Where mounts work they make it,
+// and every path means what it says. Elsewhere the supervisor redirects paths, and
+// a "seen" path may differ from the "host" path behind it.
+type view struct {
+	// writable, temporary and traced hold host paths. What is shown is not
+	// temporary, though it may lie in a folder that is.
+	writable, temporary, shown, traced folders
+	// private holds the temporary folders that are the run's own, by seen path,
+	// each with a descriptor for the host's folder of that name.
+	private map[string]int
+	redirects
+}
+
+func newView(req *request, fakeFiles func() fileSet) (*view, error) {
+	defer unix.Umask(unix.Umask(0o022))
+	v := &view{writable: slices.Clone(req.Policy.Writable), private: map[string]int{}}
+	v.traced = slices.Concat(req.Policy.Writable, req.Policy.Readable)
+	for _, bind := range req.Policy.Binds {
+		if v.traced = append(v.traced, bind.To); !bind.ReadOnly {
+			v.writable = append(v.writable, bind.To)
+		}
+	}
+	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+		// One that is a link leads to another of them.
+		if fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil && !v.writable.contain(dir) {
+			v.private[dir] = fd
+		}
+	}
+	v.shown = v.stillShown(req)
+	if req.Namespaces.Mount {
+		return v, v.mount(req.Policy, fakeFiles)
+	}
+	return v, v.redirect(req.Private, fakeFiles())
+}
+
+func (v *view) mayWrite(path string) bool {
+	return v.writable.contain(path) || v.temporary.contain(path) && !v.shown.contain(path)
+}
+
+func (v *view) isTraced(path string) bool { return v.traced.contain(path) || v.mayWrite(path) }
+
+// stillShown lists the entries of the host's temporary folders that the command
+// needs, such as its source or toolchain. Each shows in the private folder too.
+func (v *view) stillShown(req *request) folders {
+	needed := slices.Concat(req.Policy.Writable, req.Policy.Readable, []string{req.Dir, req.Private})
+	words := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n:=,;'\"", r) })
+	}
+	for _, entry := range req.Env {
+		for _, word := range words(entry) {
+			needed = append(needed, word[max(0, strings.IndexByte(word, '/')):]) // -I/tmp/include too
+		}
+	}
+	for _, arg := range req.Args {
+		// A name inside a shell line is as likely one that the line is going to write.
+		needed = append(needed, arg)
+		needed = append(needed, slices.DeleteFunc(words(arg), func(word string) bool {
+			info, err := os.Stat(word)
+			return err != nil || info.IsDir() || info.Mode()&0o111 == 0
+		})...)
+	}
+	var shown folders
+	for _, path := range needed {
+		if top := v.topEntry(filepath.Clean(path)); top != "" && !shown.contain(top) && unix.Access(top, unix.F_OK) == nil {
+			shown = append(shown, top)
+		}
+	}
+	return shown
+}
+
+// topEntry cuts a path down to an entry of a private folder, or else to nothing.
+func (v *view) topEntry(path string) string {
+	for dir := range v.private {
+		if rest, ok := below(dir, path); ok && rest != "" {
+			name, _, _ := strings.Cut(rest[1:], "/")
+			return dir + "/" + name
+		}
+	}
+	return ""
+}
+
+// hides tells whether the host has a file at this seen path in a private folder.
+func (v *view) hides(path string) bool {
+	for dir, fd := range v.private {
+		if rest, ok := below(dir, path); ok && rest != "" {
+			return unix.Faccessat(fd, rest[1:], unix.F_OK, 0) == nil
+		}
+	}
+	return false
+}
