@@ -1,0 +1,135 @@
+// Package place lets tests run a program with the rights of the places where
+// sandrepro is used: a workstation, a GitHub runner and a Docker container.
+//
+// A place is entered by the test binary run again, which this package takes over
+// while it is being initialised. Started by root, the places of ordinary users run
+// as [Nobody], so what they execute and use must be open to all: see [TempDir].
+package place
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+
+	seccomp "github.com/seccomp/libseccomp-golang"
+	"golang.org/x/sys/unix"
+)
+
+// Nobody is the user and group that root becomes in an ordinary user's place.
+const Nobody = 65534
+
+// Place is a set of rights.
+type Place struct {
+	Name string
+	// Ordinary places are not root's.
+	Ordinary bool
+	// refused calls fail with EPERM, and missing ones with ENOSYS.
+	refused, missing []string
+	container        bool
+}
+
+// All returns the machine as it is, and then the three places.
+func All() []Place {
+	mounting := []string{
+		"mount", "umount2", "pivot_root", "fsopen", "fsmount", "move_mount", "open_tree", "mount_setattr", "setns",
+	}
+	return []Place{
+		{Name: "host"},
+		{Name: "user", Ordinary: true},
+		// Ubuntu lets a user namespace open, and gives it no capabilities.
+		{Name: "github", Ordinary: true, refused: mounting},
+		{Name: "docker", refused: append([]string{"unshare", "pidfd_getfd", "kcmp"}, mounting...), missing: []string{"clone3"}, container: true},
+	}
+}
+
+// NoLandlock is the machine with a kernel that was built without Landlock.
+func NoLandlock() Place {
+	return Place{Name: "no-landlock", missing: []string{"landlock_create_ruleset"}}
+}
+
+const marker = "sandrepro-place"
+
+// Command runs a program, found on PATH, in the place.
+func (p Place) Command(name string, args ...string) *exec.Cmd {
+	return &exec.Cmd{Path: "/proc/self/exe", Args: slices.Concat([]string{marker, p.Name, name}, args)}
+}
+
+// Named returns the place of that name.
+func Named(name string) (Place, bool) {
+	places := append(All(), NoLandlock())
+	i := slices.IndexFunc(places, func(p Place) bool { return p.Name == name })
+	return places[max(i, 0)], i >= 0
+}
+
+// init runs on the main thread, which keeps its filter across the exec.
+func init() {
+	if len(os.Args) < 3 || os.Args[0] != marker {
+		return
+	}
+	err := fmt.Errorf("no place is called %q", os.Args[1])
+	if p, ok := Named(os.Args[1]); ok {
+		err = p.exec(os.Args[2:])
+	}
+	fmt.Fprintln(os.Stderr, "place:", err)
+	os.Exit(126)
+}
+
+func (p Place) exec(args []string) error {
+	if err := p.filter(); err != nil {
+		return err
+	}
+	if p.Ordinary && os.Geteuid() == 0 {
+		for _, err := range []error{
+			syscall.Setgroups(nil), syscall.Setgid(Nobody), syscall.Setuid(Nobody),
+			os.Setenv("HOME", "/nonexistent"), os.Setenv("USER", "nobody"), os.Setenv("LOGNAME", "nobody"),
+		} {
+			if err != nil {
+				return err
+			}
+		}
+	}
+	path, err := exec.LookPath(args[0])
+	if err != nil {
+		return err
+	}
+	return unix.Exec(path, args, os.Environ())
+}
+
+func (p Place) filter() error {
+	filter, err := seccomp.NewFilter(seccomp.ActAllow)
+	if err != nil {
+		return err
+	}
+	err = filter.AddArch(seccomp.ArchX86)
+	fail := func(name string, errno unix.Errno, conds ...seccomp.ScmpCondition) {
+		call, lookUpErr := seccomp.GetSyscallFromName(name)
+		if err == nil {
+			err = lookUpErr
+		}
+		if err == nil {
+			err = filter.AddRuleConditional(call, seccomp.ActErrno.SetReturnCode(int16(errno)), conds)
+		}
+	}
+	firstArg := func(mask, value uint64) seccomp.ScmpCondition {
+		return seccomp.ScmpCondition{Op: seccomp.CompareMaskedEqual, Operand1: mask, Operand2: value}
+	}
+	for _, name := range p.refused {
+		fail(name, unix.EPERM)
+	}
+	for _, name := range p.missing {
+		fail(name, unix.ENOSYS)
+	}
+	if p.container {
+		for _, flag := range []uint64{unix.CLONE_NEWUSER, unix.CLONE_NEWNS, unix.CLONE_NEWNET, unix.CLONE_NEWIPC} {
+			fail("clone", unix.EPERM, firstArg(flag, flag))
+		}
+		const query, noRandomize = 1 << 31, 0x40000
+		fail("personality", unix.EPERM, firstArg(query|noRandomize, noRandomize))
+	}
+	if err != nil {
+		return err
+	}
+	return filter.Load()
+}
