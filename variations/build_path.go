@@ -19,6 +19,7 @@ var buildPath = variation{
 		if len(second) == len(first) {
 			second = filepath.Join(r.Scratch, "heathermoss", "dunlins", name)
 		}
+		second = cmp.Or(r.Second.BuildPath, second)
 		return choice{first: Values{BuildPath: first}, second: Values{BuildPath: second}, held: Values{BuildPath: first}}
 	},
 	apply: func(v Values, s *Setting) {

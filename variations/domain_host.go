@@ -14,7 +14,7 @@ var domainHost = variation{
 		c.first.Name, c.second.Name = sides(r.Given.Name, "larkmoor", "vesperquill-node42")
 		first, second := sides(domain, "fennwick.test", "ostrander-quay.example")
 		c.first.Uname = map[string]string{"domainname": first}
-		c.second.Uname = map[string]string{"domainname": cmp.Or(r.SecondUname["domainname"], second)}
+		c.second.Uname = map[string]string{"domainname": cmp.Or(r.Second.Uname["domainname"], second)}
 		return c
 	},
 	apply: func(v Values, s *Setting) {

@@ -8,10 +8,11 @@ const sharedVariable, extraVariable = "SANDREPRO_CANARY", "ZEPHYR_LANTERN_HUE"
 var environment = variation{
 	name:    Environment,
 	summary: "added variables, and the order of all",
-	choose: func(Request) choice {
+	choose: func(r Request) choice {
+		added := Env{sharedVariable + "=cobalt-thistledown", extraVariable + "=ochreous"}
 		return choice{
 			first:  Values{Added: Env{sharedVariable + "=juniperling"}},
-			second: Values{Added: Env{sharedVariable + "=cobalt-thistledown", extraVariable + "=ochreous"}, ReverseEnv: true},
+			second: Values{Added: append(added, r.Second.Added...), ReverseEnv: true},
 		}
 	},
 	apply: func(v Values, s *Setting) {

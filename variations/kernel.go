@@ -25,7 +25,7 @@ var kernel = variation{
 		first["version"], second["version"] = sides(held["version"],
 			"#7 SMP Thu Feb 6 04:17:29 UTC 2025", "#583~basalt PREEMPT_RT Sun Oct 22 21:48:53 CEST 2017")
 		for _, name := range kernelFields {
-			if value, ok := r.SecondUname[name]; ok {
+			if value, ok := r.Second.Uname[name]; ok {
 				second[name] = value
 			}
 		}

@@ -1,6 +1,7 @@
 package variations
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -19,12 +20,13 @@ var locales = variation{
 	name:    Locales,
 	summary: "the locale: how text sorts and how dates and numbers are written",
 	choose: func(r Request) choice {
+		other := cmp.Or(r.Second.Locale, r.Host.Locale)
 		// Both sides get the folder, so that they can load the same locales.
-		c := choice{first: Values{Locale: Locale{plainLocale, r.Host.Locale.Path}}, second: Values{Locale: r.Host.Locale}}
+		c := choice{first: Values{Locale: Locale{plainLocale, other.Path}}, second: Values{Locale: other}}
 		switch {
-		case r.Host.Locale.Name == "":
+		case other.Name == "":
 			c.cannotVary = r.Host.NoLocale
-		case language(r.Host.Locale.Name) == "en":
+		case other == r.Host.Locale && language(other.Name) == "en":
 			c.partly = "the language was not varied: " + r.Host.NoLocale
 		}
 		return c

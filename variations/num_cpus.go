@@ -1,6 +1,7 @@
 package variations
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -25,7 +26,7 @@ var numCPUs = variation{
 		if all > 4 {
 			few = all / 2
 		}
-		first, second := sides(r.Given.NumCPUs, few, all)
+		first, second := sides(r.Given.NumCPUs, few, cmp.Or(r.Second.NumCPUs, all))
 		return choice{first: Values{NumCPUs: first}, second: Values{NumCPUs: second}, held: Values{NumCPUs: r.Given.NumCPUs}}
 	},
 	apply: func(v Values, s *Setting) {

@@ -3,7 +3,6 @@ package variations
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // Request is what a [Plan] is made from.
@@ -13,8 +12,9 @@ type Request struct {
 	Vary []string
 	// Given holds the user's own values. They are the first build's.
 	Given Values
-	// SecondUname holds the user's own uname fields for the second build.
-	SecondUname map[string]string
+	// Second holds the user's own values for the second build. Of its fields, Uname,
+	// ClockShift, NumCPUs, BuildPath, User, Locale and Added are used.
+	Second Values
 	// Network keeps the clocks near enough to the truth for TLS.
 	Network bool
 	// Scratch is the folder below which build paths and homes are chosen, and
@@ -33,6 +33,9 @@ type Status struct {
 	Name, Summary string
 	// Varied tells whether the two builds differ in it.
 	Varied bool
+	// Skipped marks one that is off by request, and Unheld one that is not varied
+	// and cannot be held equal either.
+	Skipped, Unheld bool
 	// Limit says why a variation that is on is not varied, or is varied only in
 	// part, or why one that is off is not held equal. It is empty if all is well.
 	Limit string
@@ -55,13 +58,14 @@ func NewPlan(request Request) *Plan {
 		plan.sides[i] = [2]Values{c.held, c.held}
 		switch {
 		case !slices.Contains(request.Vary, v.name):
-			status.Limit = c.cannotHold
+			status.Skipped, status.Limit = true, c.cannotHold
 		case c.cannotVary != "":
 			status.Limit = c.cannotVary
 		default:
 			status.Varied, status.Limit = true, c.partly
 			plan.sides[i] = [2]Values{c.first, c.second}
 		}
+		status.Unheld = !status.Varied && c.cannotHold != ""
 		status.First, status.Second = describe(v.fields(plan.sides[i][0])), describe(v.fields(plan.sides[i][1]))
 		plan.statuses[i] = status
 	}
@@ -101,18 +105,6 @@ func (p *Plan) Values(second ...string) Values {
 			side = 1
 		}
 		values = values.With(p.sides[i][side])
-	}
-	return values
-}
-
-// RebuildValues is like [Plan.Values], but where time is varied, all builds that
-// are given the same now start at one instant, so that a hashed time comes out
-// equal. The instant is far from the real clock, whose file times must not be
-// mistaken for the build's.
-func (p *Plan) RebuildValues(now time.Time, second ...string) Values {
-	values := p.Values(second...)
-	if shift := p.Values(Time).ClockShift; shift != 0 && values.TimeStart.IsZero() {
-		values.TimeStart = now.Add(2 * shift).Truncate(time.Second)
 	}
 	return values
 }

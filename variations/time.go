@@ -22,7 +22,10 @@ var clock = variation{
 		first := Values{TimeStart: r.Given.TimeStart}
 		c := choice{first: first, second: first, held: first}
 		c.second.ClockShift = longShift
-		if r.Network {
+		switch {
+		case r.Second.ClockShift != 0:
+			c.second.ClockShift = r.Second.ClockShift
+		case r.Network:
 			c.second.ClockShift = shortShift
 			c.partly = "month and year were not varied, because TLS needs a clock near the truth"
 		}

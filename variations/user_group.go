@@ -1,6 +1,7 @@
 package variations
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -28,7 +29,7 @@ var userGroup = variation{
 		second := sandbox.User{Name: "thessalyquince", Group: "glassblowers9", GECOS: "Thessaly Quince-Obuya", Shell: shells[1]}
 		_, second.UID = sides(self.UID, 3719, 48213)
 		_, second.GID = sides(self.GID, 2846, 51907)
-		return choice{first: Values{User: &first}, second: Values{User: &second}, held: Values{User: &self}}
+		return choice{first: Values{User: &first}, second: Values{User: cmp.Or(r.Second.User, &second)}, held: Values{User: &self}}
 	},
 	apply: func(v Values, s *Setting) {
 		if v.User == nil {

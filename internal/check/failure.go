@@ -1,0 +1,153 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// logLines is how much of a failed build's log the report shows.
+const logLines = 25
+
+// Explained returns err in the form that a report holds.
+func Explained(ctx context.Context, err error) *report.Error {
+	if ctx.Err() != nil {
+		return &report.Error{Cause: "the check was interrupted"}
+	}
+	if explained, ok := errors.AsType[*report.Error](err); ok {
+		return explained
+	}
+	explained := &report.Error{Cause: strings.ReplaceAll(err.Error(), "\n", "; ")}
+	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+		explained.Next = freeSpace
+	}
+	return explained
+}
+
+const freeSpace = "Free some disk space, or set TMPDIR to a folder with room for two builds."
+
+// diagnose says why a pair has no verdict, given that one of its builds failed.
+func (j *job) diagnose(ctx context.Context, builds pair) error {
+	failed := builds.first
+	if !failed.failed() {
+		failed = builds.second
+	}
+	failure, settled := j.failure(failed)
+	both := builds.first.failed() && builds.second.failed()
+	// Hunting a hang would cost a whole timeout for each step.
+	if both && settled || failed.timeout != 0 || j.diskFull(failed) {
+		return failure
+	}
+	if err := j.blameVariations(ctx, builds, failure); err != nil {
+		return err
+	}
+	return failure
+}
+
+// failure describes a failed build. It is settled if the cause is known to be no variation.
+func (j *job) failure(b *Build) (failure *report.Error, settled bool) {
+	failure = b.outcome.failure(b.Name)
+	for _, path := range slices.Backward(b.copy.LeftBehind(b.trace, b.log)) {
+		failure.Denials = slices.Insert(failure.Denials, 0, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + quote(path)})
+	}
+	switch fault := scriptFault(b); {
+	case b.timeout != 0:
+	case j.diskFull(b):
+		failure.Cause, failure.Next = failure.Cause+", because the disk is full", freeSpace
+	case fault != nil && !slices.ContainsFunc(failure.Denials, func(d report.Denial) bool { return d.Kind == "ignored" }):
+		failure.Cause, failure.Next = failure.Cause+", because "+fault.Cause, fault.Next
+	default:
+		// A refused write is often harmless, as with a cache, so it settles nothing.
+		return failure, slices.ContainsFunc(failure.Denials, func(d report.Denial) bool { return d.Kind != string(sandbox.DeniedWrite) })
+	}
+	return failure, true
+}
+
+func (j *job) diskFull(b *Build) bool {
+	var disk unix.Statfs_t
+	return strings.Contains(strings.ToLower(b.log), "no space left on device") ||
+		unix.Statfs(j.space.Dir(), &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0
+}
+
+// failure tells how a command ended, what it last printed and what it was denied.
+func (o outcome) failure(name string) *report.Error {
+	failure := &report.Error{Build: name, Log: lastLines(o.log, logLines), Denials: denials(o.trace)}
+	subject := "the " + title(name)
+	switch {
+	case o.timeout != 0:
+		failure.Cause = fmt.Sprintf("%s was stopped by the timeout of %s", subject, o.timeout)
+		failure.Next = "Raise --timeout, or watch with --verbose where it hangs."
+	case o.trace.Signal != 0:
+		failure.Cause = fmt.Sprintf("%s was killed by %s", subject, unix.SignalName(o.trace.Signal))
+	default:
+		failure.Cause = fmt.Sprintf("%s exited with status %d", subject, o.trace.ExitCode)
+	}
+	for _, denial := range failure.Denials {
+		if failure.Next == "" {
+			failure.Next = wayRound[sandbox.DenialKind(denial.Kind)]
+		}
+	}
+	return failure
+}
+
+// wayRound has advice for the denials that a flag does not settle, or not well.
+var wayRound = map[sandbox.DenialKind]string{
+	sandbox.DeniedNetwork: "Fetch dependencies first with --prepare CMD, or give both builds the network with --network.",
+	sandbox.DeniedSocket:  "A daemon outside the sandbox would do the work unvaried: turn it off for this build.",
+	sandbox.DeniedTracing: "Leave out the step that traces, such as a test under gdb, strace or LeakSanitizer (ASAN_OPTIONS=detect_leaks=0).",
+	sandbox.DeniedPort:    "Stop the program that holds the port, or let the build choose another.",
+}
+
+func lastLines(log string, count int) []string {
+	if log = strings.TrimRight(log, "\n"); log == "" {
+		return nil
+	}
+	lines := strings.Split(log, "\n")
+	return lines[max(0, len(lines)-count):]
+}
+
+// routine holds parts of targets that programs try as a matter of course, and do without.
+var routine = [...]string{"/__pycache__", "/run/nscd/", "/run/systemd/", "/dev/log", "/sss/pipes/"}
+
+// denials lists what a command was refused, latest first, each with the flag that allows it.
+func denials(trace *sandbox.Trace) []report.Denial {
+	var all []report.Denial
+	for _, d := range slices.Backward(trace.Denials) {
+		if slices.ContainsFunc(routine[:], func(part string) bool { return strings.Contains(d.Target, part) }) {
+			continue
+		}
+		denial := report.Denial{Kind: string(d.Kind), Target: d.Target, Program: d.Program}
+		switch d.Kind {
+		case sandbox.DeniedNetwork:
+			denial.Flag = "--network"
+		case sandbox.DeniedWrite:
+			// A new file is allowed by way of the nearest folder that exists.
+			path := d.Target
+			for !exists(path) && path != filepath.Dir(path) {
+				path = filepath.Dir(path)
+			}
+			if path != "/" {
+				denial.Flag = "--fs-write " + quote(path)
+			}
+		}
+		all = append(all, denial)
+	}
+	return all
+}
+
+// quote makes a word safe to paste into a shell.
+func quote(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,113 @@
+package check
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// complaintLines is how far from the end of a log a complaint is taken for the
+// cause. configure scripts miss commands all the time, and carry on.
+const complaintLines = 6
+
+// scriptFault recognises a missing command, a script that may not be executed and
+// one with CRLF line ends, where a shell or make met them inside the build.
+func scriptFault(b *Build) *report.Error {
+	for _, line := range slices.Backward(lastLines(b.log, complaintLines)) {
+		program := complainedOf(line)
+		if program == "" {
+			continue
+		}
+		path := b.findProgram(program)
+		info, err := os.Stat(path)
+		switch {
+		case err == nil && hasCRLF(path):
+			return crlfFault(program)
+		case err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && strings.HasSuffix(line, "Permission denied"):
+			return &report.Error{Cause: program + " is not executable", Next: "Run chmod +x on it, and commit the mode."}
+		case err != nil && !strings.HasSuffix(line, "Permission denied") && !strings.ContainsAny(program, "/\r"):
+			return &report.Error{Cause: "the command " + program + " was not found", Next: "Install it, or put its folder on PATH."}
+		}
+	}
+	// A shell reads the carriage returns as parts of words, and says what it likes of those.
+	for _, process := range b.trace.Processes {
+		if !slices.Contains([]string{"sh", "dash", "bash"}, filepath.Base(process.Program)) {
+			continue
+		}
+		script := slices.IndexFunc(process.Args[min(1, len(process.Args)):], func(word string) bool { return !strings.HasPrefix(word, "-") })
+		if script >= 0 && hasCRLF(b.realPath(process.Dir, process.Args[1+script])) {
+			return crlfFault(process.Args[1+script])
+		}
+	}
+	return nil
+}
+
+func crlfFault(script string) *report.Error {
+	return &report.Error{
+		Cause: script + " has CRLF line ends",
+		Next:  "Convert it with dos2unix, and keep it so with \"eol=lf\" in .gitattributes.",
+	}
+}
+
+// complainedOf returns the program that a line from a shell or make says it could not run.
+func complainedOf(line string) string {
+	parts := strings.Split(line, ": ")
+	last := len(parts) - 1
+	if last < 2 {
+		return ""
+	}
+	fromMake := strings.HasPrefix(parts[0], "make") && last == 2
+	switch parts[last] {
+	case "not found", "command not found", "Permission denied":
+		return parts[last-1]
+	case "required file not found": // bash says "./x: cannot execute: required file not found".
+		return parts[last-2]
+	case "No such file or directory":
+		if fromMake {
+			return parts[last-1]
+		}
+	}
+	return ""
+}
+
+// findProgram returns where the file lies that a process of the build meant by a
+// name with a slash in it, or "" if there is none.
+func (b *Build) findProgram(name string) string {
+	if !strings.Contains(name, "/") {
+		return ""
+	}
+	for _, process := range slices.Backward(b.trace.Processes) {
+		if path := b.realPath(process.Dir, name); exists(path) {
+			return path
+		}
+	}
+	return b.realPath(b.Dir, name)
+}
+
+// realPath says where a file that the build named in the folder dir is now.
+func (b *Build) realPath(dir, name string) string {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	return b.copy.RealPath(name)
+}
+
+// hasCRLF tells whether a file is text whose first line ends in CRLF.
+func hasCRLF(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 4096)) // What cannot be read has no CRLF.
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	return bytes.HasSuffix(line, []byte("\r")) && !bytes.Contains(line, []byte{0})
+}

@@ -1,0 +1,159 @@
+package variations
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+const (
+	localeFolder  = "/usr/lib/locale"
+	localeArchive = localeFolder + "/locale-archive"
+	// madeLocale is the one that is compiled where none is installed. Its months,
+	// weekdays, decimal mark and sorting all differ from C's.
+	madeLocale = "fr_FR"
+)
+
+// foreignLanguages are those that will do, best first. Estonian and Turkish are
+// absent on purpose: they break [a-z] and tolower in builds that are sound.
+var foreignLanguages = [...]string{"fr", "es", "it", "pt", "de", "nl", "ru", "pl"}
+
+// FindLocale sets Locale or NoLocale, for builds with the given root. If no fit
+// locale is installed, it compiles one, which takes a second or two, and keeps it
+// in the user's cache. A root other than the host's is only searched.
+func (h *Host) FindLocale(ctx context.Context, root string) {
+	archived := readLocaleArchive(filepath.Join(root, localeArchive))
+	installed := localeFolders(filepath.Join(root, localeFolder))
+	for _, locale := range archived {
+		installed = append(installed, locale.name)
+	}
+	if name := chooseLocale(installed, foreignLanguages[:]...); name != "" {
+		h.Locale, h.NoLocale = Locale{Name: name}, ""
+		return
+	}
+	err := errors.New("the root has no such locale: generate fr_FR.UTF-8 in it")
+	if root == "" {
+		var folder string
+		if folder, err = compiledLocale(ctx, archived); err == nil {
+			h.Locale, h.NoLocale = Locale{Name: madeLocale + ".UTF-8", Path: folder}, ""
+			return
+		}
+	}
+	// English still sorts and writes dates unlike C.
+	h.Locale, h.NoLocale = Locale{Name: chooseLocale(installed, "en")}, err.Error()
+}
+
+// chooseLocale returns an installed UTF-8 locale of the earliest language that has one.
+func chooseLocale(installed []string, languages ...string) string {
+	slices.Sort(installed)
+	for _, wanted := range languages {
+		for _, name := range installed {
+			if base, ok := strings.CutSuffix(name, ".utf8"); ok && language(name) == wanted {
+				return base + ".UTF-8"
+			}
+		}
+	}
+	return ""
+}
+
+func localeFolders(parent string) []string {
+	entries, _ := os.ReadDir(parent) // No folder, no locales.
+	var names []string
+	for _, entry := range entries {
+		if _, err := os.Stat(filepath.Join(parent, entry.Name(), "LC_COLLATE")); err == nil {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// compiledLocale returns a folder for LOCPATH that holds madeLocale. With that
+// variable set, glibc ignores its archive, so the archive's locales are put there too.
+func compiledLocale(ctx context.Context, archived []archivedLocale) (string, error) {
+	const source = "/usr/share/i18n/locales/" + madeLocale
+	localedef, err := exec.LookPath("localedef")
+	if _, missing := os.Stat(source); err != nil || missing != nil {
+		return "", errors.New("no other locale is installed, and none can be made: install the package locales")
+	}
+	cache, err := cacheFolder()
+	if err != nil {
+		return "", fmt.Errorf("no other locale is installed, and there is no folder to make one in: %w", err)
+	}
+	folder := filepath.Join(cache, "locales-"+fingerprint(localedef, source, localeArchive))
+	if _, err := os.Stat(filepath.Join(folder, madeLocale+".utf8", "LC_COLLATE")); err == nil {
+		return folder, nil
+	}
+	// Checks that start together wait for one of them to do the work.
+	lock, err := os.Open(cache)
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) // Without the lock, work is only repeated.
+	if len(localeFolders(folder)) > len(archived) {
+		return folder, nil
+	}
+	if err := compileLocale(ctx, localedef, folder, archived); err != nil {
+		return "", fmt.Errorf("no other locale is installed, and making one failed: %w", err)
+	}
+	return folder, nil
+}
+
+// compileLocale fills a draft and renames it, so that no build loads half a locale.
+func compileLocale(ctx context.Context, localedef, folder string, archived []archivedLocale) error {
+	draft := folder + ".draft"
+	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(folder), os.Mkdir(draft, 0o755)); err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft)
+	command := exec.CommandContext(ctx, localedef, "-i", madeLocale, "-f", "UTF-8", filepath.Join(draft, madeLocale+".utf8"))
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("localedef: %w: %s", err, bytes.TrimSpace(output))
+	}
+	if err := unpackLocales(localeArchive, archived, draft); err != nil {
+		return err
+	}
+	return os.Rename(draft, folder)
+}
+
+// fingerprint changes when one of the files does, as on an upgrade of glibc.
+func fingerprint(paths ...string) string {
+	hash := sha256.New()
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+}
+
+// cacheFolder returns a folder that outlasts the check and is the caller's own.
+func cacheFolder() (folder string, err error) {
+	candidates := []string{filepath.Join(os.TempDir(), fmt.Sprintf("sandrepro.cache-%d", os.Getuid()))}
+	if cache, err := os.UserCacheDir(); err == nil {
+		// A service user's home often does not exist, and is not ours to make.
+		if _, err := os.Stat(filepath.Dir(cache)); err == nil {
+			candidates = slices.Insert(candidates, 0, filepath.Join(cache, "sandrepro"))
+		}
+	}
+	for _, folder = range candidates {
+		if err = os.MkdirAll(folder, 0o700); err != nil {
+			continue
+		}
+		var stat syscall.Stat_t
+		if syscall.Lstat(folder, &stat) == nil && int(stat.Uid) == os.Getuid() && syscall.Access(folder, 0o2) == nil {
+			return filepath.Abs(folder)
+		}
+		err = fmt.Errorf("%s is not yours to write", folder)
+	}
+	return "", err
+}
