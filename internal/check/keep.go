@@ -96,7 +96,7 @@ func (j *job) handOver() error {
 }
 
 func keep(b *Build, artifacts []string, folder string) error {
-	if err := errors.Join(os.RemoveAll(folder), os.RemoveAll(folder+".log"), copyFile(b.logFile, folder+".log")); err != nil {
+	if err := errors.Join(os.RemoveAll(folder), os.RemoveAll(folder+".log"), CopyFile(b.logFile, folder+".log")); err != nil {
 		return err
 	}
 	// Packages lie beside their source, and need no folder of their own if they are all there is.
@@ -105,15 +105,15 @@ func keep(b *Build, artifacts []string, folder string) error {
 		above = ""
 	}
 	for _, path := range artifacts {
-		if err := copyFile(filepath.Join(b.Tree, path), filepath.Join(folder, strings.ReplaceAll("/"+path, "/../", "/"+above))); err != nil {
+		if err := CopyFile(filepath.Join(b.Tree, path), filepath.Join(folder, strings.ReplaceAll("/"+path, "/../", "/"+above))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// copyFile copies a file, a link or a bare folder, and makes the folders above it.
-func copyFile(from, to string) error {
+// CopyFile copies a file, a link or a bare folder, and makes the folders above it.
+func CopyFile(from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil {
 		return err

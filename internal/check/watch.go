@@ -84,14 +84,13 @@ func watch(ctx context.Context, options Options, name string, log io.Writer,
 	return result, err
 }
 
-// RunBuild runs one command under exactly the given policy, with no copy and no
+// RunBuild watches one command that the caller runs, with no copy and no
 // variation. Of the options it uses Timeout and Progress. If the command fails,
 // the error is a [*report.Error] with the end of its log and what it was denied.
-func RunBuild(ctx context.Context, options Options, name string, policy sandbox.Policy, command sandbox.Command) (report.Build, error) {
-	result, err := watch(ctx, options, name, io.Discard, func(ctx context.Context, output io.Writer) (*sandbox.Trace, error) {
-		command.Stdout, command.Stderr = output, output
-		return sandbox.Run(ctx, policy, command)
-	})
+func RunBuild(ctx context.Context, options Options, name string,
+	run func(ctx context.Context, output io.Writer) (*sandbox.Trace, error),
+) (report.Build, error) {
+	result, err := watch(ctx, options, name, io.Discard, run)
 	if err != nil {
 		return report.Build{Name: name}, err
 	}
