@@ -6,14 +6,16 @@ import (
 	"github.com/sandrepro/sandrepro/report"
 )
 
-// Explain returns a finding for each cause. Every differing file is in at least one.
-func Explain(_ context.Context, in Input) ([]report.Finding, error) {
+// Explain returns a finding for each cause, the best located first. Every
+// differing file is in at least one.
+func Explain(ctx context.Context, in Input) ([]report.Finding, error) {
 	if in.Differences.Equal() {
 		return nil, nil
 	}
-	finding := report.Finding{Variation: report.Unknown}
-	for _, file := range in.Differences.Files {
-		finding.Places = append(finding.Places, report.Place{Artifact: file.Path})
+	locator := newLocator(&in)
+	leaks, err := rebuild(ctx, &in, locator, scan(&in, in.Varied, in.Differences.Files))
+	if err != nil {
+		return nil, err
 	}
-	return []report.Finding{finding}, nil
+	return findings(ctx, locator, leaks)
 }

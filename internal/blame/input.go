@@ -2,9 +2,14 @@ package blame
 
 import (
 	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Input is all that is known of a pair of builds that differ.
@@ -58,3 +63,42 @@ type Outcome struct {
 // Rebuilder runs experiments, side by side where it can, and returns an outcome
 // for each. A build that fails is no error. No trace is needed of them.
 type Rebuilder func(context.Context, []Experiment) ([]Outcome, error)
+
+func (b *Build) getenv(name string) string {
+	value, _ := variations.Env(b.Env).Lookup(name)
+	return value
+}
+
+// temporary returns a path's name within the temporary folder that it lies in.
+func (b *Build) temporary(seen string) (string, bool) {
+	for _, folder := range [...]string{b.getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"} {
+		if name, ok := strings.CutPrefix(seen, folder+"/"); ok && folder != "" {
+			_, inTree := b.relative(seen)
+			return name, !inTree
+		}
+	}
+	return "", false
+}
+
+// relative returns a path of the trace as seen from the tree, if it is in the
+// tree or, like a Debian package, right beside it.
+func (b *Build) relative(seen string) (string, bool) {
+	if name, ok := strings.CutPrefix(seen, b.Dir+"/"); ok {
+		return name, true
+	}
+	if seen == b.Dir {
+		return ".", true
+	}
+	return "../" + path.Base(seen), path.Dir(seen) == path.Dir(b.Dir)
+}
+
+// entries returns the names in a folder of the trace, if it is still there.
+func (b *Build) entries(seen string) (names []string) {
+	if name, ok := b.relative(seen); ok {
+		entries, _ := os.ReadDir(filepath.Join(b.Tree, name))
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}

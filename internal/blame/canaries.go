@@ -1,0 +1,209 @@
+package blame
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// distinctLength is the length from which a value is not met by chance.
+const distinctLength = 8
+
+// canaries holds the values in which two builds differ, ready for searching.
+type canaries struct {
+	// texts has the longest values first, so that a path wins over its parent.
+	texts   []*Canary
+	numbers []*Canary
+	// parts maps each word that only one variation's second side has to its canary.
+	parts map[string]*Canary
+	// vocabulary holds, by variation, all the words of each side's values.
+	vocabulary map[string]pair[[]string]
+}
+
+func newCanaries(all []Canary) *canaries {
+	c := &canaries{parts: map[string]*Canary{}, vocabulary: map[string]pair[[]string]{}}
+	for _, canary := range all {
+		switch {
+		case variations.CluesFor(canary.Variation).Unprinted:
+		case strings.ContainsFunc(canary.Second, unicode.IsLetter):
+			c.texts = append(c.texts, &canary)
+			if canary.Variation == variations.Environment && canary.First == "" {
+				c.texts = append(c.texts, &Canary{Variation: canary.Variation, Field: canary.Field, Second: canary.Field})
+			}
+		default:
+			c.numbers = append(c.numbers, &canary)
+		}
+	}
+	slices.SortStableFunc(c.texts, func(a, b *Canary) int { return cmp.Compare(len(b.Second), len(a.Second)) })
+	var common []string
+	for _, canary := range c.texts {
+		first, second := wordList(strings.ToLower(canary.First)), wordList(strings.ToLower(canary.Second))
+		known := c.vocabulary[canary.Variation]
+		c.vocabulary[canary.Variation] = pair[[]string]{append(known[0], first...), append(known[1], second...)}
+		common = append(common, first...)
+		for _, word := range second {
+			if other := c.parts[word]; other != nil && other.Variation != canary.Variation {
+				common = append(common, word)
+			} else if len(word) >= 6 && other == nil {
+				c.parts[word] = canary
+			}
+		}
+	}
+	for _, word := range common {
+		delete(c.parts, word)
+	}
+	return c
+}
+
+// find returns the values of both sides in data, in order. Looking for both on
+// both sides makes text that was in the source all along align with itself.
+func (c *canaries) find(data []byte) []token {
+	var found []token
+	for _, canary := range c.texts {
+		for _, value := range [...]string{canary.Second, canary.First} {
+			for at := range occurrences(data, span{0, len(data)}, value) {
+				found = append(found, token{at, "\x00" + canary.Variation, canary})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b token) int {
+		return cmp.Or(cmp.Compare(a.at.start, b.at.start), cmp.Compare(b.at.end, a.at.end))
+	})
+	end := 0
+	return slices.DeleteFunc(found, func(t token) bool {
+		inside := t.at.start < end
+		if !inside {
+			end = t.at.end
+		}
+		return inside
+	})
+}
+
+// explainStrays finds the values that do not stand opposite their other value:
+// those that one side alone has, or that moved.
+func (c *canaries) explainStrays(changes []*change) {
+	for _, canary := range c.texts {
+		surplus := 0
+		for _, ch := range changes {
+			surplus += len(ch.openOccurrences(1, canary.Second)) - len(ch.openOccurrences(0, canary.Second))
+		}
+		if surplus <= 0 || len(canary.Second) < distinctLength {
+			continue
+		}
+		for _, ch := range changes {
+			found := pair[[]span]{ch.openOccurrences(0, canary.First), ch.openOccurrences(1, canary.Second)}
+			if ch.settle(canary.Variation, canary.Field, found) {
+				continue
+			}
+			ch.cover(0, found[0]...)
+			ch.cover(1, found[1]...)
+			if start := ch.at[0].start; len(found[1]) > 0 {
+				ch.claim(canary.Variation, canary.Field, pair[span]{{start, start}, found[1][0]})
+			}
+		}
+	}
+}
+
+func (c *change) openOccurrences(side int, value string) []span {
+	found := slices.Collect(occurrences(c.data[side], c.at[side].widen(len(value), len(c.data[side])), value))
+	return slices.DeleteFunc(found, func(at span) bool { return !at.overlaps(c.at[side]) || !c.isOpen(side, at) })
+}
+
+// explainParts finds values that were cut, recased or had their punctuation replaced.
+func (c *canaries) explainParts(ch *change) {
+	for _, piece := range ch.pieces(1) {
+		if canary := c.partOf(bytes.ToLower(ch.data[1][piece.start:piece.end])); canary != nil && ch.isOpen(1, piece) {
+			known := c.vocabulary[canary.Variation]
+			ch.settle(canary.Variation, canary.Field, pair[[]span]{ch.madeOf(0, known[0]), ch.madeOf(1, known[1])})
+		}
+	}
+	// A version cut down to its numbers has no word that is rare by itself.
+	first, second := ch.text(0, ch.at[0]), ch.text(1, ch.at[1])
+	for _, canary := range c.texts {
+		if len(ch.pieces(1)) > 1 && first != "" && strings.HasPrefix(canary.First, first) && strings.HasPrefix(canary.Second, second) {
+			ch.settle(canary.Variation, canary.Field, pair[[]span]{{ch.at[0]}, {ch.at[1]}})
+		}
+	}
+}
+
+// partOf returns the canary that a word is a rare part of, or begins with one of.
+func (c *canaries) partOf(word []byte) *Canary {
+	for n := min(len(word), 32); n >= 6; n-- {
+		if canary := c.parts[string(word[:n])]; canary != nil {
+			return canary
+		}
+	}
+	return nil
+}
+
+// madeOf returns the pieces that are words of a vocabulary, run together or cut short.
+func (c *change) madeOf(side int, vocabulary []string) []span {
+	joined := strings.Join(vocabulary, "")
+	return slices.DeleteFunc(c.pieces(side), func(piece span) bool {
+		word := strings.ToLower(c.text(side, piece))
+		return !slices.Contains(vocabulary, word) && (len(word) < 4 || !strings.Contains(joined, word))
+	})
+}
+
+// explainNumbers finds ids, and modes that differ as the umasks do.
+func (c *canaries) explainNumbers(ch *change) {
+	const rare = 4 // digits
+	for _, canary := range c.numbers {
+		switch {
+		case canary.Variation == variations.Umask:
+			first, second := ch.pieces(0), ch.pieces(1)
+			for i := range min(len(first), len(second)) {
+				if a, b := ch.text(0, first[i]), ch.text(1, second[i]); len(a) >= 3 && len(a) == len(b) && len(a) <= 6 && c.byUmask(a, b) {
+					ch.settle(canary.Variation, "mode", pair[[]span]{{first[i]}, {second[i]}})
+				}
+			}
+		case len(canary.Second) >= rare:
+			ch.settle(canary.Variation, canary.Field, pair[[]span]{ch.openOccurrences(0, canary.First), ch.openOccurrences(1, canary.Second)})
+		}
+	}
+}
+
+// byUmask tells whether two octal numbers are the umasks, or modes that they would give.
+func (c *canaries) byUmask(first, second string) bool {
+	for _, canary := range c.numbers {
+		if canary.Variation != variations.Umask {
+			continue
+		}
+		var octal [4]uint64
+		for i, text := range [...]string{first, second, canary.First, canary.Second} {
+			var err error
+			if octal[i], err = strconv.ParseUint(text, 8, 32); err != nil {
+				return false
+			}
+		}
+		a, b, maskA, maskB := octal[0], octal[1], octal[2], octal[3]
+		const ownerReads = 0o400
+		return a == maskA && b == maskB || a != b && a&ownerReads != 0 && (a^b)&^(maskA^maskB) == 0 && a&maskA&(a^b) == 0 && b&maskB&(a^b) == 0
+	}
+	return false
+}
+
+// scalesWithCPUs tells whether two numbers are the CPU counts, or one multiple of them.
+func (c *canaries) scalesWithCPUs(first, second string) bool {
+	for _, canary := range c.numbers {
+		if canary.Variation == variations.NumCPUs {
+			a, b, few, many := number(first), number(second), number(canary.First), number(canary.Second)
+			return a > 0 && few > 0 && a%few == 0 && a/few*many == b
+		}
+	}
+	return false
+}
+
+// number returns -1 for anything but a decimal number.
+func number(text string) int {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return -1
+	}
+	return n
+}

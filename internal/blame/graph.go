@@ -1,0 +1,155 @@
+package blame
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// graph indexes a trace by who feeds whom. A subshell counts as the shell that
+// forked it.
+type graph struct {
+	build *Build
+	files []string
+	nodes []node
+	// writers lists, by file, the processes that wrote it.
+	writers [][]int
+	// formerly lists, by file, the files that were renamed or linked to it.
+	formerly map[int][]int
+	byName   map[string][]int
+}
+
+// node is one process.
+type node struct {
+	*sandbox.Process
+	name string
+	// parent is -1 for the build command. For a subshell it is the shell.
+	parent   int
+	children []int
+	// inputs holds the files and pipes that it read.
+	inputs   []int
+	observed sandbox.Facts
+}
+
+func isPipe(file string) bool { return strings.HasPrefix(file, "pipe:[") }
+
+func newGraph(build *Build) *graph {
+	trace := build.Trace
+	g := &graph{
+		build: build, files: trace.Files, nodes: make([]node, len(trace.Processes)),
+		writers: make([][]int, len(trace.Files)), formerly: map[int][]int{}, byName: map[string][]int{},
+	}
+	for file, name := range g.files {
+		g.byName[path.Base(name)] = append(g.byName[path.Base(name)], file)
+	}
+	hasReader := make([]bool, len(g.files))
+	for id := range trace.Processes {
+		process := &trace.Processes[id]
+		g.nodes[id] = node{Process: process, name: programName(process), parent: g.owner(process.Parent)}
+		owner := g.owner(id)
+		n := &g.nodes[owner]
+		n.observed |= process.Observed
+		for _, access := range process.Accesses {
+			switch file := int(access.File); access.Kind {
+			case sandbox.Read:
+				n.inputs = append(n.inputs, file)
+			case sandbox.Wrote:
+				g.writers[file] = append(g.writers[file], owner)
+			case sandbox.Renamed, sandbox.Linked:
+				g.writers[file] = append(g.writers[file], owner)
+				if access.From >= 0 {
+					g.formerly[file] = append(g.formerly[file], int(access.From))
+				}
+			case sandbox.Listed:
+			}
+		}
+		if owner != id {
+			continue
+		}
+		if n.parent >= 0 {
+			g.nodes[n.parent].children = append(g.nodes[n.parent].children, id)
+		}
+		// The command's own streams lead to the log, and to nothing that it ships.
+		if n.Stdin >= 0 && n.Stdin != g.nodes[0].Stdin {
+			n.inputs, hasReader[n.Stdin] = append(n.inputs, n.Stdin), true
+		}
+		if n.Stdout >= 0 && n.Stdout != g.nodes[0].Stdout {
+			g.writers[n.Stdout] = append(g.writers[n.Stdout], id)
+		}
+	}
+	for file, writers := range g.writers {
+		// A pipe that no program was started on was read by the one that set it up.
+		if len(writers) > 0 && !hasReader[file] && isPipe(g.files[file]) {
+			if reader := g.nodes[writers[0]].parent; reader >= 0 {
+				g.nodes[reader].inputs = append(g.nodes[reader].inputs, file)
+			}
+		}
+	}
+	return g
+}
+
+func (g *graph) owner(id int) int {
+	if id >= 0 && g.nodes[id].Forked && g.nodes[id].parent >= 0 {
+		return g.nodes[id].parent
+	}
+	return id
+}
+
+// file returns the index of a path, or -1.
+func (g *graph) file(seen string) int {
+	for _, file := range g.byName[path.Base(seen)] {
+		if g.files[file] == seen {
+			return file
+		}
+	}
+	return -1
+}
+
+// writtenAs returns the written files whose paths end most like name.
+func (g *graph) writtenAs(name string) []int {
+	const most = 8
+	files := slices.DeleteFunc(slices.Clone(g.byName[path.Base(name)]), func(file int) bool { return len(g.writers[file]) == 0 })
+	files = endingMostLike(name, files, func(file int) string { return g.files[file] })
+	return files[:min(len(files), most)]
+}
+
+func endingMostLike[T any](name string, items []T, pathOf func(T) string) (best []T) {
+	name, longest := path.Join("/", name), 0
+	for _, item := range items {
+		other, shared := "/"+pathOf(item), 0
+		for i := 1; i <= min(len(name), len(other)) && name[len(name)-i] == other[len(other)-i]; i++ {
+			if name[len(name)-i] == '/' {
+				shared++
+			}
+		}
+		if shared > longest {
+			best, longest = nil, shared
+		}
+		if shared == longest {
+			best = append(best, item)
+		}
+	}
+	return best
+}
+
+// lineage returns a process and its ancestors, nearest first.
+func (g *graph) lineage(id int) (ids []int) {
+	for ; id >= 0; id = g.nodes[id].parent {
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// commandLine returns a process's arguments with its own build's folders and
+// temporary names taken out, for finding its twin in the other build.
+func (g *graph) commandLine(id int, transient transients) string {
+	line := strings.Join(g.nodes[id].Args, " ")
+	for _, folder := range [...]string{g.build.Dir, g.build.getenv("HOME"), g.build.getenv("TMPDIR")} {
+		if folder != "" {
+			line = strings.ReplaceAll(line, folder, "/")
+		}
+	}
+	return strings.Join(slices.DeleteFunc(wordList(line), func(word string) bool { return transient[word] != "" }), " ")
+}

@@ -1,0 +1,156 @@
+package blame
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// hunk is one difference while its bytes are being explained.
+type hunk struct {
+	file *diffing.File
+	diff *diffing.Difference
+	data pair[[]byte]
+	// open marks the bytes that differ and that nothing has explained yet.
+	open    pair[[]bool]
+	changes []*change
+	leaks   []leak
+}
+
+// change is a group of differing tokens that lie close together.
+type change struct {
+	*hunk
+	at pair[span]
+	// touched is set once any of it is explained.
+	touched bool
+}
+
+// newHunk aligns the two sides. A canary's values count as one token, so each
+// that stands opposite its other value is a leak straight away.
+func newHunk(file *diffing.File, d *diffing.Difference, data pair[[]byte], canaries *canaries) *hunk {
+	h := &hunk{file: file, diff: d, data: data}
+	var tokens pair[[]token]
+	for side := range data {
+		tokens[side] = tokenize(data[side], canaries.find(data[side]))
+		h.open[side] = make([]bool, len(data[side]))
+	}
+	var changes []pair[span]
+	var done pair[int]
+	match := func(a, b token) {
+		if gap := (pair[span]{{done[0], a.at.start}, {done[1], b.at.start}}); gap[0].len()+gap[1].len() > 0 {
+			h.mark(0, gap[0], true)
+			h.mark(1, gap[1], true)
+			changes = joinNear(changes, gap, data[0])
+		}
+		if b.canary != nil && h.text(0, a.at) != h.text(1, b.at) {
+			h.claim(b.canary.Variation, b.canary.Field, pair[span]{a.at, b.at})
+		}
+		done = pair[int]{a.at.end, b.at.end}
+	}
+	limit := maxTextTokens
+	if d.Kind == diffing.Binary {
+		limit = maxBinaryTokens
+	}
+	align(tokens[0], tokens[1], limit, match)
+	match(token{at: span{len(data[0]), len(data[0])}}, token{at: span{len(data[1]), len(data[1])}})
+	for _, at := range changes {
+		h.changes = append(h.changes, &change{hunk: h, at: at})
+	}
+	return h
+}
+
+func (h *hunk) text(side int, at span) string { return string(h.data[side][at.start:at.end]) }
+
+func (h *hunk) mark(side int, at span, open bool) {
+	for i := at.start; i < at.end; i++ {
+		h.open[side][i] = open
+	}
+}
+
+func (h *hunk) isOpen(side int, at span) bool {
+	return slices.Contains(h.open[side][at.start:at.end], true)
+}
+
+func (h *hunk) leakAt(at pair[span]) leak { return leak{file: h.file, diff: h.diff, at: at} }
+
+func (h *hunk) claim(cause, field string, at pair[span]) {
+	l := h.leakAt(at)
+	l.cause, l.fields, l.evidence = cause, []string{field}, report.ByValue
+	h.leaks = append(h.leaks, l)
+}
+
+// cover marks bytes as explained.
+func (c *change) cover(side int, spans ...span) {
+	for _, at := range spans {
+		c.mark(side, at, false)
+		c.touched = true
+	}
+}
+
+// settle claims a leak if both sides show the cause, and tells whether they do.
+func (c *change) settle(cause, field string, found pair[[]span]) bool {
+	if len(found[0]) == 0 || len(found[1]) == 0 {
+		return false
+	}
+	var at pair[span]
+	for side, spans := range found {
+		c.cover(side, spans...)
+		at[side] = span{spans[0].start, max(spans[0].end, spans[len(spans)-1].end)}
+	}
+	c.claim(cause, field, at)
+	return true
+}
+
+// pieces returns one side's unexplained words, and its unexplained bytes that
+// are neither words nor filler.
+func (c *change) pieces(side int) (pieces []span) {
+	data, open := c.data[side][:c.at[side].end], c.open[side]
+	for i := c.at[side].start; i < len(data); i++ {
+		if !open[i] || isFiller(data[i]) {
+			continue
+		}
+		end := i + 1
+		for limit := wordEnd(data, i); end < limit && open[end]; {
+			end++
+		}
+		pieces, i = append(pieces, span{i, end}), end-1
+	}
+	return pieces
+}
+
+// rest returns the text of [change.pieces].
+func (c *change) rest(side int) []string {
+	var texts []string
+	for _, piece := range c.pieces(side) {
+		texts = append(texts, c.text(side, piece))
+	}
+	return texts
+}
+
+// explained tells whether nothing is left but the filler around a leak.
+func (c *change) explained() bool {
+	return c.touched && strings.Join(c.rest(0), "") == strings.Join(c.rest(1), "")
+}
+
+// remainder returns the unexplained part as a leak without a cause.
+func (c *change) remainder() leak {
+	l := c.leakAt(c.at)
+	for side := range l.at {
+		if pieces := c.pieces(side); c.touched && len(pieces) > 0 {
+			l.at[side] = span{pieces[0].start, pieces[len(pieces)-1].end}
+		}
+	}
+	if c.diff.Kind == diffing.Binary && !(c.inString(0) && c.inString(1)) {
+		l.shape = noise
+	}
+	return l
+}
+
+// inString tells whether the change lies in text that is too long to be chance.
+func (c *change) inString(side int) bool {
+	const shortest = 6
+	at := lineAround(c.data[side], c.at[side], shortest)
+	return at.len() >= shortest && readable(c.data[side][at.start:at.end])
+}

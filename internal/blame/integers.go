@@ -1,0 +1,101 @@
+package blame
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// timeCodings are the ways in which a time is stored as a number.
+var timeCodings = [...]struct {
+	size  int
+	holds func(*clock, uint64) bool
+}{
+	{4, (*clock).holdsUnix},
+	{4, func(c *clock, n uint64) bool { return holdsDOS(c, n>>16, n&0xffff) }},
+	{8, func(c *clock, n uint64) bool { return c.holdsUnix(n/1e3) || c.holdsUnix(n/1e6) || c.holdsUnix(n/1e9) }},
+	{8, func(c *clock, n uint64) bool { return c.holdsUnix(n/1e7 - 11644473600) }}, // Windows counts from 1601
+	{8, func(c *clock, n uint64) bool {
+		f := math.Float64frombits(n)
+		return f > 0 && f < 1e13 && (c.holdsUnix(uint64(f)) || c.holdsUnix(uint64(f/1e3)))
+	}},
+}
+
+func holdsDOS(c *clock, date, daytime uint64) bool {
+	year, month, day := 1980+int(date>>9), time.Month(date>>5&15), int(date&31)
+	return year >= c.from.Year()-1 && year <= c.to.Year()+1 &&
+		c.holdsWall(time.Date(year, month, day, int(daytime>>11), int(daytime>>5&63), int(daytime&31)*2, 0, time.UTC))
+}
+
+// integers returns the places of the numbers that hold changed bytes and pass a test.
+func (c *change) integers(side, size int, order binary.ByteOrder, test func(uint64) bool) (found []span) {
+	data := c.data[side]
+	within := c.at[side].widen(size-1, len(data))
+	for i := within.start; i+size <= within.end; i++ {
+		n := uint64(order.Uint32(data[i:]))
+		if size == 8 {
+			n = order.Uint64(data[i:])
+		}
+		if at := (span{i, i + size}); test(n) && c.isOpen(side, at) {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// explainIntegerTimes finds each build's clock, stored as a number in binary.
+func (s *scanner) explainIntegerTimes(c *change) {
+	if c.diff.Kind == diffing.Metadata {
+		return
+	}
+	for _, coding := range timeCodings {
+		for _, order := range [...]binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+			find := func(side int) []span {
+				return c.integers(side, coding.size, order, func(n uint64) bool { return coding.holds(s.clocks[side], n) })
+			}
+			if first := find(0); len(first) > 0 {
+				c.settle(variations.Time, variations.FieldClock, pair[[]span]{first, find(1)})
+			}
+		}
+	}
+}
+
+// isAddress tells whether a number lies where Linux on x86-64 puts a program and
+// its heap, or libraries and the stack: with randomisation off for the first
+// build, and on for the second.
+func isAddress(side int, n uint64) bool {
+	if side == 0 {
+		return n>>28 == 0x55555 || n>>32 == 0x7fff
+	}
+	return 0x55<<40 <= n && n < 0x80<<40
+}
+
+// explainAddresses finds pointers, in binary or spelt out.
+func (s *scanner) explainAddresses(c *change) {
+	if !s.varies(variations.ASLR) {
+		return
+	}
+	find := func(side int) []span {
+		spelt := slices.DeleteFunc(c.pieces(side), func(piece span) bool {
+			word := c.text(side, piece)
+			if len(word) < 12 {
+				return true
+			}
+			hex, _ := strconv.ParseUint(strings.TrimPrefix(word, "0x"), 16, 64)
+			return !isAddress(side, hex) && !isAddress(side, uint64(number(word)))
+		})
+		if len(spelt) > 0 {
+			return spelt
+		}
+		return c.integers(side, 8, binary.LittleEndian, func(n uint64) bool { return isAddress(side, n) })
+	}
+	if first := find(0); len(first) > 0 {
+		c.settle(variations.ASLR, variations.FieldAddress, pair[[]span]{first, find(1)})
+	}
+}

@@ -1,0 +1,252 @@
+package blame
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// sample is how one build differs from the first, beyond what values explain.
+type sample struct {
+	second []string
+	// open holds the unexplained leaks by leaf, in order of position.
+	open map[string][]*leak
+	// troubled, missing and timed hold the artifacts that have such a leak, that
+	// the build lacks, and that show the clock.
+	troubled, missing, timed map[string]bool
+}
+
+func newSample(second []string, leaks []leak) *sample {
+	s := &sample{second, map[string][]*leak{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	for _, l := range leaks {
+		if l.cause == "" && l.follows == "" || l.shape == reordered {
+			s.open[l.leaf()] = append(s.open[l.leaf()], &l)
+			s.troubled[l.file.Path] = true
+		}
+		if d := l.file.Differences[0]; d.Kind == diffing.OnlyFirst && len(d.Inside) == 0 {
+			s.missing[l.file.Path] = true
+		}
+		s.timed[l.file.Path] = s.timed[l.file.Path] || l.cause == variations.Time
+	}
+	for _, open := range s.open {
+		slices.SortStableFunc(open, func(a, b *leak) int { return cmp.Compare(a.offsets().start, b.offsets().start) })
+	}
+	return s
+}
+
+// observe returns what the build wrote at a leak's place.
+func (s *sample) observe(l *leak) observation {
+	o := observation{second: s.second}
+	near := s.open[l.leaf()]
+	switch {
+	case l.shape == untold && s.troubled[l.file.Path], s.missing[l.file.Path]:
+		o.value = "different"
+		return o
+	case l.shape == words:
+		at := l.offsets()
+		at = span{at.start - 1, at.end + 1}
+		from, _ := slices.BinarySearchFunc(near, at.start, func(n *leak, start int) int { return cmp.Compare(n.offsets().end, start) })
+		to, _ := slices.BinarySearchFunc(near, at.end, func(n *leak, end int) int { return cmp.Compare(n.offsets().start, end) })
+		near = near[min(from, to):to]
+	default:
+		near = slices.DeleteFunc(slices.Clone(near), func(n *leak) bool { return n.shape == words })
+	}
+	if len(near) > 0 {
+		digest := sha256.New()
+		for _, n := range near {
+			digest.Write([]byte(n.text(1)))
+		}
+		o.value = string(digest.Sum(nil))
+	}
+	return o
+}
+
+// inquiry settles by further builds what values and structure have left.
+type inquiry struct {
+	in      *Input
+	locator *locator
+	samples []*sample
+	// known holds the causes found so far in each artifact.
+	known map[string][]string
+	left  int
+}
+
+// rebuild gives a cause to each leak that lacks one, if only unknown.
+func rebuild(ctx context.Context, in *Input, locator *locator, leaks []leak) ([]leak, error) {
+	q := &inquiry{in: in, locator: locator, samples: []*sample{newSample(in.Varied, leaks)}, known: map[string][]string{}}
+	if in.Rebuild != nil {
+		q.left = in.MaxRebuilds
+	}
+	var settled, open []leak
+	seen := map[string]bool{}
+	for _, l := range leaks {
+		switch {
+		case l.cause != "" || l.follows != "":
+			settled = append(settled, q.note(l))
+		case l.shape == words:
+			open = append(open, l)
+		case !seen[l.leaf()]: // These are observed by the leaf.
+			seen[l.leaf()], open = true, append(open, l)
+		}
+	}
+	// Text says most about where to look, and noise often follows from it.
+	slices.SortStableFunc(open, func(a, b leak) int { return cmp.Compare(a.shape, b.shape) })
+	for _, l := range open {
+		found, err := q.settle(ctx, l)
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range found {
+			settled = append(settled, q.note(l))
+		}
+	}
+	return settled, nil
+}
+
+func (q *inquiry) note(l leak) leak {
+	if known := q.known[l.file.Path]; l.cause != "" && l.cause != report.Unknown && !slices.Contains(known, l.cause) {
+		q.known[l.file.Path] = append(known, l.cause)
+	}
+	return l
+}
+
+// settle returns the leak once for each of its causes.
+func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
+	scores := q.locator.suspicions(&l, q.in.Varied)
+	if l.guess != "" && scores[l.guess] >= sure {
+		l.cause, l.evidence = l.guess, report.ByValue
+		return []leak{l}, nil
+	}
+	t := q.newTrial(&l, scores)
+	for {
+		for _, s := range q.samples[len(t.seen):] {
+			t.seen = append(t.seen, s.observe(&l))
+		}
+		v := t.judge()
+		if len(v.next) == 0 || len(v.next) > q.left {
+			return q.conclude(l, v, t, scores), nil
+		}
+		if err := q.run(ctx, v.next); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
+	t := &trial{suspects: slices.Clone(q.in.Varied), known: without(q.known[l.file.Path], []string{variations.Random}), rounds: 1}
+	slices.SortStableFunc(t.suspects, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
+	best := 0.0
+	if len(t.suspects) > 0 {
+		best = scores[t.suspects[0]]
+	}
+	switch {
+	case len(t.known) > 0 && (l.shape >= noise || max(best, scores[variations.Random]) < sure):
+		t.lead = without(t.suspects, without(t.suspects, t.known))
+	case scores[variations.Random] > max(best, likely):
+		t.lead = []string{}
+	case best > likely:
+		t.lead = t.suspects[:1]
+	}
+	// Chance with few outcomes passes one round a quarter of the time. It shows as
+	// a short value or a few things swapped, unless it is hashed.
+	if size := q.extent(l); size < distinctLength || l.shape == reordered && size < 8*distinctLength {
+		t.rounds++
+		if best < sure {
+			t.rounds++
+		}
+	}
+	if scores[variations.Random] >= likely+1 && l.shape < noise {
+		t.rounds++
+	}
+	return t
+}
+
+// extent returns how many bytes differ, as far as they say how many outcomes there could be.
+func (q *inquiry) extent(l *leak) (size int) {
+	switch l.shape {
+	case words:
+		return l.at[0].len()
+	case reordered:
+		for _, other := range q.samples[0].open[l.leaf()] {
+			size += other.at[0].len()
+		}
+		return size
+	case noise, untold:
+	}
+	return distinctLength
+}
+
+func (q *inquiry) run(ctx context.Context, sets [][]string) error {
+	var experiments []Experiment
+	for _, second := range sets {
+		experiments = append(experiments, Experiment{Second: second, Purpose: purpose(second, q.in.Varied)})
+	}
+	q.left -= len(experiments)
+	outcomes, err := q.in.Rebuild(ctx, experiments)
+	if err != nil {
+		return err
+	}
+	for i, outcome := range outcomes {
+		if outcome.Differences == nil {
+			q.left = 0 // A build that fails now and then supports no conclusion.
+			continue
+		}
+		q.samples = append(q.samples, newSample(sets[i], scan(q.in, sets[i], outcome.Differences.Files)))
+	}
+	return nil
+}
+
+func purpose(second, varied []string) string {
+	switch others := without(varied, second); {
+	case len(second) == 0:
+		return "nothing varied"
+	case len(others) == 0:
+		return "all varied"
+	case len(others) < len(second)-1:
+		return "all but " + strings.Join(others, ", ") + " varied"
+	}
+	return strings.Join(second, ", ") + " varied"
+}
+
+func (q *inquiry) conclude(l leak, v verdict, t *trial, scores map[string]float64) (leaks []leak) {
+	causes := v.causes
+	switch {
+	case v.random && q.isJitter(&l, scores):
+		causes = []string{variations.Time}
+	case v.random:
+		causes = []string{variations.Random}
+	case len(causes) == 0:
+		l.cause = report.Unknown
+		return []leak{l}
+	}
+	if isSubset(causes, q.known[l.file.Path]) && (l.shape >= noise || len(causes) > 1 && isSameSet(causes, t.lead)) {
+		l.follows = path.Base(l.file.Path)
+		return []leak{l}
+	}
+	for _, cause := range causes {
+		l.cause, l.evidence = cause, report.ByRebuild
+		leaks = append(leaks, l)
+	}
+	return leaks
+}
+
+// isJitter tells whether what looks random is the clock: rebuilds start at one
+// instant, but do not reach each step in the same fraction of a second.
+func (q *inquiry) isJitter(l *leak, scores map[string]float64) bool {
+	if scores[variations.Random] >= likely {
+		return false
+	}
+	if !q.samples[0].timed[l.file.Path] {
+		return scores[variations.Time] >= sure
+	}
+	return l.shape >= noise && !slices.ContainsFunc(q.samples, func(s *sample) bool {
+		return s.observe(l).value != "" && !s.timed[l.file.Path]
+	})
+}

@@ -1,0 +1,144 @@
+package blame
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// script is a text file of the source, split up for searching. It is not parsed:
+// what follows holds in all the languages that builds are written in.
+type script struct {
+	path     string
+	language variations.Language
+	size     int
+	lines    []*line
+	// byName lists the lines on which each identifier stands.
+	byName map[string][]*line
+}
+
+// line is one line that is not blank.
+type line struct {
+	script *script
+	number int
+	// raw is the line as written, and text the same without a comment at its end.
+	raw, text string
+	comment   bool
+	names     []string
+	statement *statement
+	// function is the name of the function or make target that it is in.
+	function string
+}
+
+// statement is one or more lines that are joined by backslashes or open brackets.
+type statement struct {
+	lines []*line
+	text  string
+}
+
+// identifiers returns the runs of letters, digits and underscores.
+func identifiers(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && r != '_' && !isAlnum(byte(r)) })
+}
+
+func newScript(path string, language variations.Language, text string) *script {
+	const longestStatement, longestLine = 12, 2000
+	s := &script{path: path, language: language, size: len(text), byName: map[string][]*line{}}
+	var (
+		current           *statement
+		depth             int
+		heredoc, function string
+	)
+	for i, raw := range strings.Split(text, "\n") {
+		raw = strings.TrimSuffix(raw[:min(len(raw), longestLine)], "\r")
+		trimmed := strings.TrimSpace(raw)
+		if trimmed == "" {
+			current = nil
+			continue
+		}
+		l := &line{script: s, number: i + 1, raw: raw, text: raw}
+		if heredoc == "" {
+			l.text, l.comment = withoutComment(raw, language)
+			heredoc = heredocEnd(l.text, language)
+		} else if trimmed == heredoc {
+			heredoc = ""
+		}
+		if name := functionName(l.text); name != "" || !isIndented(raw) && !l.comment && heredoc == "" && trimmed != "{" {
+			function = name
+		}
+		l.names, l.function = identifiers(l.text), function
+		for _, name := range l.names {
+			if others := s.byName[name]; len(others) == 0 || others[len(others)-1] != l {
+				s.byName[name] = append(others, l)
+			}
+		}
+		if current == nil {
+			current, depth = &statement{}, 0
+		}
+		l.statement, current.lines = current, append(current.lines, l)
+		current.text += strings.TrimSuffix(l.text, `\`)
+		depth += strings.Count(l.text, "(") - strings.Count(l.text, ")")
+		continued := depth > 0 || strings.HasSuffix(l.text, `\`) || strings.HasSuffix(l.text, "|")
+		if !continued || l.comment || len(current.lines) == longestStatement {
+			current = nil
+		}
+		s.lines = append(s.lines, l)
+	}
+	return s
+}
+
+func isIndented(raw string) bool { return raw[0] == ' ' || raw[0] == '\t' }
+
+// withoutComment cuts a comment off the end of a line. If the line is nothing but
+// a comment, it is left whole and reported.
+func withoutComment(raw string, language variations.Language) (string, bool) {
+	marks := []string{"#", "dnl "}
+	if isCompiled(language) || language == variations.JavaScript {
+		marks = []string{"//", "/*", "* "}
+	}
+	trimmed := strings.TrimSpace(raw)
+	if language == "" || strings.HasPrefix(trimmed, "//go:generate") {
+		return raw, false
+	}
+	if slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(trimmed, mark) }) {
+		return raw, true
+	}
+	code, _, found := strings.Cut(raw, " "+marks[0]+" ")
+	if found && strings.Count(code, `"`)%2 == 0 && strings.Count(code, "'")%2 == 0 {
+		return code, false
+	}
+	return raw, false
+}
+
+// heredocEnd returns the word that will end the here-document that a line opens.
+func heredocEnd(text string, language variations.Language) string {
+	_, after, found := strings.Cut(text, "<<")
+	if !found || language != variations.Shell && language != variations.Perl && language != variations.Ruby {
+		return ""
+	}
+	after = strings.TrimLeft(after, `-~ '"\`)
+	if names := identifiers(after); len(names) > 0 && strings.HasPrefix(after, names[0]) && !isDigit(after[0]) {
+		return names[0]
+	}
+	return ""
+}
+
+// functionName returns the name of the function whose head a line is.
+func functionName(text string) string {
+	text = strings.TrimSpace(text)
+	names := identifiers(text[:min(len(text), 100)])
+	for len(names) > 2 && isIn(names[0], "pub async export") {
+		names = names[1:]
+	}
+	head, rest, called := strings.Cut(text, "(")
+	switch {
+	case len(names) >= 2 && isIn(names[0], "def func fn function sub define macro AC_DEFUN"):
+		return names[1]
+	case called && strings.HasPrefix(rest, ")") && len(names) > 0 && strings.TrimSpace(head) == names[0] && strings.Contains(rest, "{"):
+		return names[0]
+	case called && len(names) > 2 && isIn(names[0], "static private public") && !strings.Contains(head, "=") && !strings.HasSuffix(text, ";"):
+		return identifiers(head)[len(identifiers(head))-1]
+	}
+	return ""
+}

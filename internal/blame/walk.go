@@ -1,0 +1,277 @@
+package blame
+
+import (
+	"bytes"
+	"container/heap"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// The cost of a step back from an artifact, by how sure it is that the leak came
+// that way. A file that is alike in both builds is never passed.
+const (
+	costSeen     = 1 // the value is there, or it differs and there is no value to look for
+	costUnseen   = 2 // a pipe, or a file that is gone
+	costOpaque   = 4 // a binary file that differs and may hide the value
+	costAmbient  = 4 // the parent, through the environment or a script's own text
+	costUnlikely = 8 // text without the value, an exit status, a parent where a file had the value
+)
+
+// maxSteps bounds a walk. The nearest steps come first, so the rest matter least.
+const maxSteps = 5000
+
+// step is a process or a file on the way back from an artifact.
+type step struct {
+	// One of the two is -1.
+	process, file int
+	cost, order   int
+	// toward is the step before, which is nearer to the artifact.
+	toward *step
+	// fed is set for a process that was given the difference, in a file or an argument.
+	fed bool
+}
+
+type frontier []*step
+
+func (f frontier) Len() int      { return len(f) }
+func (f frontier) Swap(i, j int) { f[i], f[j] = f[j], f[i] }
+func (f *frontier) Push(s any)   { *f = append(*f, s.(*step)) }
+
+func (f frontier) Less(i, j int) bool {
+	return f[i].cost < f[j].cost || f[i].cost == f[j].cost && f[i].order < f[j].order
+}
+
+func (f *frontier) Pop() any {
+	last := (*f)[len(*f)-1]
+	*f = (*f)[:len(*f)-1]
+	return last
+}
+
+// anchor is the constant text on either side of a leaked value.
+type anchor struct{ before, after string }
+
+// walk is all that may have fed one leak.
+type walk struct {
+	*locator
+	leak *leak
+	// value is the leak as the first build wrote it, if that can be searched for.
+	value string
+	// processes and carriers, the files, are in order of cost.
+	processes, carriers []*step
+	anchors             []anchor
+
+	frontier frontier
+	best     map[[2]int]int
+	queued   int
+	// read counts the bytes of intermediate files that were searched.
+	read int
+}
+
+func (lo *locator) walkBack(l *leak) *walk {
+	w := &walk{locator: lo, leak: l, best: map[[2]int]int{}}
+	if !l.inHeader && l.shape < noise {
+		before, after := l.around()
+		w.anchors = []anchor{{before, after}}
+		if text := l.text(0); len(text) >= 4 && l.shape == words && readable([]byte(text)) {
+			w.value = text
+		}
+	}
+	for _, start := range lo.starts(l) {
+		w.reach(start.process, start.file, start.cost, nil)
+	}
+	cures := variations.CluesFor(l.cause).Cures
+	for len(w.frontier) > 0 && len(w.processes)+len(w.carriers) < maxSteps {
+		s := heap.Pop(&w.frontier).(*step)
+		switch {
+		case s.cost > w.best[[2]int{s.process, s.file}]:
+		case s.file >= 0:
+			w.carriers = append(w.carriers, s)
+			w.leaveFile(s)
+		case !slices.Contains(cures, lo.graph.nodes[s.process].name):
+			w.processes = append(w.processes, s)
+			w.leaveProcess(s)
+		}
+	}
+	return w
+}
+
+// starts returns where the walk begins: at the innermost member that was once a
+// file, and at the artifact.
+func (lo *locator) starts(l *leak) (starts []step) {
+	if l.diff.Kind == diffing.OnlySecond && len(l.diff.Inside) == 0 {
+		return []step{{process: lo.twinOfWriter(l.file.Path), file: -1}}
+	}
+	inside := l.diff.Inside
+	ofMember := l.inHeader && l.diff.Field != diffing.FieldHeaderTime && l.diff.Format != diffing.Pyc
+	if n := len(inside); n > 0 && ofMember {
+		inside = inside[:n-1]
+	}
+	cost := 0
+	for _, member := range slices.Backward(inside) {
+		for _, file := range lo.graph.writtenAs(member) {
+			if lo.likeness(file) != alike {
+				starts = append(starts, step{process: -1, file: file})
+				cost = costOpaque
+			}
+		}
+		if cost > 0 {
+			break
+		}
+	}
+	files := []int{lo.graph.file(path.Join(lo.in.First.Dir, l.file.Path))}
+	if files[0] < 0 || len(lo.graph.writers[files[0]]) == 0 {
+		files = lo.graph.writtenAs(l.file.Path) // Its folder was renamed.
+	}
+	for _, file := range files {
+		starts = append(starts, step{process: -1, file: file, cost: cost})
+	}
+	return starts
+}
+
+func (w *walk) reach(process, file, cost int, toward *step) {
+	if toward != nil {
+		cost += toward.cost
+	}
+	key := [2]int{process, file}
+	if best, ok := w.best[key]; (!ok || cost < best) && max(process, file) >= 0 {
+		w.best[key] = cost
+		w.queued++
+		heap.Push(&w.frontier, &step{process: process, file: file, cost: cost, order: w.queued, toward: toward})
+	}
+}
+
+func (w *walk) leaveFile(s *step) {
+	for _, file := range w.graph.formerly[s.file] {
+		w.reach(-1, file, 0, s)
+	}
+	// The latest comes first, so that a command goes before the shell that redirected it.
+	for _, writer := range slices.Backward(w.graph.writers[s.file]) {
+		w.reach(writer, -1, 0, s)
+	}
+}
+
+func (w *walk) leaveProcess(s *step) {
+	n := &w.graph.nodes[s.process]
+	toParent := costAmbient
+	for _, file := range n.inputs {
+		if _, seen := w.best[[2]int{-1, file}]; len(w.graph.writers[file]) == 0 {
+			if file == n.Stdin && isPipe(w.graph.files[file]) {
+				toParent = costUnseen // The shell fed it, by echo or a here-document.
+			}
+		} else if cost, ok := w.costOfFile(file); ok {
+			w.reach(-1, file, cost, s)
+			if cost == costSeen && !seen {
+				s.fed, toParent = true, costUnlikely
+			}
+		}
+	}
+	if w.carriesInArguments(s.process) {
+		s.fed, toParent = true, costSeen
+	}
+	if isIn(n.name, stages) {
+		toParent = 0
+	}
+	w.reach(n.parent, -1, toParent, s)
+	// Without a value in the output, the leak may be a branch on a command's status.
+	if w.leak.evidence != report.ByValue && w.leak.evidence != report.ByStructure {
+		for _, child := range n.children {
+			if c := &w.graph.nodes[child]; c.Stdout == n.Stdout && isIn(c.name, "grep test [ expr cmp awk") {
+				w.reach(child, -1, costOpaque, s)
+			}
+		}
+	}
+}
+
+func (w *walk) costOfFile(file int) (int, bool) {
+	const maxRead = 256 << 20
+	if best, seen := w.best[[2]int{-1, file}]; seen && best <= costSeen {
+		return costUnseen, true
+	}
+	switch w.likeness(file) {
+	case alike:
+		return 0, false
+	case gone:
+		return costUnseen, true
+	case unlike, unexamined:
+	}
+	if w.value == "" {
+		return costSeen, true
+	}
+	if w.read > maxRead {
+		return costUnseen, true
+	}
+	data, _ := w.content(file)
+	w.read += len(data)
+	at := bytes.Index(data, []byte(w.value))
+	text := readable(data[:min(len(data), 512)])
+	switch {
+	case at < 0 && text:
+		return costUnlikely, true
+	case at < 0:
+		return costOpaque, true
+	case text && !strings.HasSuffix(w.graph.files[file], ".log") && w.wantsAnchors():
+		w.addAnchor(data, at)
+	}
+	return costSeen, true
+}
+
+func (w *walk) wantsAnchors() bool { return len(w.anchors) < 8 }
+
+// addAnchor notes the text around the value where it lies in data. If it lies
+// there often, the place that reads like the artifact is the one.
+func (w *walk) addAnchor(data []byte, at int) {
+	const reach, tail = 80, 6
+	own := w.anchors[0]
+	if whole := own.before[max(len(own.before)-tail, 0):] + w.value + own.after[:min(len(own.after), tail)]; bytes.Contains(data, []byte(whole)) {
+		at = bytes.Index(data, []byte(whole)) + min(len(own.before), tail)
+	} else if bytes.Count(data, []byte(w.value)) > 3 {
+		return
+	}
+	line := lineAround(data, span{at, at + len(w.value)}, 8*reach)
+	found := anchor{string(data[line.start:at]), string(data[at+len(w.value) : line.end])}
+	if !slices.Contains(w.anchors, found) {
+		w.anchors = append(w.anchors, found)
+	}
+}
+
+func (w *walk) carriesInArguments(id int) bool {
+	if w.value == "" {
+		return !w.leak.inHeader && !w.hasTwin(id)
+	}
+	for _, arg := range w.graph.nodes[id].Args[min(1, len(w.graph.nodes[id].Args)):] {
+		at := strings.Index(arg, w.value)
+		if at < 0 || len(w.value) < distinctLength && w.hasTwin(id) || strings.Contains(arg, "-prefix-map=") && !strings.Contains(arg, " ") {
+			continue
+		}
+		if w.wantsAnchors() && at > 0 {
+			w.addAnchor([]byte(arg), at)
+		}
+		return true
+	}
+	return false
+}
+
+// route returns the way from a step to the artifact.
+func (w *walk) route(s *step) (route []report.Step) {
+	for ; s != nil; s = s.toward {
+		if s.process >= 0 {
+			route = append(route, report.Step{Process: w.graph.nodes[s.process].Args})
+		} else if name := w.graph.files[s.file]; !isPipe(name) {
+			if relative, ok := w.in.First.relative(name); ok {
+				name = relative
+			} else if temporary, ok := w.in.First.temporary(name); ok && strings.HasPrefix(name, w.in.First.getenv("TMPDIR")+"/") {
+				name = "$TMPDIR/" + temporary
+			}
+			route = append(route, report.Step{File: name})
+		}
+	}
+	if n := len(route); n > 0 && route[n-1].File != w.leak.file.Path {
+		route = append(route, report.Step{File: w.leak.file.Path})
+	}
+	return route
+}

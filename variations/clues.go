@@ -1,0 +1,160 @@
+package variations
+
+import "github.com/sandrepro/sandrepro/sandbox"
+
+// Random is the cause of what differs though nothing is varied. It has clues
+// like a variation's.
+const Random = "random"
+
+// Clues says how a build comes to read a variation's values, and what to do
+// about it. Patterns are in the syntax of package regexp.
+type Clues struct {
+	// Summary is a finding's headline. A %s stands for the fields that leaked.
+	Summary string
+	// Hint is the fix where no reader has a better one.
+	Hint string
+	// Unprinted is set if the canaries only describe the sides, and no build can
+	// print them.
+	Unprinted bool
+	// Facts are what a trace shows of a process that reads the values. They are
+	// zero if reading takes no system call.
+	Facts sandbox.Facts
+	// Cures names the programs whose output is free of the leak, whatever they read.
+	Cures    []string
+	Commands []Command
+	Calls    []Call
+}
+
+// Reader is what a [Command] and a [Call] have in common.
+type Reader struct {
+	// Unless matches a statement in which the reader is harmless.
+	Unless string
+	// Fields lists the fields that it can leak. None means all.
+	Fields []string
+	// Formats lists the containers in whose headers it stores the value, by their
+	// names in package diffing. Such a reader explains nothing else.
+	Formats []string
+	// Shape matches the value as it comes out, where that is always alike.
+	Shape string
+	// Weak marks a reader that most builds use without harm. It is blamed only
+	// where something else ties it to the leak.
+	Weak bool
+	Hint string
+}
+
+// Command is a program that reads a variation's values.
+type Command struct {
+	// Programs are names without a folder, target triplet or version.
+	Programs []string
+	// Args, if set, must match the arguments, each of which has a space before it.
+	Args string
+	// Option matches the option that is at fault, which may be set far from the
+	// line that runs the program.
+	Option string
+	// Silent is set if the trace may not show [Clues.Facts] for this program.
+	Silent bool
+	Reader
+}
+
+// Call is source text that reads a variation's values.
+type Call struct {
+	// In lists the languages. None means all.
+	In      []Language
+	Pattern string
+	// Compiled is set if the value is read when the file is compiled. Other calls
+	// count only in code that the build runs.
+	Compiled bool
+	// Silent is set if the trace may not show [Clues.Facts] for this call.
+	Silent bool
+	Reader
+}
+
+// Language is a language in which builds and generators are written.
+type Language string
+
+// The languages. C includes C++, and Shell includes autoconf's input.
+const (
+	Awk        Language = "awk"
+	C          Language = "c"
+	CMake      Language = "cmake"
+	Go         Language = "go"
+	Java       Language = "java"
+	JavaScript Language = "javascript"
+	Make       Language = "make"
+	Meson      Language = "meson"
+	Perl       Language = "perl"
+	Python     Language = "python"
+	Ruby       Language = "ruby"
+	Rust       Language = "rust"
+	Shell      Language = "shell"
+)
+
+// The fields that name where a value was found, beside those of the canaries and
+// of package diffing.
+const (
+	FieldClock     = "clock"
+	FieldDebugInfo = "debug info"
+	FieldAddress   = "address"
+	FieldDrawn     = "value"
+	FieldOrder     = "order"
+	FieldPID       = "process id"
+	FieldTempName  = "temporary name"
+)
+
+// CluesFor returns the clues of a variation or of [Random]. Other names have none.
+func CluesFor(name string) Clues {
+	if clues, ok := map[string]func() Clues{
+		ASLR: aslrClues, BuildPath: buildPathClues, DomainHost: domainHostClues, Environment: environmentClues,
+		ExecPath: execPathClues, FileOrdering: fileOrderingClues, Home: homeClues, Kernel: kernelClues,
+		Locales: localesClues, NumCPUs: numCPUsClues, Random: randomClues, Time: timeClues,
+		Timezone: timezoneClues, Umask: umaskClues, UserGroup: userGroupClues,
+	}[name]; ok {
+		return clues()
+	}
+	return Clues{}
+}
+
+// list keeps the tables short.
+func list[T any](items ...T) []T { return items }
+
+// variableCall matches the reading of environment variables, in any language.
+func variableCall(names string, reader Reader) Call {
+	pattern := `\$[{(]?(?:` + names + `)\b|["'{](?:` + names + `)["'}]|\benv\.(?:` + names + `)\b`
+	return Call{Pattern: pattern, Silent: true, Reader: reader}
+}
+
+// dumpCommand and dumpCall read the whole environment, and so every variation
+// that lives in it.
+func dumpCommand() Command {
+	return Command{Programs: list("env", "printenv"), Args: `^( -0| --null)?$`, Silent: true, Reader: Reader{Hint: dumpHint}}
+}
+
+func dumpCall() Call {
+	return Call{
+		Pattern: `\bos\.environ(?:\.(?:items|keys|values|copy)\b|\s*[^\s.\[]|$)|%ENV\b|\bprocess\.env\s*(?:[^\s.\[]|$)|` +
+			`\bos\.Environ\(|\benv::vars(?:_os)?\(|\bSystem\.getenv\(\)|\bin ENVIRON\b|\bENV\.(?:each|to_h|map)|` +
+			`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|\benviron\b[\[;]|-E environment\b`,
+		Silent: true,
+		Reader: Reader{Hint: dumpHint},
+	}
+}
+
+const dumpHint = "Record only the variables that the build depends on, by name, instead of the whole environment."
+
+// The programs and calls that write archives, which several variations reach.
+const (
+	pythonTar = `\btarfile\.(?:open|TarFile)\b|\bmake_archive\(`
+	pythonZip = `\bZipFile\(|\bmake_archive\(|\bzipapp\.`
+	goTar     = `\btar\.FileInfoHeader\(`
+	goZip     = `\bzip\.FileInfoHeader\(`
+)
+
+// archiver is a command that stores file metadata in a format's headers.
+func archiver(program, format, hint string) Command {
+	return Command{Programs: list(program), Silent: true, Reader: Reader{Formats: list(format), Hint: hint}}
+}
+
+// archiverCall is the same for a library call.
+func archiverCall(language Language, pattern, format, hint string) Call {
+	return Call{In: list(language), Pattern: pattern, Silent: true, Reader: Reader{Formats: list(format), Hint: hint}}
+}

@@ -1,0 +1,31 @@
+package variations
+
+import "github.com/sandrepro/sandrepro/sandbox"
+
+func domainHostClues() Clues {
+	host := Reader{Fields: list("nodename")}
+	return Clues{
+		Summary: "the machine's %s reached the output",
+		Hint:    "Leave the host's name out, or use a fixed one such as localhost.",
+		Facts:   sandbox.SawUname | sandbox.SawHostFile,
+		Commands: []Command{
+			{Programs: list("hostname", "dnsdomainname", "hostnamectl", "hostid")},
+			{Programs: list("domainname", "nisdomainname", "ypdomainname"), Reader: Reader{Fields: list("domainname")}},
+			{Programs: list("uname"), Args: ` -[a-z]*[an]| --all| --nodename`, Reader: host},
+			{Programs: list("sysctl"), Args: `kernel[./](?:hostname|domainname)| -a`},
+			dumpCommand(),
+		},
+		Calls: []Call{
+			{Pattern: `/etc/host(?:name|s)\b|/proc/sys/kernel/(?:hostname|domainname)\b`, Silent: true},
+			variableCall("HOSTNAME", host),
+			{Pattern: `\b(?:gethostname|getfqdn|getdomainname|hostfqdn)\b|\bplatform\.node\(|\bos\.Hostname\(|\bgetLocalHost\(|\bhostname::get\(`},
+			{In: list(JavaScript, Perl), Pattern: `\bhostname\s*\(|[=,.(]\s*hostname\s*[;,.)]|\bSys::Hostname::hostname\b`},
+			{In: list(CMake), Pattern: `(?i:\bsite_name)\s*\(|\bQUERY\s+(?:HOSTNAME|FQDN)\b`, Silent: true},
+			{
+				In: list(C, Go, Perl, Python, Ruby, Rust), Pattern: `\b[uU]name\s*\(|(?:POSIX::|Etc\.)uname\b`,
+				Reader: Reader{Unless: `name\(\)\)?(?:\.(?:release|version|machine|sysname|system)\b|\[[0234]\])`},
+			},
+			dumpCall(),
+		},
+	}
+}

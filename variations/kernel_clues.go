@@ -1,0 +1,32 @@
+package variations
+
+import "github.com/sandrepro/sandrepro/sandbox"
+
+func kernelClues() Clues {
+	release, version := Reader{Fields: list("release")}, Reader{Fields: list("version")}
+	return Clues{
+		Summary: "the kernel's %s reached the output",
+		Hint:    "Leave the kernel out, or record the target instead (cc -dumpmachine).",
+		Facts:   sandbox.SawUname | sandbox.SawKernelFile,
+		Commands: []Command{
+			{Programs: list("uname"), Args: ` -[a-z]*[ar]| --all| --kernel-release`, Reader: release},
+			{Programs: list("uname"), Args: ` -[a-z]*[av]| --all| --kernel-version`, Reader: version},
+			{Programs: list("uname"), Args: `^$| -[a-z]*[sm]| --machine| --kernel-name`, Reader: Reader{Fields: list("sysname", "machine"), Weak: true}},
+			{Programs: list("sysctl"), Args: `kernel[./](?:osrelease|version)| -a`},
+			{Programs: list("hostnamectl")},
+		},
+		Calls: []Call{
+			{Pattern: `/proc/version\b|/proc/sys/kernel/(?:osrelease|version)\b`, Silent: true},
+			{In: list(Python), Pattern: `\bplatform\.(?:platform|release)\(`, Reader: release},
+			{In: list(Python), Pattern: `\bplatform\.version\(`, Reader: version},
+			{In: list(JavaScript), Pattern: `\bos["')]*\.release\(|[^.\w]release\(\)`, Reader: release},
+			{In: list(JavaScript), Pattern: `\bos["')]*\.version\(`, Reader: version},
+			{In: list(Java), Pattern: `"os\.version"|\bgetProperties\(\)`, Reader: release},
+			{In: list(CMake), Pattern: `\bCMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?\b|\bOS_(?:RELEASE|VERSION)\b`, Silent: true},
+			{
+				In: list(C, Go, Perl, Python, Ruby, Rust), Pattern: `\b[uU]name\s*\(|(?:POSIX::|Etc\.)uname\b`,
+				Reader: Reader{Unless: `name\(\)\)?(?:\.(?:nodename|node|machine|sysname|system)\b|\[[014]\])`},
+			},
+		},
+	}
+}
