@@ -1,36 +1,114 @@
 package diffing
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 )
 
-// Options bounds a comparison. The zero value gives the defaults.
-type Options struct {
-	// MaxDifferences caps the differences kept for each file; the default is 1,000.
-	MaxDifferences int
-	// TempDir holds large members while they are compared; the default is os.TempDir.
-	TempDir string
-}
+// smallFile is the size up to which a file is read whole.
+const smallFile = 256 << 10
 
-// Tree is a list of files, links and folders below a root.
-type Tree struct {
-	Root string
-	// Paths are relative to Root. A folder stands for itself alone, not for what it holds.
-	Paths []string
-}
-
-// Compare compares two files, or two folders with all that they hold.
+// Compare compares two files by content, or two folders with all that they
+// hold as [CompareTrees] does. If first or second is a link, it is followed.
 func Compare(ctx context.Context, first, second string, opts Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
+	a, errA := os.Stat(first)
+	b, errB := os.Stat(second)
+	if err := cmp.Or(errA, errB); err != nil {
+		return nil, err
+	}
+	switch {
+	case a.IsDir() && b.IsDir():
+		return compareFolders(ctx, first, second, opts)
+	case a.IsDir():
+		return nil, fmt.Errorf("%s is a folder and %s is not: give two files or two folders", first, second)
+	case b.IsDir():
+		return nil, fmt.Errorf("%s is a folder and %s is not: give two files or two folders", second, first)
+	case os.SameFile(a, b):
+		return &Result{Files: []File{}}, nil
+	}
+	c := newComparison(ctx, opts)
+	c.compareFiles(first, second)
+	file, err := c.conclude(File{Path: first, SecondPath: second})
+	if err != nil {
+		return nil, err
+	}
+	if len(file.Differences) == 0 {
+		return &Result{Files: []File{}}, nil
+	}
+	return &Result{Files: []File{file}}, nil
 }
 
-// CompareTrees compares the listed paths by name, type, content, link target
-// and executable bit. Files that only one side lists are paired by content.
-func CompareTrees(ctx context.Context, first, second Tree, opts Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
+func compareFolders(ctx context.Context, first, second string, opts Options) (*Result, error) {
+	var trees [2]Tree
+	for side, root := range [2]string{first, second} {
+		// Joining paths drops "link/..", so links are resolved before.
+		root, err := filepath.EvalSymlinks(root)
+		if err != nil {
+			return nil, err
+		}
+		if trees[side], err = walk(root); err != nil {
+			return nil, err
+		}
+	}
+	return CompareTrees(ctx, trees[0], trees[1], opts)
 }
 
-// WriteText renders the result for a terminal, with control characters escaped.
-func (r *Result) WriteText(w io.Writer) error { return errors.ErrUnsupported }
+// compareFiles compares the contents at two paths.
+func (c *comparison) compareFiles(first, second string) {
+	held := c.newSpools()
+	defer held.reset()
+	var content [2]blob
+	for side, path := range [2]string{first, second} {
+		file, err := os.Open(path)
+		if err != nil {
+			c.fail(err)
+			return
+		}
+		defer release(file)
+		if content[side], err = c.fileContent(file, &held[side]); err != nil {
+			c.fail(err)
+			return
+		}
+	}
+	c.compareBlobs(content[0], content[1])
+}
+
+func (c *comparison) compareBlobs(a, b blob) {
+	c.opts = c.opts.withDefaults(max(a.size, b.size))
+	c.compare(place{}, a, b)
+}
+
+// fileContent reads a pipe or a small file to its end, whatever size it
+// claims, and leaves a large file where it is.
+func (c *comparison) fileContent(file *os.File, held *spool) (blob, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return blob{}, err
+	}
+	if info.Mode().IsRegular() {
+		if info.Size() > smallFile {
+			return blob{file: checkedFile{file, c.fail}, size: info.Size()}, nil
+		}
+		return held.add(file)
+	}
+	limit := c.opts.withDefaults(0).MaxExpanded
+	content, err := held.add(io.LimitReader(file, limit))
+	if err == nil && content.size == limit {
+		return blob{}, fmt.Errorf("%s is no regular file and yields %d bytes or more: save it to a file first", file.Name(), limit)
+	}
+	return content, err
+}
+
+// conclude ends the comparison and fills in its differences.
+func (c *comparison) conclude(file File) (File, error) {
+	defer c.fail(nil)
+	if err := context.Cause(c.ctx); err != nil {
+		return File{}, err
+	}
+	file.Differences, file.Omitted = c.finish()
+	return file, nil
+}

@@ -104,12 +104,14 @@ const (
 	FieldMode        Field = "mode"         // octal, as "0644"
 	FieldOwner       Field = "owner"        // "uid:gid", then " (user:group)" where names are stored
 	FieldMtime       Field = "mtime"        // of a member, or of a pyc's source
+	FieldUTCMtime    Field = "mtime (UTC)"  // in a zip's extra field, beside the local mtime
 	FieldAtime       Field = "atime"        // of a member
 	FieldCtime       Field = "ctime"        // of a member
 	FieldHeaderTime  Field = "header time"  // of the container itself: gzip, PE, squashfs, rpm
 	FieldMemberOrder Field = "member order" // names from the first place where the orders part, one a line
 	FieldCompression Field = "compression"  // method, level or compressor
 	FieldBuildID     Field = "build id"     // GNU or Go
+	FieldDebugLink   Field = "debug link"   // the name and checksum of a file of debug information
 	FieldChecksum    Field = "checksum"
 	FieldSize        Field = "size"
 	FieldLayout      Field = "layout" // offsets, addresses, padding and other bytes between the members

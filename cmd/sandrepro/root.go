@@ -20,7 +20,7 @@ func subcommands() []*cobra.Command {
 
 		// run
 
-		// diff
+		newDiffCommand(),
 
 		// verify
 

@@ -1,0 +1,209 @@
+package diffing
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/align"
+)
+
+const (
+	// minString is the shortest run of printable bytes taken for a string.
+	minString = 4
+	// maxString is how far a string is followed from a change. Go and Rust
+	// store all their strings as one, with nothing between them.
+	maxString = 512
+	// contextBytes are kept on each side of a change that is in no string.
+	contextBytes = 48
+)
+
+// binaryRules is what a format knows about the bytes being compared.
+type binaryRules struct {
+	minString int
+	// follows reports whether a hunk is a shifted address or the like.
+	follows func(w window, h align.Hunk) bool
+	// table is set if all but the strings follows from other differences.
+	table bool
+}
+
+// binaryChanges is a window's hunks, sorted by what they are.
+type binaryChanges struct {
+	strings   []change
+	raw       []align.Hunk
+	following []align.Hunk
+}
+
+// compareBinary records the strings that differ, then the other bytes.
+func (c *comparison) compareBinary(at place, a, b blob, rules binaryRules) {
+	c.eachWindow(a, b, align.Bytes, func(w window) {
+		found := rules.sort(w)
+		for _, ch := range found.strings {
+			c.add(at, w.binaryDifference(ch))
+		}
+		for _, h := range found.raw {
+			c.add(at, w.binaryDifference(change{Hunk: h}))
+		}
+		if len(found.following) > 0 {
+			d := w.binaryDifference(change{Hunk: found.following[0]})
+			d.Follows = true
+			if len(found.following) > 1 {
+				d.Count = len(found.following)
+			}
+			c.add(at, d)
+		}
+	})
+}
+
+func (r binaryRules) sort(w window) binaryChanges {
+	var found binaryChanges
+	var hunks []align.Hunk
+	for _, h := range w.hunks {
+		last := len(hunks) - 1
+		switch {
+		case r.follows != nil && r.follows(w, h):
+			found.following = append(found.following, h)
+		case last >= 0 && inOneString(w.a, hunks[last], h):
+			hunks[last].A1, hunks[last].B1 = h.A1, h.B1
+		default:
+			hunks = append(hunks, h)
+		}
+	}
+	var blocks []block
+	var raw []align.Hunk
+	for i, h := range hunks {
+		room := span{0, len(w.a)}
+		if i > 0 {
+			room.from = hunks[i-1].A1
+		}
+		if i+1 < len(hunks) {
+			room.to = hunks[i+1].A0
+		}
+		k, complete := r.stringsIn(w, h, room)
+		if len(k.removed)+len(k.added) > 0 {
+			blocks = append(blocks, k)
+		}
+		if !complete {
+			raw = append(raw, h)
+		}
+	}
+	found.strings = splitChanges(w.a, w.b, blocks, true)
+	lengths := lengthPrefixes(found.strings)
+	for _, h := range raw {
+		if r.table || len(found.strings) > 0 && (isPadding(w, h) || isLengthPrefix(w, h, lengths)) {
+			found.following = append(found.following, h)
+		} else {
+			found.raw = append(found.raw, h)
+		}
+	}
+	return found
+}
+
+func isPrintable(c byte) bool { return c >= ' ' && c <= '~' || c == '\t' || c == '\n' || c == '\r' }
+
+// printableRun returns the bounds of the printable bytes around s, within limit.
+func printableRun(data []byte, s, limit span) span {
+	for s.from > max(limit.from, 0) && isPrintable(data[s.from-1]) {
+		s.from--
+	}
+	for s.to < min(limit.to, len(data)) && isPrintable(data[s.to]) {
+		s.to++
+	}
+	return s
+}
+
+// inOneString reports whether only a little text, or nothing, lies between two hunks.
+func inOneString(a []byte, first, second align.Hunk) bool {
+	between := a[first.A1:second.A0]
+	return len(between) <= maxString/4 && !slices.ContainsFunc(between, func(c byte) bool { return !isPrintable(c) })
+}
+
+// stringsIn returns the strings that a hunk touches, and whether they account
+// for all that it changes.
+func (r binaryRules) stringsIn(w window, h align.Hunk, room span) (k block, complete bool) {
+	run := printableRun(w.a, span{h.A0, h.A1}, span{max(room.from, h.A0-maxString), min(room.to, h.A1+maxString)})
+	before, after := min(h.A0-run.from, h.B0), min(run.to-h.A1, len(w.b)-h.B1)
+	shortest := r.minString
+	if before == maxString || after == maxString {
+		before, after, shortest = 0, 0, 1
+	}
+	k.Hunk = align.Hunk{A0: h.A0 - before, A1: h.A1 + after, B0: h.B0 - before, B1: h.B1 + after}
+	var restA, restB []byte
+	k.removed, restA = findStrings(w.a, span{k.A0, k.A1}, shortest)
+	k.added, restB = findStrings(w.b, span{k.B0, k.B1}, shortest)
+	// Any bytes hold a few printable runs by chance.
+	if n, m := k.Lens(); (len(restA)+len(restB))*4 > n+m {
+		return block{}, false
+	}
+	same := func(x, y span) bool { return bytes.Equal(w.a[x.from:x.to], w.b[y.from:y.to]) }
+	for len(k.removed) > 0 && len(k.added) > 0 && same(k.removed[0], k.added[0]) {
+		k.removed, k.added = k.removed[1:], k.added[1:]
+	}
+	for len(k.removed) > 0 && len(k.added) > 0 && same(k.removed[len(k.removed)-1], k.added[len(k.added)-1]) {
+		k.removed, k.added = k.removed[:len(k.removed)-1], k.added[:len(k.added)-1]
+	}
+	if len(k.removed)+len(k.added) == 0 {
+		return k, false
+	}
+	// One byte more before a string that changed its length is that length.
+	n, m := k.Lens()
+	prefix := n != m && len(restA) <= 1 && len(restB) <= 1 && !(startsString(k.removed, k.A0) && startsString(k.added, k.B0))
+	return k, prefix || bytes.Equal(restA, restB)
+}
+
+func startsString(found []span, position int) bool {
+	return len(found) == 0 || found[0].from == position
+}
+
+// findStrings returns the strings in a range, and its other bytes but for zeros.
+func findStrings(data []byte, within span, shortest int) (found []span, rest []byte) {
+	for i := within.from; i < within.to; {
+		run := printableRun(data, span{i, i}, span{i, within.to})
+		if run.to-run.from >= shortest {
+			found = append(found, run)
+		} else {
+			rest = append(rest, data[run.from:run.to]...)
+		}
+		if run.to < within.to && data[run.to] != 0 {
+			rest = append(rest, data[run.to])
+		}
+		i = run.to + 1
+	}
+	return found, rest
+}
+
+// isPadding reports whether a hunk only adds or removes zeros.
+func isPadding(w window, h align.Hunk) bool {
+	return len(bytes.Trim(w.a[h.A0:h.A1], "\x00"))+len(bytes.Trim(w.b[h.B0:h.B1], "\x00")) == 0
+}
+
+// lengthPrefixes maps the start of each changed string to how much it grew.
+func lengthPrefixes(changes []change) map[int]int {
+	growth := map[int]int{}
+	for _, ch := range changes {
+		if n, m := ch.Lens(); n != m && ch.moved == 0 {
+			growth[ch.A0] = m - n
+		}
+	}
+	return growth
+}
+
+// isLengthPrefix reports whether a hunk is the length stored just before a
+// string, as in class files and pyc.
+func isLengthPrefix(w window, h align.Hunk, growth map[int]int) bool {
+	if n, m := h.Lens(); n != 1 || m != 1 {
+		return false
+	}
+	for start := h.A1; start < h.A1+8; start++ {
+		if grew, ok := growth[start]; ok && w.b[h.B0]-w.a[h.A0] == byte(grew) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w window) binaryDifference(ch change) Difference {
+	return w.differenceOf(Binary, ch, func(data []byte, s span) span {
+		run := printableRun(data, s, span{s.from - maxString, s.to + maxString})
+		return span{max(min(run.from, s.from-contextBytes), 0), min(max(run.to, s.to+contextBytes), len(data))}
+	})
+}

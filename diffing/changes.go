@@ -1,0 +1,207 @@
+package diffing
+
+import (
+	"bytes"
+	"slices"
+	"unicode"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/align"
+)
+
+// span is a range of bytes: a line, or a string in a binary.
+type span struct{ from, to int }
+
+// block is a hunk cut into lines or strings.
+type block struct {
+	align.Hunk
+	removed, added []span
+}
+
+// change is a range on each side that becomes one difference.
+type change struct {
+	align.Hunk
+	// moved counts the lines or strings that only changed places.
+	moved int
+}
+
+// splitChanges turns blocks into changes that are as independent as can be
+// told: one for all that merely moved, and one for each line or string that
+// has a counterpart. If roaming is set, what was removed in one place may
+// have its counterpart in another.
+func splitChanges(a, b []byte, blocks []block, roaming bool) []change {
+	var changes []change
+	if moved, rest := takeMoved(a, b, blocks); moved.moved > 0 {
+		changes, blocks, roaming = append(changes, moved), rest, true
+	}
+	if roaming {
+		blocks = gatherLone(blocks)
+	}
+	for _, k := range blocks {
+		if len(k.removed) == len(k.added) {
+			for i, x := range k.removed {
+				if y := k.added[i]; !bytes.Equal(a[x.from:x.to], b[y.from:y.to]) {
+					changes = append(changes, change{Hunk: align.Hunk{A0: x.from, A1: x.to, B0: y.from, B1: y.to}})
+				}
+			}
+			continue
+		}
+		// A long block is given in parts, so that none of it is cut off.
+		x, y := span{k.A0, k.A0}, span{k.B0, k.B0}
+		for len(k.removed)+len(k.added) > 0 {
+			x, k.removed = takeExcerpt(k.removed, x.to)
+			y, k.added = takeExcerpt(k.added, y.to)
+			changes = append(changes, change{Hunk: align.Hunk{A0: x.from, A1: x.to, B0: y.from, B1: y.to}})
+		}
+	}
+	return changes
+}
+
+// takeExcerpt joins as many leading units as fit one excerpt. With none left,
+// it returns the empty span at the given position.
+func takeExcerpt(units []span, position int) (span, []span) {
+	if len(units) == 0 {
+		return span{position, position}, nil
+	}
+	n := 1
+	for n < len(units) && units[n].to-units[0].from <= maxExcerpt {
+		n++
+	}
+	return span{units[0].from, units[n-1].to}, units[n:]
+}
+
+// gatherLone makes one block of those with only one side, if they match up.
+func gatherLone(blocks []block) []block {
+	var lone block
+	var paired []block
+	for _, k := range blocks {
+		if len(k.removed) > 0 && len(k.added) > 0 {
+			paired = append(paired, k)
+		} else {
+			lone.removed, lone.added = append(lone.removed, k.removed...), append(lone.added, k.added...)
+		}
+	}
+	if len(lone.removed) != len(lone.added) {
+		return blocks
+	}
+	return append(paired, lone)
+}
+
+// takeMoved separates the units that are both removed and added. An edit that
+// happens to add and remove a blank line or a brace is left alone.
+func takeMoved(a, b []byte, blocks []block) (moved change, rest []block) {
+	removed, added := map[uint64]int{}, map[uint64]int{}
+	for _, k := range blocks {
+		if k.stayed(a, b) {
+			continue
+		}
+		for _, s := range k.removed {
+			removed[itemKey(a, s)]++
+		}
+		for _, s := range k.added {
+			added[itemKey(b, s)]++
+		}
+	}
+	var wordy, total int
+	dropMoved := func(data []byte, units []span, others map[uint64]int) (kept []span) {
+		total += len(units)
+		for _, s := range units {
+			key := itemKey(data, s)
+			if others[key] == 0 {
+				kept = append(kept, s)
+				continue
+			}
+			others[key]--
+			if bytes.ContainsFunc(data[s.from:s.to], isWordRune) {
+				wordy++
+			}
+		}
+		return kept
+	}
+	wholeBlock, started := false, false
+	for _, k := range blocks {
+		left, before := k, wordy
+		if !k.stayed(a, b) {
+			left.removed, left.added = dropMoved(a, k.removed, added), dropMoved(b, k.added, removed)
+		}
+		if len(left.removed)+len(left.added) > 0 {
+			rest = append(rest, left)
+		} else if wordy > before {
+			wholeBlock = true
+		}
+		if len(left.removed) < len(k.removed) || len(left.added) < len(k.added) {
+			if !started {
+				moved.Hunk, started = k.Hunk, true
+			}
+			moved.A1, moved.B1 = k.A1, k.B1
+			moved.moved += len(k.added) - len(left.added)
+		}
+	}
+	if !wholeBlock && wordy*2 < total {
+		return change{}, blocks
+	}
+	return moved, rest
+}
+
+// itemKey identifies a unit without the endings that a list's last item lacks.
+func itemKey(data []byte, s span) uint64 {
+	return hashOf(bytes.TrimRight(data[s.from:s.to], ",\r\n"))
+}
+
+// stayed reports whether a block's units kept their places and only their
+// endings changed, as from LF to CRLF.
+func (k block) stayed(a, b []byte) bool {
+	n := min(len(k.removed), len(k.added))
+	return n > 0 && slices.EqualFunc(k.removed[:n], k.added[:n], func(x, y span) bool { return itemKey(a, x) == itemKey(b, y) })
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// sameWords reports whether a and b hold the same words in another order.
+// A clock or a date does not count: 10:20 and 20:10 are two times.
+func sameWords(a, b []byte) bool {
+	if len(a) != len(b) || len(a) > windowSize/4 {
+		return false
+	}
+	h := align.Trim(a, b, align.Hunk{A1: len(a), B1: len(b)})
+	for h.A0 > 0 && isWordRune(rune(a[h.A0-1])) {
+		h.A0--
+	}
+	for h.A1 < len(a) && isWordRune(rune(a[h.A1])) {
+		h.A1++
+	}
+	words := func(text []byte) [][]byte {
+		return bytes.FieldsFunc(text[h.A0:h.A1], func(r rune) bool { return !isWordRune(r) })
+	}
+	x, y := words(a), words(b)
+	clock := len(bytes.Trim(a[h.A0:h.A1], "0123456789:-/.")) == 0
+	if clock || slices.EqualFunc(x, y, bytes.Equal) {
+		return false
+	}
+	slices.SortFunc(x, bytes.Compare)
+	slices.SortFunc(y, bytes.Compare)
+	return slices.EqualFunc(x, y, bytes.Equal)
+}
+
+// differenceOf builds the difference for a change. around gives the bounds of
+// the context to keep with a side's range.
+func (w window) differenceOf(kind Kind, ch change, around func(data []byte, unit span) span) Difference {
+	d := Difference{Kind: kind, Reordered: ch.moved > 0 || sameWords(w.a[ch.A0:ch.A1], w.b[ch.B0:ch.B1])}
+	if ch.moved > 1 {
+		d.Count = ch.moved
+	}
+	h := ch.Hunk
+	if !d.Reordered {
+		h = align.Trim(w.a, w.b, h)
+	}
+	side := func(data []byte, offset int64, unit, differing span) Side {
+		context := around(data, unit)
+		s, cut := excerpt(data, offset, max(context.from, differing.from-longLine), differing.from, differing.to, min(context.to, differing.to+longLine))
+		if cut {
+			d.Note = cutNote
+		}
+		return s
+	}
+	d.First = side(w.a, w.offset[0], span{ch.A0, ch.A1}, span{h.A0, h.A1})
+	d.Second = side(w.b, w.offset[1], span{ch.B0, ch.B1}, span{h.B0, h.B1})
+	return d
+}

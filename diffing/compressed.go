@@ -1,0 +1,158 @@
+package diffing
+
+import (
+	"bufio"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"slices"
+)
+
+// unpacking is one side of a compressed pair while it is decoded.
+type unpacking struct {
+	format Format
+	fields []field
+	// body is the compressed data after the header.
+	body    blob
+	decoder io.ReadCloser
+	ahead   io.Closer
+	content *bufio.Reader
+	hash    maphash.Hash
+}
+
+func (c *comparison) unpack(side int, packed blob) (u *unpacking, err error) {
+	u = &unpacking{body: packed, decoder: io.NopCloser(packed.reader()), fields: []field{textField(FieldCompression, "none")}}
+	head := packed.read(0, 2*maxName)
+	if codec := codecOf(head); codec != nil {
+		if u.decoder, err = codec.open(packed.reader()); err != nil {
+			return nil, err
+		}
+		fields, size := codec.header(head)
+		u.format, u.fields, u.body = codec.format, fields, packed.from(int64(size))
+	}
+	u.hash.SetSeed(hashSeed)
+	content := io.TeeReader(meter{u.decoder, c, side}, &u.hash)
+	if packed.size > chunkSize/4 {
+		ahead := readAhead(content)
+		content, u.ahead = ahead, ahead
+	}
+	u.content = bufio.NewReaderSize(&stickyReader{Reader: content}, headSize)
+	return u, nil
+}
+
+// stickyReader repeats an error, which bufio's Peek would otherwise use up.
+type stickyReader struct {
+	io.Reader
+	err error
+}
+
+func (r *stickyReader) Read(p []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.Reader.Read(p)
+	}
+	return n, r.err
+}
+
+func (u *unpacking) Close() error {
+	if u.ahead != nil {
+		release(u.ahead)
+	}
+	return u.decoder.Close()
+}
+
+func (u *unpacking) head() []byte {
+	head, _ := u.content.Peek(headSize) // the next read meets the error again
+	return head
+}
+
+func (u *unpacking) trailing() blob {
+	if z, ok := u.decoder.(*gzipReader); ok {
+		return z.trailing
+	}
+	return blob{}
+}
+
+// withUnpacked decodes both sides at once while use runs.
+func (c *comparison) withUnpacked(a, b blob, use func(x, y *unpacking) error) error {
+	x, errA := c.unpack(0, a)
+	if errA == nil {
+		defer release(x)
+	}
+	y, errB := c.unpack(1, b)
+	if errB == nil {
+		defer release(y)
+	}
+	if err := eitherSide(errA, errB); err != nil {
+		return err
+	}
+	return use(x, y)
+}
+
+// compareCompressed compares what two compressed files hold, then how it was packed.
+func (c *comparison) compareCompressed(at place, a, b blob) error {
+	return c.withUnpacked(a, b, func(x, y *unpacking) error {
+		packing := at.in(x.format)
+		if x.format == "" {
+			packing.format = y.format
+		}
+		if x.format == y.format {
+			// Equal bodies need no decoding, which is the usual case of a leaked time.
+			if c.equal(x.body, y.body) {
+				c.compareFields(packing, x.fields, y.fields, false)
+				return nil
+			}
+		} else {
+			x.fields, y.fields = x.fields[:min(len(x.fields), 1)], y.fields[:min(len(y.fields), 1)]
+		}
+		before := c.found
+		if err := c.compareUnpacked(packing, x, y); err != nil {
+			return err
+		}
+		differs := x.hash.Sum64() != y.hash.Sum64()
+		if differs && c.found == before {
+			// An archive differs outside its members and fields. Its bytes are gone, so decode again.
+			err := c.withUnpacked(a, b, func(x, y *unpacking) error { return c.compareWhole(packing, x, y) })
+			if err != nil {
+				return err
+			}
+		}
+		c.compareFields(packing, x.fields, y.fields, differs)
+		before = c.found
+		c.compare(packing.member(restName), x.trailing(), y.trailing())
+		if !differs && c.found == before && slices.Equal(x.fields[:min(len(x.fields), 1)], y.fields[:min(len(y.fields), 1)]) {
+			c.add(packing, recompressed(a, b))
+		}
+		return nil
+	})
+}
+
+// compareUnpacked reads both sides to their ends. Archives that can be read in
+// order are compared as they come, so that they take no room.
+func (c *comparison) compareUnpacked(at place, x, y *unpacking) error {
+	sources := [2]source{{c: c, stream: x.content}, {c: c, side: 1, stream: y.content}}
+	switch {
+	case isTar(x.head(), blob{}) && isTar(y.head(), blob{}):
+		return c.compareArchives(at.in(Tar), listTar, sources)
+	case isCpio(x.head(), blob{}) && isCpio(y.head(), blob{}):
+		return c.compareArchives(at.in(Cpio), listCpio, sources)
+	}
+	return c.compareWhole(at, x, y)
+}
+
+func (c *comparison) compareWhole(at place, x, y *unpacking) error {
+	held := c.newSpools()
+	defer held.reset()
+	equal, err := held.holdUnequal(x.content, y.content)
+	if err == nil && !equal {
+		c.compareUnequal(at, held[0].content(), held[1].content())
+	}
+	return err
+}
+
+// recompressed says that equal content was packed into other bytes.
+func recompressed(a, b blob) Difference {
+	size := func(packed blob) field { return textField(FieldCompression, fmt.Sprintf("%d bytes", packed.size)) }
+	d := fieldDifference(size(a), size(b))
+	d.Note = "the content is equal, but was packed by another compressor, level or padding"
+	return d
+}

@@ -1,0 +1,129 @@
+package diffing
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxPendingDigests bounds the ledger; further lines count as ordinary changes.
+const maxPendingDigests = 50_000
+
+// digestPattern matches a digest in hex, or in base64 after its algorithm's name.
+var digestPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[0-9a-f]{32,}|(?i:(?:sha|md5)[\w-]*(?:=|-|: ))[\w+/-]{22,}=*`)
+})
+
+// listedSizePattern matches a size beside a digest: in a wheel's RECORD, in a
+// Debian checksum list, or in an image's descriptor.
+var listedSizePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x00[, ] *\d+\b|"size": ?\d+`)
+})
+
+// onlyDigestsDiffer reports whether two lines are equal but for digests and
+// the sizes beside them.
+func onlyDigestsDiffer(a, b []byte) bool {
+	if len(a) == 0 || len(b) == 0 || len(a) > longLine || len(b) > longLine {
+		return false
+	}
+	mask := func(line []byte) []byte {
+		return listedSizePattern().ReplaceAll(digestPattern().ReplaceAll(line, []byte{0}), []byte{0})
+	}
+	return bytes.Equal(mask(a), mask(b))
+}
+
+// isImageIndex reports whether a member, if it is text, is one of the JSON
+// files that tie a container image's layers together by digest.
+func isImageIndex(name string) bool {
+	name = strings.TrimPrefix(name, "./")
+	return slices.Contains([]string{"index.json", "manifest.json", "repositories"}, name) || isNamedByDigest(name)
+}
+
+// isNamedByDigest knows the names of an OCI layout and of docker save.
+func isNamedByDigest(name string) bool {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "./"), "blobs/sha256/")
+	rest := strings.TrimLeft(name, "0123456789abcdef")
+	return len(name)-len(rest) == 64 &&
+		slices.Contains([]string{"", "/", ".json", ".tar", ".tar.gz", "/json", "/layer.tar", "/VERSION"}, rest)
+}
+
+// digestLedger holds lines in which only a digest changed until it is known
+// whether the member that they describe differs: md5sums comes before the
+// files that it lists.
+type digestLedger struct {
+	pending []pendingDigest
+	changed map[string]bool // base names of members that differ
+}
+
+type pendingDigest struct {
+	Difference
+	// subject is the text that names what was hashed.
+	subject string
+}
+
+func (l *digestLedger) noteChanged(d Difference) {
+	// A member's own mtime or owner is no part of its digest.
+	inside := d.Inside
+	if d.Kind == Metadata && len(inside) > 0 && isArchive(d.Format) && d.Field != FieldMemberOrder {
+		inside = inside[:len(inside)-1]
+	}
+	for _, name := range inside {
+		if l.changed == nil {
+			l.changed = map[string]bool{}
+		}
+		l.changed[path.Base(name)] = true
+	}
+}
+
+func isArchive(f Format) bool { return f == Tar || f == Zip || f == Ar || f == Cpio || f == Squashfs }
+
+// addDigest records a line in which only digests changed.
+func (k *collector) addDigest(at place, d Difference, subject string) {
+	if len(at.inside) == 0 || len(k.digests.pending) >= maxPendingDigests {
+		k.add(at, d)
+		return
+	}
+	d.Inside, d.Format, d.Note = at.inside, at.format, joinNotes(at.note, d.Note)
+	k.found++
+	k.digests.pending = append(k.digests.pending, pendingDigest{d, subject})
+}
+
+// settle returns the pending lines, marking those that describe a member that differs.
+func (l *digestLedger) settle() []Difference {
+	settled := make([]Difference, len(l.pending))
+	for i, p := range l.pending {
+		holder := p.Inside[len(p.Inside)-1]
+		// These hash things that they do not name: layers, or a jar's manifest.
+		unnamed := isImageIndex(holder) || strings.HasPrefix(holder, "META-INF/") && strings.HasSuffix(holder, ".SF")
+		p.Follows = unnamed && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
+		settled[i] = p.Difference
+	}
+	return settled
+}
+
+func (l *digestLedger) namesChanged(subject, holder string) bool {
+	// The first cut keeps names with spaces whole, the second finds names among words.
+	for _, separators := range []string{"/,\"\r\n", "/,\"\r\n *()\t"} {
+		for word := range strings.FieldsFuncSeq(subject, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if word != holder && l.changed[word] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// digestSubject returns the line at text[from:to], or in a jar's manifest the
+// name of its paragraph, which may be wrapped.
+func digestSubject(text []byte, from, to int) string {
+	if bytes.Contains(text[from:to], []byte("-Digest: ")) {
+		before := text[max(from-1024, 0):from]
+		if i := bytes.LastIndex(before, []byte("Name: ")); i >= 0 {
+			return strings.NewReplacer("\r\n ", "", "\n ", "").Replace(string(before[i:]))
+		}
+	}
+	return string(text[from:to])
+}

@@ -1,0 +1,128 @@
+package diffing
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// sides writes what each file holds: the first after "-", the second after "+".
+func (p renderer) sides(d Difference) {
+	if isOneSided(d) {
+		return
+	}
+	asString := d.Kind == Binary && inString(d.First, d.Second)
+	for i, s := range [2]Side{d.First, d.Second} {
+		s.End = min(max(s.End, 0), len(s.Data)) // a stored result may hold anything
+		s.Start = min(max(s.Start, 0), s.End)
+		var lines []string
+		switch {
+		case d.Kind == Text:
+			lines = p.textLines(s, [2]Side{d.Second, d.First}[i])
+		case asString:
+			run := printableRun(s.Data, span{s.Start, s.End}, span{0, len(s.Data)})
+			lines = []string{`"` + p.clip(s.Data[run.from:run.to], s.Start-run.from) + `"`}
+		case d.Kind == Binary:
+			lines = []string{p.hex(s.Changed())}
+		case d.Field == FieldMemberOrder:
+			lines = []string{p.clip(bytes.ReplaceAll(s.Data, newline, []byte(", ")), 0)}
+		case len(s.Data) == 0:
+			lines = []string{"(none)"}
+		default:
+			lines = []string{p.clip(s.Data, s.Start)}
+		}
+		for _, line := range lines {
+			p.line(2, "%c %s", "-+"[i], line)
+		}
+	}
+}
+
+func (p renderer) textLines(s, other Side) []string {
+	var lines []string
+	all := slices.Collect(bytes.Lines(s.Data))
+	for _, line := range all[:min(len(all), p.lines)] {
+		lines = append(lines, p.clip(bytes.TrimSuffix(line, newline), s.Start))
+		s.Start -= len(line)
+	}
+	switch {
+	case len(all) > len(lines):
+		lines = append(lines, "... and "+plural(len(all)-len(lines), "more line"))
+	case len(all) > 0 && bytes.HasSuffix(other.Changed(), newline) && !bytes.HasSuffix(s.Data, newline) && s.End == len(s.Data):
+		lines[len(lines)-1] += " (no newline at the end)"
+	}
+	return lines
+}
+
+// inString reports whether a change in a binary reads better as text than as hex.
+func inString(first, second Side) bool {
+	longest := 0
+	for _, s := range [2]Side{first, second} {
+		changed := s.Changed()
+		found, rest := findStrings(changed, span{0, len(changed)}, 1)
+		if len(rest)*4 > len(changed) || len(found) == 0 && len(changed) > 0 {
+			return false
+		}
+		if len(changed) > 0 {
+			run := printableRun(s.Data, span{max(s.Start, 0), max(s.Start, 0) + len(changed)}, span{0, len(s.Data)})
+			longest = max(longest, run.to-run.from)
+		}
+	}
+	return longest >= minString
+}
+
+// clip escapes a line, cut to the width around the position of interest.
+func (p renderer) clip(line []byte, position int) string {
+	if len(line) <= p.width {
+		return escape(string(line))
+	}
+	if position > len(line) {
+		position = 0
+	}
+	from := min(max(position-p.width/4, 0), len(line)-p.width)
+	to := from + p.width
+	for range utf8.UTFMax - 1 {
+		if from > 0 && !utf8.RuneStart(line[from]) {
+			from--
+		}
+		if to < len(line) && !utf8.RuneStart(line[to]) {
+			to++
+		}
+	}
+	text := escape(string(line[from:to]))
+	if from > 0 {
+		text = "..." + text
+	}
+	if to < len(line) {
+		text += "..."
+	}
+	return text
+}
+
+func (p renderer) hex(data []byte) string {
+	switch most := p.width / 5; {
+	case len(data) == 0:
+		return "(nothing)"
+	case len(data) > most:
+		return fmt.Sprintf("% x ... and %s", data[:most], plural(len(data)-most, "more byte"))
+	}
+	return fmt.Sprintf("% x", data)
+}
+
+// escape spells out all that a terminal would act on or could not show.
+func escape(text string) string {
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == '\t' || strconv.IsPrint(r) && (r != utf8.RuneError || size > 1) {
+			out.WriteString(text[:size])
+		} else {
+			quoted := strconv.Quote(text[:size])
+			out.WriteString(quoted[1 : len(quoted)-1])
+		}
+		text = text[size:]
+	}
+	return out.String()
+}

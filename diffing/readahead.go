@@ -1,0 +1,73 @@
+package diffing
+
+import (
+	"cmp"
+	"io"
+)
+
+// chunksAhead lets a decoder run on while its reader deals with a member.
+const chunksAhead = 16
+
+// aheadReader reads its source on a goroutine of its own.
+type aheadReader struct {
+	ready   chan aheadChunk
+	stop    chan struct{}
+	current aheadChunk
+}
+
+type aheadChunk struct {
+	buffer *[chunkSize]byte
+	data   []byte
+	err    error
+}
+
+// readAhead starts reading source. The caller must close the result.
+func readAhead(source io.Reader) *aheadReader {
+	r := &aheadReader{ready: make(chan aheadChunk, chunksAhead), stop: make(chan struct{})}
+	go func() {
+		defer close(r.ready)
+		for chunk := (aheadChunk{}); chunk.err == nil; {
+			chunk.buffer = chunks.Get().(*[chunkSize]byte)
+			if chunk.data, chunk.err = fill(source, chunk.buffer[:]); len(chunk.data) < chunkSize {
+				chunk.err = cmp.Or(chunk.err, io.EOF)
+			}
+			select {
+			case <-r.stop:
+				return
+			default:
+				r.ready <- chunk
+			}
+		}
+	}()
+	return r
+}
+
+func (r *aheadReader) Read(p []byte) (int, error) {
+	for len(r.current.data) == 0 {
+		if r.current.err != nil {
+			return 0, r.current.err
+		}
+		r.current.recycle()
+		r.current = <-r.ready
+	}
+	n := copy(p, r.current.data)
+	r.current.data = r.current.data[n:]
+	return n, nil
+}
+
+// Close returns once the source is no longer being read.
+func (r *aheadReader) Close() error {
+	close(r.stop)
+	for chunk := range r.ready {
+		chunk.recycle()
+	}
+	r.current.recycle()
+	r.current = aheadChunk{err: io.ErrClosedPipe}
+	return nil
+}
+
+func (c aheadChunk) recycle() {
+	if c.buffer != nil {
+		chunks.Put(c.buffer)
+	}
+}

@@ -1,0 +1,91 @@
+package diffing
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+// sectionRole says how far a section's bytes can follow from other sections'.
+type sectionRole int
+
+const (
+	roleContent  sectionRole = iota // code, data and strings
+	roleDebug                       // offsets and addresses, with names and paths among them
+	roleTable                       // offsets and addresses only
+	roleIdentity                    // a hash of the rest
+	roleCount
+)
+
+const goBuildInfo = ".go.buildinfo"
+
+func roleOf(s *elf.Section) sectionRole {
+	name := strings.Replace(s.Name, ".zdebug_", ".debug_", 1)
+	switch name {
+	case ".note.gnu.build-id", ".note.go.buildid", ".gnu_debuglink", ".gnu_debugaltlink":
+		return roleIdentity
+	case ".debug_str", ".debug_line_str", ".debug_gdb_scripts":
+		return roleContent
+	case ".debug_info", ".debug_line", ".debug_types", ".debug_macro", ".debug_macinfo", ".gopclntab", ".data.rel.ro.gopclntab":
+		return roleDebug
+	case ".eh_frame", ".eh_frame_hdr", ".sframe", ".got", ".got.plt", ".gdb_index", ".typelink", ".itablink", ".go.module", ".go.fipsinfo":
+		return roleTable
+	}
+	const relr = 19
+	tables := []elf.SectionType{
+		elf.SHT_SYMTAB, elf.SHT_DYNSYM, elf.SHT_SYMTAB_SHNDX, elf.SHT_REL, elf.SHT_RELA, relr, elf.SHT_DYNAMIC,
+		elf.SHT_HASH, elf.SHT_GNU_HASH, elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERNEED, elf.SHT_GNU_VERDEF, elf.SHT_GROUP,
+	}
+	if slices.Contains(tables, s.Type) || strings.HasPrefix(name, ".debug_") {
+		return roleTable
+	}
+	return roleContent
+}
+
+// compareIdentity records a build id, or the link to a file of debug information.
+func (e *elfComparison) compareIdentity(at place, a, b blob, explained bool) {
+	identity := func(content blob) field {
+		const noteHeader = 16 // three numbers, and "GNU" or "Go" padded to four bytes
+		data := content.read(0, maxExcerpt)
+		switch at.name() {
+		case ".note.gnu.build-id":
+			return hexField(FieldBuildID, blobOf(data).read(noteHeader, maxExcerpt))
+		case ".note.go.buildid":
+			return textField(FieldBuildID, strings.TrimRight(string(blobOf(data).read(noteHeader, maxExcerpt)), "\x00"))
+		}
+		name, sum, _ := bytes.Cut(data, []byte{0})
+		return textField(FieldDebugLink, string(name)+" "+hexField("", bytes.TrimLeft(sum, "\x00")).value)
+	}
+	e.compareFields(at, []field{identity(a).asDerived()}, []field{identity(b).asDerived()}, explained)
+}
+
+// compareGoBuildInfo compares the toolchain version, modules and settings as
+// lines. It reports false for the layout before Go 1.18, which holds pointers.
+func (e *elfComparison) compareGoBuildInfo(at place, a, b blob) bool {
+	x, y := goBuildText(a), goBuildText(b)
+	if x == nil || y == nil || bytes.Equal(x, y) {
+		return false
+	}
+	e.compareText(at, blobOf(x), blobOf(y))
+	return true
+}
+
+func goBuildText(section blob) []byte {
+	const headerSize, inlineFlag, sentinelSize = 32, 2, 16
+	data := section.read(0, windowSize)
+	if len(data) < headerSize || !bytes.HasPrefix(data, []byte("\xff Go buildinf:")) || data[15]&inlineFlag == 0 {
+		return nil
+	}
+	data = data[headerSize:]
+	var parts [2][]byte // the version, then the rest between two sentinels
+	for i := range parts {
+		size, n := binary.Uvarint(data)
+		if n <= 0 || size > uint64(len(data)-n) {
+			return nil
+		}
+		parts[i], data = data[n:n+int(size)], data[n+int(size):]
+	}
+	return slices.Concat(parts[0], newline, blobOf(parts[1]).read(sentinelSize, int64(len(parts[1])-2*sentinelSize)))
+}

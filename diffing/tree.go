@@ -1,0 +1,159 @@
+package diffing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Tree is a list of files, links and folders below a root.
+type Tree struct {
+	Root string
+	// Paths are relative to Root. A folder stands for itself alone, not for what it holds.
+	Paths []string
+}
+
+// CompareTrees compares the listed paths by name, type, content, link target
+// and executable bit. Files that only one side lists are paired by content.
+// Links are never followed, and a listed path that is missing is an error.
+func CompareTrees(ctx context.Context, first, second Tree, opts Options) (*Result, error) {
+	roots := [2]string{first.Root, second.Root}
+	pairs, err := pairPaths(ctx, [2]Tree{first, second}, opts)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]File, len(pairs))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, pair := range pairs {
+		group.Go(func() (err error) {
+			files[i], err = compareEntries(ctx, roots, pair, opts)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(f File) bool { return len(f.Differences) == 0 })
+	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return &Result{Files: files}, nil
+}
+
+// pairPaths pairs paths by name, then by content. A missing half is empty.
+func pairPaths(ctx context.Context, trees [2]Tree, opts Options) (pairs [][2]string, err error) {
+	var paths [2][]string
+	for side, tree := range trees {
+		paths[side] = slices.Compact(slices.Sorted(slices.Values(tree.Paths)))
+	}
+	var lone [2][]*member
+	for side, tree := range trees {
+		for i, path := range paths[side] {
+			if _, shared := slices.BinarySearch(paths[1-side], path); !shared {
+				m, err := diskMember(tree.Root, path)
+				if err != nil {
+					return nil, err
+				}
+				m.position = i
+				lone[side] = append(lone[side], m)
+			} else if side == 0 {
+				pairs = append(pairs, [2]string{path, path})
+			}
+		}
+	}
+	c := newComparison(ctx, opts)
+	defer c.fail(nil)
+	paired, err := c.pairByContent(lone)
+	for _, pair := range paired {
+		pairs = append(pairs, [2]string{cmp.Or(pair[0], &member{}).name, cmp.Or(pair[1], &member{}).name})
+	}
+	return pairs, err
+}
+
+// diskMember describes a path by what counts on disk.
+func diskMember(root, name string) (*member, error) {
+	path := filepath.Join(root, name)
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	m := &member{name: name, fields: []field{typeField(int64(info.Sys().(*syscall.Stat_t).Mode))}}
+	switch {
+	case info.Mode().IsRegular():
+		executable := "no"
+		if info.Mode()&0o100 != 0 {
+			executable = "yes"
+		}
+		m.fields = append(m.fields, textField(FieldExecutable, executable))
+		m.unpack = func() (io.ReadCloser, error) { return os.Open(path) }
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, err := os.Readlink(path)
+		if err != nil {
+			return nil, err
+		}
+		m.fields, m.stored = append(m.fields, textField(FieldLinkTarget, target)), blobOf([]byte(target))
+	}
+	return m, nil
+}
+
+func compareEntries(ctx context.Context, roots, names [2]string, opts Options) (File, error) {
+	switch {
+	case names[1] == "":
+		return File{Path: names[0], Differences: []Difference{onOneSide(OnlyFirst, names[0])}}, nil
+	case names[0] == "":
+		return File{Path: names[1], Differences: []Difference{onOneSide(OnlySecond, names[1])}}, nil
+	}
+	a, errA := diskMember(roots[0], names[0])
+	b, errB := diskMember(roots[1], names[1])
+	if err := cmp.Or(errA, errB); err != nil {
+		return File{}, err
+	}
+	c := newComparison(ctx, opts)
+	file := File{Path: names[0]}
+	if names[0] != names[1] {
+		file.SecondPath = names[1]
+		c.add(place{}, renamed(names[0], names[1]))
+	}
+	if a.kind() != b.kind() {
+		c.compareFields(place{}, a.fields[:1], b.fields[:1], false)
+		return c.conclude(file)
+	}
+	c.compareFields(place{}, a.fields, b.fields, false)
+	if a.unpack != nil {
+		c.compareFiles(filepath.Join(roots[0], names[0]), filepath.Join(roots[1], names[1]))
+	}
+	return c.conclude(file)
+}
+
+// walk lists all that a folder holds.
+func walk(root string) (Tree, error) {
+	tree := Tree{Root: root}
+	// Unlike io/fs, this takes names that are not UTF-8.
+	var list func(folder string) error
+	list = func(folder string) error {
+		entries, err := os.ReadDir(filepath.Join(root, folder))
+		if err != nil {
+			return fmt.Errorf("cannot list a folder: %w", err)
+		}
+		for _, entry := range entries {
+			path := filepath.Join(folder, entry.Name())
+			tree.Paths = append(tree.Paths, path)
+			if entry.IsDir() {
+				if err := list(path); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	err := list("")
+	return tree, err
+}

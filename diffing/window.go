@@ -1,0 +1,98 @@
+package diffing
+
+import (
+	"bytes"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/align"
+)
+
+const (
+	// windowSize is how much of each side is aligned at a time. An insertion
+	// longer than this is not bridged.
+	windowSize = 4 << 20
+	// maxExcerpt bounds the differing bytes kept for one side of a difference.
+	maxExcerpt = 64 << 10
+	cutNote    = "only the start of a longer change is shown"
+)
+
+// window is a stretch of both sides, with the hunks in it.
+type window struct {
+	a, b   []byte
+	offset [2]int64
+	// line counts the newlines before the window.
+	line  [2]int
+	hunks []align.Hunk
+}
+
+// eachWindow aligns a and b a window at a time, so that memory does not grow
+// with their size, and visits the windows that differ.
+func (c *comparison) eachWindow(a, b blob, aligner func(a, b []byte) []align.Hunk, visit func(window)) {
+	var w window
+	for (w.offset[0] < a.size || w.offset[1] < b.size) && c.ctx.Err() == nil {
+		// load writes to the old buffer only if that was read from a file too.
+		w.a, w.b = a.slice(w.offset[0], windowSize).load(w.a), b.slice(w.offset[1], windowSize).load(w.b)
+		last := w.offset[0]+windowSize >= a.size && w.offset[1]+windowSize >= b.size
+		w.hunks = nil
+		if !bytes.Equal(w.a, w.b) {
+			w.hunks = aligner(w.a, w.b)
+		}
+		usedA, usedB := len(w.a), len(w.b)
+		if !last {
+			usedA, usedB = w.settle()
+		}
+		if len(w.hunks) > 0 {
+			visit(w)
+		}
+		if last {
+			return
+		}
+		w.offset[0] += int64(usedA)
+		w.offset[1] += int64(usedB)
+		w.line[0] += bytes.Count(w.a[:usedA], newline)
+		w.line[1] += bytes.Count(w.b[:usedB], newline)
+	}
+}
+
+var newline = []byte{'\n'}
+
+// settle drops the hunks near the window's end, which may only be there
+// because it ends, and returns where the next window starts: within an equal
+// stretch, and at the start of a line if there is one.
+func (w *window) settle() (usedA, usedB int) {
+	const trusted, minEqual, minProgress = windowSize * 7 / 8, 32, windowSize / 16
+	endA := len(w.a)
+	for i := len(w.hunks); i >= 0; i-- {
+		var fromA, fromB int
+		if i > 0 {
+			fromA, fromB = w.hunks[i-1].A1, w.hunks[i-1].B1
+		}
+		if n := min(endA-fromA, trusted-max(fromA, fromB)); n >= minEqual {
+			n -= min(n/2, contextBytes)
+			if start := bytes.LastIndexByte(w.a[fromA:fromA+n], '\n') + 1; start > 0 && n-start < longLine {
+				n = start
+			}
+			if max(fromA, fromB)+n < minProgress {
+				break
+			}
+			w.hunks = w.hunks[:i]
+			return fromA + n, fromB + n
+		}
+		if i > 0 {
+			endA = w.hunks[i-1].A0
+		}
+	}
+	return len(w.a), len(w.b)
+}
+
+// excerpt returns data[from:to] within its context data[lo:hi]. It reports
+// whether the differing part was cut.
+func excerpt(data []byte, offset int64, lo, from, to, hi int) (s Side, cut bool) {
+	if cut = to-from > maxExcerpt; cut {
+		to, hi = from+maxExcerpt, from+maxExcerpt
+	}
+	s = Side{Start: from - lo, End: to - lo, Offset: offset + int64(from)}
+	if hi > lo {
+		s.Data = bytes.Clone(data[lo:hi])
+	}
+	return s, cut
+}
