@@ -33,8 +33,8 @@ func sizeWords(bytes int64) string {
 	return strconv.FormatFloat(size, 'f', 1, 64) + " " + units[0]
 }
 
-// commandWords joins args as one would type them, up to a length that can be read.
-func commandWords(args []string) string {
+// ShellWords joins args as one would type them, up to a length that can be read.
+func ShellWords(args []string) string {
 	const room = 120
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
