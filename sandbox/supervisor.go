@@ -174,7 +174,8 @@ func (s *supervisor) confine() error {
 		}
 	}
 	if abi := confine.LandlockABI(); abi > 0 {
-		if err := confine.RestrictWrites(abi, slices.Concat(s.view.writable, s.view.temporary, writableDevices(), writableStdio())); err != nil {
+		paths := slices.Concat(s.view.writable, s.view.temporary, writableDevices(), writableStdio(), []string{confine.QueueFolder()})
+		if err := confine.RestrictWrites(abi, paths); err != nil {
 			return err
 		}
 	}

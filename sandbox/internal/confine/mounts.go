@@ -31,14 +31,26 @@ func Detach(path string) (Tree, error) {
 	return Tree{fd, info.IsDir()}, nil
 }
 
-// Tmpfs makes an empty folder in memory.
-func Tmpfs(mode string) (Tree, error) {
-	config, err := unix.Fsopen("tmpfs", unix.FSOPEN_CLOEXEC)
+// QueueFolder returns a path to the folder behind mq_open, which Landlock governs
+// like any other, though a namespace's own is mounted nowhere.
+func QueueFolder() string {
+	tree, err := newFileSystem("mqueue", nil)
+	if err != nil {
+		return "/dev/mqueue"
+	}
+	return fmt.Sprint("/proc/self/fd/", tree.fd)
+}
+
+func newFileSystem(kind string, options map[string]string) (Tree, error) {
+	config, err := unix.Fsopen(kind, unix.FSOPEN_CLOEXEC)
 	if err != nil {
 		return Tree{}, os.NewSyscallError("fsopen", err)
 	}
 	defer unix.Close(config)
-	if err := errors.Join(unix.FsconfigSetString(config, "mode", mode), unix.FsconfigCreate(config)); err != nil {
+	for key, value := range options {
+		err = errors.Join(err, unix.FsconfigSetString(config, key, value))
+	}
+	if err := errors.Join(err, unix.FsconfigCreate(config)); err != nil {
 		return Tree{}, os.NewSyscallError("fsconfig", err)
 	}
 	fd, err := unix.Fsmount(config, unix.FSMOUNT_CLOEXEC, 0)
@@ -54,7 +66,7 @@ type Mounts struct {
 
 // AttachTmpfs covers path with an empty folder.
 func (m *Mounts) AttachTmpfs(path, mode string) error {
-	tree, err := Tmpfs(mode)
+	tree, err := newFileSystem("tmpfs", map[string]string{"mode": mode})
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,157 @@
+package sandbox_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func denied(trace *sandbox.Trace, kind sandbox.DenialKind, target string) bool {
+	return slices.ContainsFunc(trace.Denials, func(d sandbox.Denial) bool { return d.Kind == kind && d.Target == target })
+}
+
+func TestEverywhereNothingOutsideChanges(t *testing.T) {
+	outside := t.TempDir()
+	victim := filepath.Join(outside, "victim")
+	if err := os.WriteFile(victim, []byte("kept"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	state := func() any {
+		var stat unix.Stat_t
+		err := unix.Stat(victim, &stat)
+		return []any{err, stat.Ctim, stat.Mtim, stat.Size, len(must(os.ReadDir(outside)))}
+	}
+	before := state()
+	var script strings.Builder
+	fmt.Fprintf(&script, "v=%s; ln -s $v link; grep -q kept link\n", victim)
+	for _, attempt := range []string{
+		"echo x >$v", "echo x >>link", "truncate -s0 $v", "chmod 600 $v", "chmod 600 link", "touch $v", "touch -d 2001-01-01 link",
+		"chown $(id -u) $v", "rm -f $v", "mv $v here", "mkdir $v.d", "ln -s x $v.l", "ln $v hard", "touch f; mv f $v",
+		"cd ${v%/*}; chmod 600 victim", "chmod 600 /dev/fd/5 5<$v", `perl -e 'truncate(shift, 0) or die' $v`,
+		`perl -e 'open(F, shift); chmod(0600, \*F) or die' $v`, `perl -e 'sysopen(F, shift, 01000) or die' $v`,
+	} {
+		fmt.Fprintf(&script, "if (%s) 2>/dev/null; then echo %q; fi\n", attempt, strings.ReplaceAll(attempt, "$", ""))
+	}
+	got, trace := shellIn(t, t.TempDir(), sandbox.Policy{Readable: []string{outside}}, script.String())
+	if got != "" || !reflect.DeepEqual(state(), before) {
+		t.Errorf("these worked:\n%s\nbefore %v\nafter %v", got, before, state())
+	}
+	if !denied(trace, sandbox.DeniedWrite, victim) || !denied(trace, sandbox.DeniedWrite, victim+".d") {
+		t.Errorf("denials: %v", trace.Denials)
+	}
+}
+
+func TestEverywhereOrdinaryWritesAreNotDenied(t *testing.T) {
+	_, trace := shellIn(t, t.TempDir(), everything(), `mkdir -p "$PWD/a/b"; echo x >a/f; mv a/f a/b; ln a/b/f g; chmod 0 a/b; chmod 700 a/b
+		echo x >/dev/null; echo x >/dev/stderr; echo x | cat /dev/stdin >/dev/stdout; touch /dev/null; rm -r a; id; script -qc true /dev/null`)
+	if len(trace.Denials) > 0 {
+		t.Errorf("denials: %v", trace.Denials)
+	}
+}
+
+func TestEverywhereTemporaryFoldersArePrivate(t *testing.T) {
+	hidden := must(os.CreateTemp("/tmp", "hidden"))
+	defer os.Remove(hidden.Name())
+	defer hidden.Close()
+	name := filepath.Base(hidden.Name()) + "-made"
+	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+		expect(t, everything(), fmt.Sprintf(`here=$PWD; d=%s/%s; mkdir $d; cp /bin/echo $d; cd $d; ./echo a; $d/echo b; pwd -P; readlink /proc/self/cwd
+			ln -s $d/echo $here/link; $here/link c; mv $d/echo ../moved; ls ../moved; mv ../moved $here; chmod 500 .; cd /; ls -d .$d`, dir, name),
+			fmt.Sprintf("a\nb\n%[1]s/%[2]s\n%[1]s/%[2]s\nc\n../moved\n.%[1]s/%[2]s", dir, name))
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			t.Errorf("the host's %s was written", dir)
+		}
+	}
+	_, trace := shellIn(t, t.TempDir(), everything(), "! cat "+hidden.Name())
+	if !denied(trace, sandbox.DeniedHidden, hidden.Name()) {
+		t.Errorf("denials: %v", trace.Denials)
+	}
+}
+
+func TestEverywhereOnlyOwnSocketsAreReached(t *testing.T) {
+	dir := t.TempDir()
+	tcp, udp := must(net.Listen("tcp", "127.0.0.1:0")), must(net.ListenPacket("udp", "127.0.0.1:0"))
+	abstract := fmt.Sprint("sandbox-test-", os.Getpid())
+	for _, server := range []interface{ Close() error }{tcp, udp, must(net.Listen("unix", dir+"/s")), must(net.Listen("unix", "@"+abstract))} {
+		defer server.Close()
+	}
+	port := func(a net.Addr) string { return a.String()[len("127.0.0.1:"):] }
+	for _, ask := range []string{"ask64", "ask32"} {
+		got, trace := shellIn(t, dir, sandbox.Policy{}, fmt.Sprintf("a='%s reach'; $a tcp %s; $a unix s; $a abstract %s; $a udp %s >/dev/null",
+			ask, port(tcp.Addr()), abstract, port(udp.LocalAddr())))
+		if got != "refused\nrefused\nrefused" || !denied(trace, sandbox.DeniedNetwork, tcp.Addr().String()) || !denied(trace, sandbox.DeniedSocket, "s") {
+			t.Errorf("%s: got %q and denials %v", ask, got, trace.Denials)
+		}
+		got, _ = shellIn(t, dir, sandbox.Policy{Network: true}, fmt.Sprintf("a='%s reach'; $a tcp %s; $a unix s", ask, port(tcp.Addr())))
+		if got != "reached\nrefused" {
+			t.Errorf("%s with the network: got %q", ask, got)
+		}
+	}
+	// Datagrams on loopback arrive in order, so one from a build would come before this.
+	must(udp.WriteTo([]byte("last"), udp.LocalAddr()))
+	_ = udp.SetReadDeadline(time.Now().Add(time.Minute))
+	if n, _, err := udp.ReadFrom(make([]byte, 8)); n != len("last") {
+		t.Errorf("a datagram got out (%v)", err)
+	}
+	for _, own := range []string{"tcp 0", "udp 0", "unix own", "unix /tmp/own", "abstract own" + abstract} {
+		expectAnswer(t, sandbox.Policy{}, "", "reach "+own+" serve", "reached")
+	}
+}
+
+func TestEverywhereABusyPortIsFreeOrReported(t *testing.T) {
+	server := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer server.Close()
+	address := server.Addr().String()
+	got, trace := shellIn(t, t.TempDir(), sandbox.Policy{}, "ask64 reach tcp "+address[len("127.0.0.1:"):]+" serve || true")
+	if own := sandbox.Probe().OwnLoopback; (got == "reached") != own || denied(trace, sandbox.DeniedPort, address) == own {
+		t.Errorf("got %q and denials %v", got, trace.Denials)
+	}
+}
+
+func TestEverywhereTracingIsRefusedAndSaid(t *testing.T) {
+	if _, trace := shellIn(t, t.TempDir(), sandbox.Policy{}, "! strace -o /dev/null true"); !denied(trace, sandbox.DeniedTracing, "ptrace") {
+		t.Errorf("denials: %v", trace.Denials)
+	}
+}
+
+func TestEverywhereBindsAndRootsWorkOrAreRefused(t *testing.T) {
+	dir, root := t.TempDir(), t.TempDir()
+	policy := sandbox.Policy{Binds: []sandbox.Bind{{From: dir, To: "/sandbox-test/deep"}, {From: dir, To: "/usr/sandbox-test", ReadOnly: true}}}
+	if !sandbox.Probe().Mounts {
+		if _, err := sandbox.Run(t.Context(), policy, sandbox.Command{Args: []string{"true"}}); err == nil || !strings.Contains(err.Error(), "needs mounts") {
+			t.Errorf("got %v", err)
+		}
+		return
+	}
+	expect(t, policy, "cd /sandbox-test/deep; pwd -P >f; cat /usr/sandbox-test/f; ! touch /usr/sandbox-test/g 2>/dev/null", "/sandbox-test/deep")
+	if _, err := os.Stat("/sandbox-test"); err == nil {
+		t.Error("the mount point was made on the host")
+	}
+	if err := os.WriteFile(root+"/ask", must(os.ReadFile(os.Getenv(toolsVariable)+"/ask64")), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	policy = everything()
+	policy.Root, policy.Writable = root, []string{dir}
+	var out strings.Builder
+	_, err := sandbox.Run(t.Context(), policy, sandbox.Command{Args: []string{"/ask", "cpus"}, Dir: dir, Stdout: &out})
+	if err != nil || out.String() != "67 67 67\n" || len(must(os.ReadDir(root))) != 1 {
+		t.Errorf("in a root: %q, %v", &out, err)
+	}
+}

@@ -1,0 +1,36 @@
+package sandbox_test
+
+import (
+	"testing"
+)
+
+func TestEverywhereHardProgramsBehave(t *testing.T) {
+	for _, topic := range []string{"storm", "threads", "jobs", "deep"} {
+		t.Run(topic, func(t *testing.T) { expectAnswer(t, everything(), "", topic, "ok") })
+	}
+}
+
+// dash installs its SIGCHLD handler without SA_RESTART, and takes EINTR for "no such file".
+func TestStatIsNeverInterrupted(t *testing.T) {
+	expect(t, everything(), `: >marker; failed=0
+		for job in $(seq 1000); do
+			true &
+			for i in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30; do
+				test -f marker || failed=$((failed + 1))
+			done
+		done
+		wait; echo $failed`, "0")
+}
+
+func TestEverywhereShellPlumbingWorks(t *testing.T) {
+	expect(t, everything(), `mkfifo p /tmp/p; echo a >p & cat p; echo b >/tmp/p & cat /tmp/p
+		bash -c 'cat <(echo c); test -p /dev/stdin </dev/null || echo d'; echo | { test -p /dev/stdin && echo e; }
+		sh -c 'touch closed' <&- >&- 2>&-; ls closed
+		printf 'all: x y\nx y:\n\t@$(MAKE) -s z\nz:\n\t@echo z\n' >Makefile; make -s -j3`, "a\nb\nc\nd\ne\nclosed\nz\nz")
+}
+
+func TestEverywhereAParentKilledInMidForkHangsNothing(t *testing.T) {
+	expect(t, everything(), `for i in $(seq 30); do
+			sh -c 'while :; do true & done' & sleep 0.00$i; kill -9 $!
+		done 2>/dev/null; echo done`, "done")
+}

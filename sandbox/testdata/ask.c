@@ -1,0 +1,282 @@
+// ask TOPIC prints what the kernel tells a C program. It is built static, for 64 and 32 bits.
+#define _GNU_SOURCE
+#include <arpa/inet.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <mqueue.h>
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+#include <sys/un.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MUST(condition) do { if (!(condition)) { printf("line %d: %s: %m\n", __LINE__, #condition); exit(1); } } while (0)
+
+static char **operands;
+
+static void names(void)
+{
+    struct utsname u;
+    MUST(uname(&u) == 0);
+    printf("%s|%s|%s|%s|%s|%s\n", u.sysname, u.nodename, u.release, u.version, u.machine, u.domainname);
+}
+
+// Every way to the time, in days.
+static void days(void)
+{
+    struct timespec fine, coarse, raw;
+    struct timeval tv, raw_tv;
+    struct stat by_path, by_descriptor, raw_stat;
+    struct statx extended;
+    int fd = open("new", O_CREAT | O_WRONLY | O_TRUNC, 0644);
+    MUST(fd >= 0 && stat("new", &by_path) == 0 && fstat(fd, &by_descriptor) == 0);
+    MUST(statx(AT_FDCWD, "new", 0, STATX_MTIME, &extended) == 0);
+#ifdef __i386__
+    struct stat64 large;
+    MUST(syscall(SYS_stat64, "new", &large) == 0);
+    raw_stat.st_mtime = large.st_mtime;
+#else
+    MUST(syscall(SYS_stat, "new", &raw_stat) == 0);
+#endif
+    MUST(clock_gettime(CLOCK_REALTIME, &fine) == 0 && clock_gettime(CLOCK_REALTIME_COARSE, &coarse) == 0);
+    MUST(syscall(SYS_clock_gettime, CLOCK_REALTIME, &raw) == 0 && gettimeofday(&tv, NULL) == 0);
+    MUST(syscall(SYS_gettimeofday, &raw_tv, NULL) == 0 && tv.tv_usec < 1000000 && fine.tv_nsec < 1000000000);
+    long all[] = {fine.tv_sec, coarse.tv_sec, raw.tv_sec, tv.tv_sec, raw_tv.tv_sec, time(NULL), syscall(SYS_time, NULL),
+                  by_path.st_mtime, by_descriptor.st_ctime, raw_stat.st_mtime, extended.stx_mtime.tv_sec};
+    for (unsigned i = 0; i < sizeof all / sizeof *all; i++)
+        MUST(all[i] / 86400 == all[0] / 86400);
+    printf("%ld\n", all[0] / 86400);
+}
+
+static struct timespec deadline;
+
+static struct timespec *soon(clockid_t clock)
+{
+    clock_gettime(clock, &deadline);
+    deadline.tv_nsec += 20000000;
+    deadline.tv_sec += deadline.tv_nsec / 1000000000;
+    deadline.tv_nsec %= 1000000000;
+    return &deadline;
+}
+
+static int reached(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec > deadline.tv_sec || (now.tv_sec == deadline.tv_sec && now.tv_nsec >= deadline.tv_nsec);
+}
+
+// An unshifted deadline either comes at once or never.
+static void waits(void)
+{
+    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_cond_t cond = PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    MUST(pthread_cond_timedwait(&cond, &mutex, soon(CLOCK_REALTIME)) == ETIMEDOUT && reached(CLOCK_REALTIME));
+    sem_t sem;
+    sem_init(&sem, 0, 0);
+    MUST(sem_timedwait(&sem, soon(CLOCK_REALTIME)) < 0 && errno == ETIMEDOUT && reached(CLOCK_REALTIME));
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    sigprocmask(SIG_BLOCK, &alarm, NULL);
+    for (clockid_t clock = CLOCK_REALTIME; clock <= CLOCK_MONOTONIC; clock++) {
+        MUST(clock_nanosleep(clock, TIMER_ABSTIME, soon(clock), NULL) == 0 && reached(clock));
+        long long ticks;
+        int fd = timerfd_create(clock, 0);
+        MUST(timerfd_settime(fd, TFD_TIMER_ABSTIME, &(struct itimerspec){.it_value = *soon(clock)}, NULL) == 0);
+        MUST(read(fd, &ticks, 8) == 8 && reached(clock));
+        timer_t timer;
+        MUST(timer_create(clock, NULL, &timer) == 0);
+        MUST(timer_settime(timer, TIMER_ABSTIME, &(struct itimerspec){.it_value = *soon(clock)}, NULL) == 0);
+        MUST(sigwaitinfo(&alarm, NULL) == SIGALRM && reached(clock));
+    }
+    char name[32], message[8];
+    sprintf(name, "/ask%d", getpid());
+    mqd_t queue = mq_open(name, O_CREAT | O_RDONLY, 0600, &(struct mq_attr){.mq_maxmsg = 1, .mq_msgsize = 8});
+    MUST(queue >= 0 && mq_unlink(name) == 0);
+    MUST(mq_timedreceive(queue, message, 8, NULL, soon(CLOCK_REALTIME)) < 0 && errno == ETIMEDOUT && reached(CLOCK_REALTIME));
+    puts("ok");
+}
+
+static void cpus(void)
+{
+    cpu_set_t set;
+    MUST(sched_getaffinity(0, sizeof set, &set) == 0);
+    int count = CPU_COUNT(&set);
+    for (int i = 0; i < 1000; i++)
+        MUST(sched_getcpu() < count && sched_yield() == 0);
+    CPU_ZERO(&set);
+    CPU_SET(count, &set);
+    MUST(sched_setaffinity(0, sizeof set, &set) < 0 && errno == EINVAL);
+    CPU_SET(count - 1, &set);
+    MUST(sched_setaffinity(0, sizeof set, &set) == 0 && sched_getaffinity(0, sizeof set, &set) == 0);
+    MUST(CPU_COUNT(&set) == 1 && CPU_ISSET(count - 1, &set));
+    printf("%d %ld %ld\n", count, sysconf(_SC_NPROCESSORS_ONLN), sysconf(_SC_NPROCESSORS_CONF));
+}
+
+static void ids(void)
+{
+    uid_t real, effective, saved;
+    gid_t groups[4];
+    struct stat made;
+    MUST(getresuid(&real, &effective, &saved) == 0 && real == getuid() && effective == geteuid() && saved == real);
+    MUST(getauxval(AT_UID) == real && setuid(real) == 0 && setresgid(-1, getgid(), -1) == 0 && getuid() == real);
+    MUST(getgroups(4, groups) == 1 && groups[0] == getegid());
+    MUST(close(creat("mine", 0644)) == 0 && chown("mine", real, getgid()) == 0 && stat("mine", &made) == 0);
+    printf("%d %d %d %d\n", real, getgid(), made.st_uid, made.st_gid);
+}
+
+// The folder through readdir, again after seekdir and rewinddir, and through the old call, a little at a time.
+static void list(void)
+{
+    DIR *dir = opendir(".");
+    MUST(dir && readdir(dir) && readdir(dir));
+    long start = telldir(dir);
+    for (int round = 0; round < 3; round++) {
+        for (struct dirent *entry; (entry = readdir(dir));)
+            printf("%s ", entry->d_name);
+        round == 0 ? seekdir(dir, start) : rewinddir(dir);
+        printf("| ");
+    }
+    char buf[40];
+    for (int fd = open(".", O_RDONLY), n; (n = syscall(SYS_getdents, fd, buf, sizeof buf)) > 0; fd = dup(fd))
+        for (int at = 0; at < n; at += *(unsigned short *)(buf + at + 2 * sizeof(long)))
+            printf("%s ", buf + at + 2 * sizeof(long) + 2);
+    puts("|");
+}
+
+// reach tcp|udp|unix|abstract WHERE [serve]
+static void reach(void)
+{
+    struct sockaddr_in in = {.sin_family = AF_INET, .sin_port = htons(atoi(operands[1])), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr_un un = {.sun_family = AF_UNIX};
+    int ip = strlen(operands[0]) == 3, udp = !strcmp(operands[0], "udp"), abstract = operands[0][0] == 'a';
+    strcpy(un.sun_path + abstract, operands[1]);
+    struct sockaddr *address = ip ? (void *)&in : (void *)&un;
+    socklen_t size = ip ? sizeof in : 2 + abstract + strlen(operands[1]);
+    int type = udp ? SOCK_DGRAM : SOCK_STREAM;
+    if (operands[2]) {
+        int server = socket(address->sa_family, type, 0);
+        MUST(bind(server, address, size) == 0 && (udp || listen(server, 1) == 0));
+        MUST(!ip || getsockname(server, address, &size) == 0);
+    }
+    int fd = socket(address->sa_family, type, 0);
+    struct msghdr message = {.msg_name = address, .msg_namelen = size, .msg_iov = &(struct iovec){"x", 1}, .msg_iovlen = 1};
+    int reached = udp ? (sendto(fd, "x", 1, 0, address, size) == 1) | (sendmsg(fd, &message, 0) == 1) : connect(fd, address, size) == 0;
+    puts(reached ? "reached" : "refused");
+}
+
+static void ignore(int signal) { (void)signal; }
+
+// Calls that cannot be interrupted stay so, in a hail of signals without SA_RESTART.
+static void storm(void)
+{
+    struct stat st;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
+    for (int i = 0; i < 1500; i++) {
+        int fd = open(i % 8 ? "file" : "/tmp/file", O_CREAT | O_WRONLY, 0644);
+        MUST(fd >= 0 && fstat(fd, &st) == 0 && fchmod(fd, 0600) == 0 && close(fd) == 0);
+        MUST(stat("/tmp/file", &st) == 0 && getuid() == st.st_uid);
+    }
+    // One that really blocks is interrupted.
+    MUST(mkfifo("fifo", 0600) == 0 && mkfifo("/tmp/fifo", 0600) == 0);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL);
+    MUST(open("fifo", O_RDONLY) < 0 && errno == EINTR && open("/tmp/fifo", O_WRONLY) < 0 && errno == EINTR);
+    puts("ok");
+}
+
+static pthread_barrier_t all_started;
+
+static void *work(void *unused)
+{
+    struct stat st;
+    pthread_barrier_wait(&all_started);
+    MUST(stat("/tmp", &st) == 0);
+    return unused;
+}
+
+static void *replace(void *unused)
+{
+    execl("/bin/echo", "echo", "ok", NULL);
+    return unused;
+}
+
+static void threads(void)
+{
+    enum { COUNT = 1000 };
+    static pthread_t ids[COUNT];
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 16);
+    pthread_barrier_init(&all_started, NULL, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        MUST(pthread_create(&ids[i], &small, work, NULL) == 0);
+    for (int i = 0; i < COUNT; i++)
+        pthread_join(ids[i], NULL);
+    pthread_create(ids, NULL, replace, NULL);
+    pause();
+}
+
+static void jobs(void)
+{
+    int status;
+    pid_t child = vfork();
+    if (child == 0)
+        _exit(execl("/bin/false", "false", NULL));
+    MUST(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 1);
+    if ((child = fork()) == 0)
+        for (;;)
+            access("/tmp/nothing", F_OK);
+    for (int i = 0; i < 50; i++) {
+        MUST(kill(child, SIGSTOP) == 0 && waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+        MUST(kill(child, SIGCONT) == 0 && waitpid(child, &status, WCONTINUED) == child && WIFCONTINUED(status));
+    }
+    MUST(kill(child, SIGTERM) == 0 && waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGTERM);
+    puts("ok");
+}
+
+// Paths up to PATH_MAX work, and so does a working folder beyond it.
+static void deep(void)
+{
+    char name[200] = {0}, path[4096] = ".";
+    struct stat st;
+    memset(name, 0xe9, sizeof name - 1);
+    while (strlen(path) + sizeof name < sizeof path)
+        MUST(mkdir(strcat(strcat(path, "/"), name), 0755) == 0 && stat(path, &st) == 0 && labs(st.st_mtime - time(NULL)) < 3600);
+    MUST(chdir(path) == 0 && mkdir(name, 0755) == 0 && chdir(name) == 0);
+    MUST(close(creat("file", 0644)) == 0 && chmod("file", 0600) == 0 && stat("file", &st) == 0 && labs(st.st_mtime - time(NULL)) < 3600);
+    MUST(symlink("loop", "loop") == 0 && stat("loop", &st) < 0 && errno == ELOOP && open("loop", O_WRONLY) < 0 && errno == ELOOP);
+    MUST(stat(NULL + (time(NULL) < 0), &st) < 0 && errno == EFAULT && fstat(99, &st) < 0 && errno == EBADF);
+    puts("ok");
+}
+
+static void stack(void) { printf("%p\n", __builtin_frame_address(0)); }
+
+int main(int argc, char **argv)
+{
+#define TOPIC(name) {#name, name}
+    const struct { const char *name; void (*ask)(void); } topics[] = {
+        TOPIC(names), TOPIC(days), TOPIC(waits), TOPIC(cpus), TOPIC(ids), TOPIC(list), TOPIC(reach),
+        TOPIC(storm), TOPIC(threads), TOPIC(jobs), TOPIC(deep), TOPIC(stack),
+    };
+    operands = argv + 2;
+    for (unsigned i = 0; argc > 1 && i < sizeof topics / sizeof *topics; i++)
+        if (!strcmp(argv[1], topics[i].name))
+            return topics[i].ask(), 0;
+    return 2;
+}

@@ -1,0 +1,122 @@
+package sandbox_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+func TestEverywhereUnameAgreesByEveryPath(t *testing.T) {
+	policy := sandbox.Policy{Name: "basalt", Uname: map[string]string{
+		"sysname": "Lunix", "release": "3.18.77-rt", "version": "#58 SMP", "machine": "z80", "domainname": "quarry.test",
+	}}
+	expectAnswer(t, policy, "", "names", "Lunix|basalt|3.18.77-rt|#58 SMP|z80|quarry.test")
+	expect(t, policy, `cd /proc/sys/kernel; cat ostype hostname osrelease version arch domainname /etc/hostname /proc/version | xargs`,
+		"Lunix basalt 3.18.77-rt #58 SMP z80 quarry.test basalt Lunix version 3.18.77-rt #58 SMP")
+	expect(t, policy, `ln -s /proc/sys/kernel/osrelease file; ln -s /proc/sys folder; ln -s /etc/hostname name; exec 5</proc/sys
+		cat file folder/kernel/osrelease //proc/./sys/fs/../kernel/osrelease /proc/self/root/proc/sys/kernel/osrelease \
+			/dev/fd/5/kernel/osrelease folder/../sys/kernel/osrelease name | uniq | xargs`, "3.18.77-rt basalt")
+	expect(t, policy, "hostname -f; getent hosts basalt | cut -c1-4", "basalt.quarry.test\n127.")
+}
+
+func TestEverywhereUnsetUnameFieldsAreTheHosts(t *testing.T) {
+	host, _ := shellIn(t, t.TempDir(), sandbox.Policy{}, "uname -snvm")
+	expect(t, sandbox.Policy{Uname: map[string]string{"release": "6.1.0"}}, "uname -snvm; uname -r", host+"\n6.1.0")
+}
+
+func TestEverywhereClockAgreesByEveryCall(t *testing.T) {
+	for _, start := range []time.Time{future, past} {
+		policy := sandbox.Policy{TimeStart: start}
+		expectAnswer(t, policy, "", "days", fmt.Sprint(start.Unix()/86400))
+		expectAnswer(t, policy, "", "waits", "ok")
+		expect(t, policy, "date +%F; touch a; date -r a +%F; touch -d 1999-01-01 a; date -r a +%F; touch -d tomorrow a; date -r a +%F",
+			fmt.Sprintf("%[1]s\n%[1]s\n1999-01-01\n%s", start.Format(time.DateOnly), start.AddDate(0, 0, 1).Format(time.DateOnly)))
+	}
+}
+
+func TestEverywhereMakeHasNothingLeftToDo(t *testing.T) {
+	for _, start := range []time.Time{future, past} {
+		dir := t.TempDir()
+		// The object is older than its source, as after an edit.
+		for name, age := range map[string]time.Duration{"Makefile": time.Hour, "out": 2 * time.Minute, "in": time.Minute} {
+			path, then := filepath.Join(dir, name), time.Now().Add(-age)
+			if os.WriteFile(path, []byte("out: in\n\tcp in out\n"), 0o644) != nil || os.Chtimes(path, then, then) != nil {
+				t.Fatal("cannot write", path)
+			}
+		}
+		if got, _ := shellIn(t, dir, sandbox.Policy{TimeStart: start}, "make; make -q"); got != "cp in out" {
+			t.Errorf("with the clock at %s, make said %q", start, got)
+		}
+	}
+}
+
+func TestRuntimesKeepTimeAndCount(t *testing.T) {
+	for _, start := range []time.Time{future, past} {
+		policy, year := sandbox.Policy{TimeStart: start, NumCPUs: 5}, start.Year()
+		expect(t, policy, `python3 -c 'import os, threading, time
+start = time.time(); lock = threading.Lock(); lock.acquire(); lock.acquire(timeout=.02); time.sleep(.02)
+print(time.gmtime().tm_year, time.time() - start > .039, os.cpu_count())'`, fmt.Sprint(year, " True 5"))
+		expect(t, policy, `node -e 'const start = Date.now(); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)
+setTimeout(() => console.log(new Date().getFullYear(), Date.now() - start >= 38, require("os").cpus().length), 20)'`, fmt.Sprint(year, " true 5"))
+	}
+	expect(t, sandbox.Policy{TimeStart: future, NumCPUs: 5}, "java "+os.Getenv(toolsVariable)+"/Wait.java", "2036 true 5")
+}
+
+func TestEverywhereStaticGoIsFooled(t *testing.T) {
+	expect(t, everything(), "touch b a c; static", "basalt 2036 true 67 67 [c b a] <nil>")
+}
+
+func TestEverywhereListingsAreOrdered(t *testing.T) {
+	for order, names := range map[sandbox.DirOrder]string{sandbox.Sorted: "B a c-long-name", sandbox.Reversed: "c-long-name a B"} {
+		policy := sandbox.Policy{DirOrder: order}
+		expectAnswer(t, policy, "touch a c-long-name B", "list", strings.ReplaceAll("N | N | . .. N | . .. N |", "N", names))
+	}
+	expect(t, sandbox.Policy{DirOrder: sandbox.Reversed}, `mkdir d; cd d; seq -f 'a-name-long-enough-to-need-many-calls-%04.0f' 1500 | xargs touch
+		ls -U >../listed; ls -r | cmp - ../listed; wc -l <../listed; cd ..; rm -r d; ls`, "1500\nlisted")
+}
+
+func TestEverywhereCPUCountAgrees(t *testing.T) {
+	for count, mask := range map[int]string{1: "1 0", 3: "7 0-2", 67: "7,ffffffff,ffffffff 0-66"} {
+		policy := sandbox.Policy{NumCPUs: count}
+		if count != sandbox.Probe().CPUs { // or the mask is the real one, and as wide as the kernel's
+			expectAnswer(t, policy, "", "cpus", fmt.Sprint(count, count, count))
+			expect(t, policy, "grep Cpus_allowed /proc/self/status | cut -f2 | xargs; taskset -c 0 nproc", mask+"\n1")
+		}
+		expect(t, policy, `{ nproc; nproc --all; grep -c ^processor /proc/cpuinfo; grep -c '^cpu[0-9]' /proc/stat
+			ls -d /sys/devices/system/cpu/cpu[0-9]* | wc -l; cd /sys/devices/system; ls cpu | grep -c '^cpu[0-9]'; } | uniq`, fmt.Sprint(count))
+	}
+}
+
+func TestEverywhereUserAgrees(t *testing.T) {
+	policy := everything()
+	expectAnswer(t, policy, "", "ids", "4242 4343 4242 4343")
+	expect(t, policy, "id; getent passwd 4242; touch f; stat -c %U:%G . f; grep ^Uid /proc/self/status | cut -f2",
+		"uid=4242(mason) gid=4343(masons) groups=4343(masons)\nmason:x:4242:4343:Stone Mason:/quarry:/bin/dash\nmason:masons\nmason:masons\n4242")
+	expect(t, policy, `git init -q . 2>/dev/null; git status --short; [ "$(stat -c %u /usr/bin)" != 4242 ]`, "")
+}
+
+func TestEverywhereFakerootAndTarWork(t *testing.T) {
+	for _, policy := range []sandbox.Policy{{}, everything()} {
+		expect(t, policy, `touch f; fakeroot sh -ec 'install -o root -g 12 f g; chown 34 f; tar --numeric-owner -cf a.tar g f'
+			tar --numeric-owner -tvf a.tar | cut -d' ' -f2 | xargs; rm f g; tar -xf a.tar`, "0/12 34/0")
+	}
+	expect(t, sandbox.Policy{User: &sandbox.User{Name: "root", Group: "root"}}, "touch f; tar --owner=7 -cf a.tar f; tar -xf a.tar; id -un", "root")
+}
+
+func TestEverywhereUmaskAndASLR(t *testing.T) {
+	for _, mask := range []fs.FileMode{0, 0o027} {
+		expect(t, sandbox.Policy{Umask: &mask}, "umask", fmt.Sprintf("%04o", uint32(mask)))
+	}
+	policy := sandbox.Policy{NoASLR: true}
+	if sandbox.Probe().NoASLR {
+		expect(t, policy, "{ ask64 stack; ask64 stack; } | uniq | wc -l", "1")
+	} else if _, err := sandbox.Run(t.Context(), policy, sandbox.Command{Args: []string{"true"}}); err == nil {
+		t.Error("a policy that cannot be applied here was accepted")
+	}
+}
