@@ -16,7 +16,7 @@ var pageFiles embed.FS
 // the "text" and "log" functions.
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"text": Printable, "log": logExcerpt, "command": ShellWords, "count": count, "size": sizeWords,
+		"text": Printable, "log": logExcerpt, "command": commandWords, "count": count, "size": sizeWords,
 		"title": verdictTitle, "grounds": verdictGrounds, "effort": effort, "seconds": secondsWords,
 		"summary": summary, "evidence": evidenceWords, "status": statusWords, "sourceText": sourceText,
 		"remarks": remarks, "errorRemarks": errorRemarks, "logTitle": logTitle,
@@ -99,7 +99,7 @@ func route(f Finding) []stop {
 	}
 	steps := f.Path
 	if len(f.Process) > 0 {
-		stops = append(stops, stop{"process", ShellWords(f.Process), labelled("run by ", ancestry(f))})
+		stops = append(stops, stop{"process", commandWords(f.Process), labelled("run by ", ancestry(f))})
 		if len(steps) > 0 && slices.Equal(steps[0].Process, f.Process) {
 			steps = steps[1:]
 		}
@@ -109,7 +109,7 @@ func route(f Finding) []stop {
 	}
 	for _, step := range steps {
 		if len(step.Process) > 0 {
-			stops = append(stops, stop{Kind: "process", Text: ShellWords(programFirst(step.Process))})
+			stops = append(stops, stop{Kind: "process", Text: commandWords(programFirst(step.Process))})
 		} else {
 			stops = append(stops, stop{Kind: "file", Text: step.File})
 		}

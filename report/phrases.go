@@ -33,9 +33,14 @@ func sizeWords(bytes int64) string {
 	return strconv.FormatFloat(size, 'f', 1, 64) + " " + units[0]
 }
 
-// ShellWords joins args as one would type them, up to a length that can be read.
-func ShellWords(args []string) string {
+// commandWords joins args as one would type them, up to a length that can be read.
+func commandWords(args []string) string {
 	const room = 120
+	return clip(ShellWords(args), room)
+}
+
+// ShellWords joins args into a line that a shell splits into the same words.
+func ShellWords(args []string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
 	}
@@ -45,7 +50,7 @@ func ShellWords(args []string) string {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return clip(strings.Join(words, " "), room)
+	return strings.Join(words, " ")
 }
 
 // aside puts s in brackets, if there is any.

@@ -159,7 +159,7 @@ func lineage(f Finding) string {
 	if len(f.Process) == 0 {
 		return ""
 	}
-	return ShellWords(f.Process) + labelled(" <- ", ancestry(f))
+	return commandWords(f.Process) + labelled(" <- ", ancestry(f))
 }
 
 // ancestry returns "make <- ./build.sh". An ancestor with a long command line is
@@ -167,7 +167,7 @@ func lineage(f Finding) string {
 func ancestry(f Finding) string {
 	const room = 24
 	chain := mapped(f.Ancestors, func(args []string) string {
-		if words := ShellWords(args); len(words) <= room {
+		if words := commandWords(args); len(words) <= room {
 			return words
 		}
 		return clip(path.Base(args[0]), room)
