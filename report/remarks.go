@@ -121,18 +121,7 @@ func (d Digest) String() string { return fmt.Sprintf("%d bytes, sha256 %.12s", d
 func errorRemarks(e *Error) []remark {
 	all := listRemark("broken by", e.Variations, len(e.Variations))
 	for _, d := range head(e.Denials, listRoom) {
-		text := fmt.Sprintf(cmp.Or(map[string]string{
-			"write":   "writing to %s",
-			"network": "the network, for %s",
-			"socket":  "the outside socket %s",
-			"tracing": "%s, which the sandbox itself uses",
-			"port":    "the port %s, which another program holds",
-			"ignored": "%s, which git ignores and the copy left out",
-		}[d.Kind], "%s"), d.Target) + aside(d.Program)
-		if d.Flag != "" {
-			text += "; allow it with " + d.Flag
-		}
-		all = append(all, remark{"denied", text, true})
+		all = append(all, remark{"denied", d.String(), true})
 	}
 	if rest := len(e.Denials) - listRoom; rest > 0 {
 		all = append(all, remark{"denied", fmt.Sprintf("%d more, which the JSON report lists", rest), true})
@@ -141,6 +130,23 @@ func errorRemarks(e *Error) []remark {
 		all = append(all, remark{"next", e.Next, false})
 	}
 	return all
+}
+
+// String says what was denied, and how to allow it.
+func (d Denial) String() string {
+	text := fmt.Sprintf(cmp.Or(map[string]string{
+		"write":   "writing to %s",
+		"network": "the network, for %s",
+		"socket":  "the outside socket %s",
+		"tracing": "%s, which the sandbox itself uses",
+		"port":    "the port %s, which another program holds",
+		"hidden":  "%s, which the private temporary folders hide",
+		"ignored": "%s, which git ignores and the copy left out",
+	}[d.Kind], "%s"), d.Target) + aside(d.Program)
+	if d.Flag != "" {
+		text += "; allow it with " + d.Flag
+	}
+	return text
 }
 
 // logTitle introduces the log of an error.
