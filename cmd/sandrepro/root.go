@@ -16,7 +16,7 @@ import (
 // subcommands is the table of commands. Each has a file of its own.
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
-		// check
+		newCheckCommand(),
 
 		// run
 
@@ -26,7 +26,7 @@ func subcommands() []*cobra.Command {
 
 		newReportCommand(),
 
-		// variations
+		newVariationsCommand(),
 
 		// reprotest
 

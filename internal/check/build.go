@@ -49,6 +49,11 @@ func (j *job) buildPair(ctx context.Context, suffix string) (pair, error) {
 	if err := j.buildAll(ctx, p.first, p.second); err != nil {
 		return p, err
 	}
+	for j.reveal(p) && j.rebuildsLeft() >= 2 {
+		if err := j.buildAll(ctx, p.first, p.second); err != nil {
+			return p, err
+		}
+	}
 	if err := j.checkSourceUnused(p.first); err != nil {
 		return p, err
 	}
@@ -87,7 +92,7 @@ func (j *job) buildAll(ctx context.Context, builds ...*Build) error {
 
 func (j *job) buildInTurn(ctx context.Context, builds []*Build) error {
 	for _, b := range builds {
-		if err := errors.Join(b.remove(), j.build(ctx, b)); err != nil {
+		if err := j.build(ctx, b); err != nil {
 			return err
 		}
 	}
@@ -103,8 +108,11 @@ func sharePath(builds []*Build) bool {
 	return len(paths) < 2*len(builds)
 }
 
-// build copies the source and runs the command in the copy.
+// build copies the source and runs the command in the copy. It may be called again.
 func (j *job) build(ctx context.Context, b *Build) error {
+	if err := b.remove(); err != nil {
+		return err
+	}
 	if err := j.furnish(ctx, b); err != nil {
 		return err
 	}
@@ -158,7 +166,7 @@ func (j *job) confine(policy sandbox.Policy) sandbox.Policy {
 	policy.Network, policy.Root = j.Network, j.Root
 	policy.Writable = slices.Concat(policy.Writable, j.Writable)
 	// The source is listed so that a build which strays into it is seen to.
-	policy.Readable = append(policy.Readable, j.space.Source())
+	policy.Readable = slices.Concat(policy.Readable, j.revealed, []string{j.space.Source()})
 	return policy
 }
 

@@ -20,6 +20,8 @@ type job struct {
 	opened  time.Time
 	request variations.Request
 	plan    *variations.Plan
+	// revealed lists the folders in the host's /tmp and the like that builds turned out to need.
+	revealed []string
 
 	// mu guards report.Builds, to which builds add themselves.
 	mu     sync.Mutex

@@ -56,7 +56,7 @@ func (j *job) diagnose(ctx context.Context, builds pair) error {
 func (j *job) failure(b *Build) (failure *report.Error, settled bool) {
 	failure = b.outcome.failure(b.Name)
 	for _, path := range slices.Backward(b.copy.LeftBehind(b.trace, b.log)) {
-		failure.Denials = slices.Insert(failure.Denials, 0, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + quote(path)})
+		failure.Denials = slices.Insert(failure.Denials, 0, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + report.ShellWords([]string{path})})
 	}
 	switch fault := scriptFault(b); {
 	case b.timeout != 0:
@@ -66,7 +66,7 @@ func (j *job) failure(b *Build) (failure *report.Error, settled bool) {
 		failure.Cause, failure.Next = failure.Cause+", because "+fault.Cause, fault.Next
 	default:
 		// A refused write is often harmless, as with a cache, so it settles nothing.
-		return failure, slices.ContainsFunc(failure.Denials, func(d report.Denial) bool { return d.Kind != string(sandbox.DeniedWrite) })
+		return failure, slices.ContainsFunc(failure.Denials, func(d report.Denial) bool { return d.Kind == "ignored" || wayRound[sandbox.DenialKind(d.Kind)] != "" })
 	}
 	return failure, true
 }
@@ -79,7 +79,7 @@ func (j *job) diskFull(b *Build) bool {
 
 // failure tells how a command ended, what it last printed and what it was denied.
 func (o outcome) failure(name string) *report.Error {
-	failure := &report.Error{Build: name, Log: lastLines(o.log, logLines), Denials: denials(o.trace)}
+	failure := &report.Error{Build: name, Log: lastLines(o.log, logLines), Denials: Denials(o.trace)}
 	subject := "the " + title(name)
 	switch {
 	case o.timeout != 0:
@@ -117,8 +117,8 @@ func lastLines(log string, count int) []string {
 // routine holds parts of targets that programs try as a matter of course, and do without.
 var routine = [...]string{"/__pycache__", "/run/nscd/", "/run/systemd/", "/dev/log", "/sss/pipes/"}
 
-// denials lists what a command was refused, latest first, each with the flag that allows it.
-func denials(trace *sandbox.Trace) []report.Denial {
+// Denials lists what a command was refused, latest first, each with the flag that allows it.
+func Denials(trace *sandbox.Trace) []report.Denial {
 	var all []report.Denial
 	for _, d := range slices.Backward(trace.Denials) {
 		if slices.ContainsFunc(routine[:], func(part string) bool { return strings.Contains(d.Target, part) }) {
@@ -135,19 +135,10 @@ func denials(trace *sandbox.Trace) []report.Denial {
 				path = filepath.Dir(path)
 			}
 			if path != "/" {
-				denial.Flag = "--fs-write " + quote(path)
+				denial.Flag = "--fs-write " + report.ShellWords([]string{path})
 			}
 		}
 		all = append(all, denial)
 	}
 	return all
-}
-
-// quote makes a word safe to paste into a shell.
-func quote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

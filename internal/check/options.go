@@ -1,11 +1,8 @@
 package check
 
 import (
-	"errors"
 	"fmt"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/report"
@@ -80,17 +77,7 @@ func (o Options) Validate() error {
 			return err
 		}
 	}
-	for _, entry := range o.Accept {
-		if !doublestar.ValidatePattern(entry.Artifact) {
-			return fmt.Errorf("the accepted artifact %q is not a valid glob: close its brackets and braces", entry.Artifact)
-		}
-	}
-	switch {
-	case o.Timeout < 0:
-		return errors.New("the timeout is negative: give 0 for none")
-	case o.Repeat < 0:
-		return errors.New("repeat is negative: give the number of further pairs of builds")
-	case o.MaxBuilds != 0 && o.MaxBuilds/2 <= o.Repeat:
+	if o.MaxBuilds != 0 && o.MaxBuilds/2 <= o.Repeat {
 		return fmt.Errorf("max-builds is %d, but the comparison alone takes %d builds: raise it", o.MaxBuilds, 2*(1+o.Repeat))
 	}
 	return nil

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/internal/config"
+	"github.com/sandrepro/sandrepro/internal/progress"
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+func newCheckCommand() *cobra.Command {
+	var settings config.Config
+	var profile string
+	command := &cobra.Command{
+		Use:   "check [SOURCE] [flags] [-- COMMAND...]",
+		Short: "Build twice, compare, and name the leaks",
+		Long: `Copy SOURCE twice, run COMMAND in both copies with every variation on its own
+side, compare what the builds wrote, and name the cause of each difference.
+
+SOURCE is "." unless given, and is never written. COMMAND and every flag may also
+stand in SOURCE/sandrepro.toml. A value that you set, such as --name, is the first
+build's. The exit status is 0 for reproducible, 1 for not, 2 for bad usage and 125
+if there is no verdict.`,
+		Example: `  sandrepro check -- make
+  sandrepro check --artifact 'dist/*' --report report.html -- sh -c './configure && make dist'
+  sandrepro check --prepare 'go mod download' -- go build -trimpath`,
+		RunE: func(command *cobra.Command, args []string) error {
+			source, argv, err := splitAtDash(args, command.ArgsLenAtDash())
+			if err != nil {
+				return usageError(err)
+			}
+			if err := settings.Load(command.Flags(), profile, source); err != nil {
+				return usageError(err)
+			}
+			if len(argv) > 0 {
+				settings.Command = argv
+			}
+			return runCheck(command, source, &settings)
+		},
+	}
+	settings.CheckFlags(command.Flags())
+	addProfileFlag(command, &profile)
+	for _, flag := range []string{"vary", "skip"} {
+		cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(variations.Names(), cobra.ShellCompDirectiveNoFileComp)))
+	}
+	return command
+}
+
+func addProfileFlag(command *cobra.Command, profile *string) {
+	command.Flags().StringVar(profile, "profile", "", "read the settings from `FILE` instead of "+config.FileName)
+	// "check make -j4" would else complain only of the flag.
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown") {
+			return fmt.Errorf("%w: if it belongs to the build, put -- before the build's command", err)
+		}
+		return err
+	})
+}
+
+// splitAtDash tells the source from the command. dash is -1 if there is no "--".
+func splitAtDash(args []string, dash int) (source string, command []string, err error) {
+	if dash >= 0 {
+		args, command = args[:dash], args[dash:]
+	}
+	if len(args) == 0 {
+		return ".", command, nil
+	}
+	if len(args) > 1 {
+		return "", nil, fmt.Errorf("%q is more than one source: put -- before the build's command, and quote globs", strings.Join(args, " "))
+	}
+	if _, err := os.Stat(args[0]); err != nil {
+		return "", nil, fmt.Errorf("cannot use %q as the source: %w. If it is the build's command, put -- before it", args[0], errors.Unwrap(err))
+	}
+	return args[0], command, nil
+}
+
+func runCheck(command *cobra.Command, source string, settings *config.Config) error {
+	options := check.Options{
+		Source: source, Command: settings.Command, Env: os.Environ(),
+		Vary: settings.Vary, Skip: settings.Skip, Given: settings.Values(), Second: variations.Values{Uname: settings.SecondUname},
+		Artifacts: settings.Artifacts, Include: settings.Include, Prepare: settings.Prepare,
+		Network: settings.Network, Root: settings.Root,
+		Timeout: settings.Timeout, Serial: settings.Serial, Repeat: settings.Repeat, MaxBuilds: settings.MaxBuilds,
+		Accept: settings.Accept, Keep: settings.Keep,
+	}
+	var err error
+	if options.Writable, err = settings.WritablePaths(); err != nil {
+		return usageError(err)
+	}
+	if err := errors.Join(options.Validate(), checkReportPaths(settings.Reports)); err != nil {
+		return usageError(err)
+	}
+	run := check.Run
+	if info, err := os.Stat(source); err == nil && !info.IsDir() {
+		return usageError(fmt.Errorf("the source %s is not a folder. If it is the build's command, put -- before it", source))
+	} else if len(options.Command) == 0 {
+		return usageError(errors.New(`there is no build command: give one, as in "sandrepro check -- make", or set command in ` + config.FileName))
+	}
+	options.Progress = newProgress(command, settings.Verbose, append(strings.Fields(options.Prepare), options.Command...))
+	r := run(command.Context(), options)
+	options.Progress.Close()
+	return finish(command, r, settings.Reports)
+}
+
+// checkReportPaths finds a report that cannot be written before the builds, not after them.
+func checkReportPaths(paths []string) error {
+	for _, path := range paths {
+		if err := report.CheckPath(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// newProgress shows progress on standard error, with the secrets of the environment and of argv masked.
+func newProgress(command *cobra.Command, verbose bool, argv []string) *progress.Display {
+	return progress.New(command.ErrOrStderr(), progress.Options{Verbose: verbose, Secrets: slices.Concat(os.Environ(), argv)})
+}
+
+// finish masks a report, writes it to each path and to the terminal, and gives its exit status.
+func finish(command *cobra.Command, r *report.Report, paths []string) error {
+	r.Version = version()
+	r = report.Mask(r, slices.Concat(os.Environ(), os.Args))
+	// The files come first, since a closed pipe on standard output ends the program.
+	var failed error
+	for _, path := range paths {
+		failed = errors.Join(failed, report.WriteFile(path, r))
+	}
+	if err := context.Cause(command.Context()); err != nil && r.Verdict == report.CouldNotTell {
+		return err
+	}
+	out := command.OutOrStdout()
+	if err := errors.Join(failed, report.Text(out, r, progress.Color(out))); err != nil {
+		return err
+	}
+	return exitWith(r.ExitStatus())
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sandrepro/sandrepro/internal/place"
+)
+
+const (
+	// placeVariable makes the sandrepro on a test's PATH run in that place.
+	placeVariable = "SANDREPRO_TEST_PLACE"
+	// folderVariable names the folder that holds that sandrepro.
+	folderVariable = "SANDREPRO_TEST_FOLDER"
+)
+
+// TestMain installs the test binary as sandrepro, and under that name runs main.
+// So the end-to-end tests meet the real program, and are run again when it changes.
+func TestMain(m *testing.M) {
+	if name := filepath.Base(os.Args[0]); name == "sandrepro" || name == "reprotest" {
+		enterPlace()
+		main()
+	}
+	folder, err := install()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot install sandrepro for the tests:", err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(folder)
+	m.Run()
+}
+
+// install makes a folder that every place can use, with sandrepro in its bin.
+func install() (string, error) {
+	folder, err := os.MkdirTemp("", "e2e")
+	if err != nil {
+		return "", err
+	}
+	program, err := os.ReadFile("/proc/self/exe")
+	bin := filepath.Join(folder, "bin")
+	return folder, errors.Join(err,
+		os.Chmod(folder, 0o777), os.Mkdir(bin, 0o755),
+		os.WriteFile(filepath.Join(bin, "sandrepro"), program, 0o755),
+		os.Setenv(folderVariable, folder),
+	)
+}
+
+// installedProgram is the path of the tests' sandrepro.
+func installedProgram() string { return filepath.Join(os.Getenv(folderVariable), "bin", "sandrepro") }
+
+// enterPlace runs the command line in the place that the environment names, if
+// there is one, and then does not return.
+func enterPlace() {
+	where, ok := place.Named(os.Getenv(placeVariable))
+	if !ok || os.Unsetenv(placeVariable) != nil {
+		return
+	}
+	command := where.Command(os.Args[0], os.Args[1:]...)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := command.Run(); command.ProcessState == nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(command.ProcessState.ExitCode())
+}
+
+// placeEnvironment is what a test in that place adds to its environment. All the
+// tests of one user share a cache, so that the locale is compiled once.
+func placeEnvironment(where place.Place) []string {
+	folder, user := os.Getenv(folderVariable), "caller"
+	path := filepath.SplitList(os.Getenv("PATH"))
+	if where.Ordinary && os.Getuid() == 0 {
+		user = "nobody"
+		path = slices.DeleteFunc(path, func(entry string) bool { return strings.HasPrefix(entry, "/root/") })
+	}
+	return []string{
+		"PATH=" + filepath.Join(folder, "bin") + ":" + strings.Join(path, ":"),
+		"XDG_CACHE_HOME=" + filepath.Join(folder, "cache-of-"+user),
+	}
+}
+
+// handOver makes a folder, and all in it, the property of the user of a place.
+func handOver(where place.Place, folder string) error {
+	if !where.Ordinary || os.Getuid() != 0 {
+		return nil
+	}
+	return exec.Command("chown", "-R", fmt.Sprintf("%d:%[1]d", place.Nobody), folder).Run()
+}

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/sandrepro/sandrepro/internal/place"
+)
+
+const scriptFolder = "../../testdata/scripts"
+
+// TestScripts runs each file of testdata/scripts on the machine as it is. The
+// README there has the commands that they may use.
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	runScripts(t, scriptFolder, place.All()[0])
+}
+
+// TestScriptsInPlaces runs each file of testdata/scripts/places with the rights of
+// a workstation's user, a GitHub runner and a Docker container.
+func TestScriptsInPlaces(t *testing.T) {
+	t.Parallel()
+	for _, where := range place.All()[1:] {
+		t.Run(where.Name, func(t *testing.T) {
+			t.Parallel()
+			runScripts(t, filepath.Join(scriptFolder, "places"), where)
+		})
+	}
+}
+
+func runScripts(t *testing.T, folder string, where place.Place) {
+	top, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:         folder,
+		WorkdirRoot: place.TempDir(t),
+		Cmds:        map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand},
+		Condition: func(condition string) (bool, error) {
+			name, ok := strings.CutPrefix(condition, "place:")
+			if !ok {
+				return false, fmt.Errorf("unknown condition %q", condition)
+			}
+			return name == where.Name, nil
+		},
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, placeEnvironment(where)...)
+			env.Setenv("TOP", top)
+			env.Setenv("CALLER_HOME", os.Getenv("HOME"))
+			if where.Name != place.All()[0].Name {
+				env.Setenv(placeVariable, where.Name)
+			}
+			return errors.Join(makeScriptsExecutable(env.WorkDir), handOver(where, env.WorkDir))
+		},
+	})
+}
+
+// makeScriptsExecutable gives the files that start with "#!" the mode that an
+// archive of text cannot hold.
+func makeScriptsExecutable(folder string) error {
+	return filepath.WalkDir(folder, func(path string, entry os.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if text, err := os.ReadFile(path); err != nil || !strings.HasPrefix(string(text), "#!") {
+			return err
+		}
+		return os.Chmod(path, 0o755)
+	})
+}
+
+// statusCommand is "status N PROGRAM ARGS...": exec, wanting that exit status.
+func statusCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: status N PROGRAM [ARGS...]")
+	}
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("the exit status is %d, want %s", got, args[0])
+	}
+}
+
+// jsonCommand is "json FILE PATH REGEXP": the values at the path, joined by spaces, match whole.
+func jsonCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if len(args) != 3 {
+		ts.Fatalf("usage: json FILE PATH REGEXP")
+	}
+	var document any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &document))
+	got := strings.Join(valuesAt(document, strings.Split(args[1], ".")), " ")
+	matches, err := regexp.MatchString("^(?s:"+args[2]+")$", got)
+	ts.Check(err)
+	if matches == negated {
+		ts.Fatalf("%s is %q", args[1], got)
+	}
+}
+
+// valuesAt follows keys and indexes. "*" stands for each item of a list, and "#" for their number.
+func valuesAt(value any, path []string) []string {
+	list, isList := value.([]any)
+	if len(path) == 0 && isList {
+		path = []string{"*"}
+	}
+	switch {
+	case value == nil:
+		return nil
+	case len(path) == 0:
+		return []string{fmt.Sprint(value)}
+	case path[0] == "#":
+		return []string{strconv.Itoa(len(list))}
+	}
+	if object, ok := value.(map[string]any); ok {
+		return valuesAt(object[path[0]], path[1:])
+	}
+	var values []string
+	for i, item := range list {
+		if path[0] == "*" || path[0] == strconv.Itoa(i) {
+			values = append(values, valuesAt(item, path[1:])...)
+		}
+	}
+	return values
+}
