@@ -1,0 +1,71 @@
+// Command bench measures sandrepro side by side with bare builds and with reprotest,
+// and prints the table of docs/performance.md. Run it on an idle machine, from the
+// top of the repository:
+//
+//	go run ./bench [-runs N] [-sandrepro PROGRAM] [NAME...]
+//
+// Each NAME picks the rows whose name holds it. Debian's sources of zlib and hello
+// are fetched with apt-get source, which needs a deb-src line.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func main() {
+	log.SetFlags(0)
+	runs := flag.Int("runs", 3, "how often to run each contender; the median counts")
+	program := flag.String("sandrepro", "bin/sandrepro", "the program to measure")
+	peers := flag.Bool("reprotest", true, "measure reprotest too")
+	flag.Parse()
+	if err := run(*program, *runs, *peers, flag.Args()); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(program string, runs int, peers bool, names []string) error {
+	program, err := filepath.Abs(program)
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	fmt.Println("| work | sandrepro | peak memory | beside |\n|---|---|---|---|")
+	for _, r := range rows(program) {
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(r.name, name) }) {
+			continue
+		}
+		if !peers {
+			r.others = slices.DeleteFunc(r.others, func(c contender) bool { return c.peer })
+		}
+		results, err := r.measure(scratch, runs)
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		fmt.Println(r.format(results))
+	}
+	return nil
+}
+
+func (r row) format(results []result) string {
+	own := results[0]
+	var beside []string
+	for i, other := range r.others {
+		seconds := results[i+1].seconds
+		ratio := fmt.Sprintf("%.2fx", own.seconds/seconds)
+		if other.peer {
+			ratio = fmt.Sprintf("%.1fx faster than", seconds/own.seconds)
+		}
+		beside = append(beside, fmt.Sprintf("**%s** %s (%.2f s)", ratio, other.name, seconds))
+	}
+	return fmt.Sprintf("| %s | %.2f s | %d MB | %s |", r.name, own.seconds, own.megabytes, strings.Join(beside, "; "))
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// row is one piece of work, done by sandrepro and by what it is measured against.
+type row struct {
+	name string
+	// source is a script that fills the folder src.
+	source string
+	own    contender
+	others []contender
+}
+
+// contender is a timed script. It runs in a folder that holds src.
+type contender struct {
+	name string
+	// before is a script that is not timed.
+	before, script string
+	// status is the right exit status. A run that ends otherwise measures nothing.
+	status int
+	// peer marks a tool that sandrepro should beat, and not a floor.
+	peer bool
+}
+
+type result struct {
+	seconds   float64
+	megabytes int64
+}
+
+// measure takes turns between the contenders, so that drift meets them alike, and
+// returns the median of each: sandrepro's first.
+func (r row) measure(scratch string, runs int) ([]result, error) {
+	dir, err := os.MkdirTemp(scratch, "")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if _, err := shell(dir, r.source, 0); err != nil {
+		return nil, err
+	}
+	contenders := append([]contender{r.own}, r.others...)
+	samples := make([][]result, len(contenders))
+	for range runs {
+		for i, c := range contenders {
+			if _, err := shell(dir, "rm -rf one two\n"+c.before+"\nsync", 0); err != nil {
+				return nil, err
+			}
+			sample, err := shell(dir, c.script, c.status)
+			if err != nil {
+				return nil, err
+			}
+			samples[i] = append(samples[i], sample)
+		}
+	}
+	medians := make([]result, len(samples))
+	for i, s := range samples {
+		slices.SortFunc(s, func(a, b result) int { return cmp.Compare(a.seconds, b.seconds) })
+		medians[i] = s[len(s)/2]
+	}
+	return medians, nil
+}
+
+// shell times a script. The memory is that of the largest process in it.
+func shell(dir, script string, status int) (result, error) {
+	log, err := os.Create(filepath.Join(dir, "log"))
+	if err != nil {
+		return result{}, err
+	}
+	defer log.Close()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+	start := time.Now()
+	err = cmd.Run()
+	seconds := time.Since(start).Seconds()
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != status {
+		output, readErr := os.ReadFile(log.Name())
+		return result{}, errors.Join(fmt.Errorf("%s\ndid not exit with %d:\n%s", script, status, output[max(0, len(output)-3000):]), err, readErr)
+	}
+	var kilobytes int64
+	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		kilobytes = usage.Maxrss
+	}
+	return result{seconds, kilobytes >> 10}, nil
+}
