@@ -1,20 +1,17 @@
 package variations
 
-import "cmp"
+import "maps"
 
 var domainHost = variation{
 	name:    DomainHost,
 	summary: "the host name and the domain name",
 	choose: func(r Request) choice {
-		domain, given := r.Given.Uname["domainname"]
-		c := choice{held: Values{Name: r.Given.Name}}
-		if given {
-			c.held.Uname = map[string]string{"domainname": domain}
-		}
+		c := choice{held: Values{Name: r.Given.Name, Uname: pick(r.Given.Uname, "domainname")}}
 		c.first.Name, c.second.Name = sides(r.Given.Name, "larkmoor", "vesperquill-node42")
-		first, second := sides(domain, "fennwick.test", "ostrander-quay.example")
-		c.first.Uname = map[string]string{"domainname": first}
-		c.second.Uname = map[string]string{"domainname": cmp.Or(r.Second.Uname["domainname"], second)}
+		first, second := sides(r.Given.Uname["domainname"], "fennwick.test", "ostrander-quay.example")
+		c.first.Uname, c.second.Uname = map[string]string{"domainname": first}, map[string]string{"domainname": second}
+		maps.Copy(c.first.Uname, c.held.Uname) // The user's value may be empty.
+		maps.Copy(c.second.Uname, pick(r.Second.Uname, "domainname"))
 		return c
 	},
 	apply: func(v Values, s *Setting) {

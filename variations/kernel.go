@@ -12,24 +12,20 @@ var kernel = variation{
 	name:    Kernel,
 	summary: "uname's release and version",
 	choose: func(r Request) choice {
-		held := map[string]string{}
-		for _, name := range kernelFields {
-			if value, ok := r.Given.Uname[name]; ok {
-				held[name] = value
-			}
-		}
+		held := pick(r.Given.Uname, kernelFields[:]...)
 		// sysname and machine choose a build's target, so only the user varies them.
 		first, second := maps.Clone(held), maps.Clone(held)
 		current, old := releases(r.Host.Release)
 		first["release"], second["release"] = sides(held["release"], current, old)
 		first["version"], second["version"] = sides(held["version"],
 			"#7 SMP Thu Feb 6 04:17:29 UTC 2025", "#583~basalt PREEMPT_RT Sun Oct 22 21:48:53 CEST 2017")
-		for _, name := range kernelFields {
-			if value, ok := r.Second.Uname[name]; ok {
-				second[name] = value
-			}
+		maps.Copy(first, held) // The user's value may be empty.
+		maps.Copy(second, pick(r.Second.Uname, kernelFields[:]...))
+		c := choice{first: Values{Uname: first}, second: Values{Uname: second}, held: Values{Uname: held}}
+		if maps.Equal(first, second) {
+			c.cannotVary = "uname and second-uname give both builds the same kernel"
 		}
-		return choice{first: Values{Uname: first}, second: Values{Uname: second}, held: Values{Uname: held}}
+		return c
 	},
 	apply: func(v Values, s *Setting) { s.Policy.Uname = maps.Clone(v.Uname) },
 	fields: func(v Values) []field {
@@ -39,6 +35,17 @@ var kernel = variation{
 		}
 		return fields
 	},
+}
+
+// pick returns those of the named fields that are set.
+func pick(uname map[string]string, names ...string) map[string]string {
+	picked := map[string]string{}
+	for _, name := range names {
+		if value, ok := uname[name]; ok {
+			picked[name] = value
+		}
+	}
+	return picked
 }
 
 // releases returns one release of the host's series and an old one, so that a

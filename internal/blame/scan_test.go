@@ -108,9 +108,11 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"variable": {func(w world) string { return strings.Join(w.Added, "\n") + "\n" }, "environment"},
 		"padded":   {func(w world) string { return fmt.Sprintf("| %-30s |\n", w.Name) }, "domain_host"},
 		"counted":  {func(w world) string { return fmt.Sprintf("\x00\x01%cfrom %s\x00\x02", 5+len(w.Name), w.Name) }, "domain_host"},
-		"base64":   {func(w world) string { return "key " + base64.StdEncoding.EncodeToString([]byte("a"+w.Name+" and more")) + "\n" }, "domain_host"},
-		"hex":      {func(w world) string { return "id=" + hex.EncodeToString([]byte(w.Uname["release"])) + "\n" }, "kernel"},
-		"UTF-16":   {func(w world) string { return wide("by " + w.User.Name + " on " + w.now.Format(time.DateOnly)) }, "time user_group"},
+		"base64": {func(w world) string {
+			return "key " + base64.StdEncoding.EncodeToString([]byte("a"+w.Name+" and more")) + "\n"
+		}, "domain_host"},
+		"hex":    {func(w world) string { return "id=" + hex.EncodeToString([]byte(w.Uname["release"])) + "\n" }, "kernel"},
+		"UTF-16": {func(w world) string { return wide("by " + w.User.Name + " on " + w.now.Format(time.DateOnly)) }, "time user_group"},
 
 		"date":    {layout(time.UnixDate), "time"},
 		"RFC":     {layout(time.RFC1123Z), "time"},
@@ -119,13 +121,17 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"year":    {layout("1999-2006"), "time"},
 		"hour":    {layout("3:04 PM"), "time"},
 		"short":   {layout("01/02/06"), "time"},
-		"French":  {func(w world) string { return w.now.Format(w.pick("Mon Jan _2 15:04:05 -07 2006", "jeu. 02 juil. 2006 15:04:05 -07")) }, "time"},
+		"French": {func(w world) string {
+			return w.now.Format(w.pick("Mon Jan _2 15:04:05 -07 2006", "jeu. 02 juil. 2006 15:04:05 -07"))
+		}, "time"},
 		"epoch":   {func(w world) string { return fmt.Sprintf("%d %#x\n", w.now.UnixMilli(), w.now.Unix()) }, "time"},
 		"32 bits": {func(w world) string { return packed(binary.BigEndian, uint32(w.now.Unix())) }, "time"},
 		"64 bits": {func(w world) string { return packed(binary.LittleEndian, w.now.UnixNano()) }, "time"},
 		"zone":    {func(w world) string { return fixed.In(w.now.Location()).Format(time.RFC1123Z) }, "timezone"},
 
-		"pointer":   {func(w world) string { return packed(binary.LittleEndian, pair[uint64]{0x555555556004, 0x5f3a81c2e004}[w.side]) }, "aslr"},
+		"pointer": {func(w world) string {
+			return packed(binary.LittleEndian, pair[uint64]{0x555555556004, 0x5f3a81c2e004}[w.side])
+		}, "aslr"},
 		"address":   {func(w world) string { return "<object at 0x" + w.pick("7ffff7a1c4f0", "7e03b1d2c4f0") + ">\n" }, "aslr"},
 		"pid":       {func(w world) string { return "job " + w.pick("4100", "4101") + "\n" }, "random"},
 		"temporary": {func(w world) string { return "/tmp/tmp." + w.pick("Xq81LmzA", "b7GGwk20") + "/a.c\n" }, "random"},
@@ -134,10 +140,12 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"hash by host": {func(w world) string { return w.Name + " " + w.pick("9f2c41d7", "03be77a1") + "\n" }, "domain_host unknown"},
 		"count by day": {func(w world) string { return w.now.Format(time.DateOnly) + " " + w.pick("731", "82") + "\n" }, "time unknown"},
 		"literal":      {func(w world) string { return "larkmoor vesperquill-node42 2026 2027 " + w.pick("red", "blue") + "\n" }, report.Unknown},
-		"moved":        {func(w world) string { return w.pick("2026\nvesperquill-node42\n2027\n", "2027\n2026\nvesperquill-node42\n") }, report.Unknown},
-		"other date":   {func(w world) string { return w.pick("2019-04-01", "2021-11-30") + "\n" }, report.Unknown},
-		"bare count":   {func(w world) string { return fmt.Sprintln("n =", w.NumCPUs) }, report.Unknown},
-		"punctuation":  {func(w world) string { return "1" + w.pick(".", ",") + "5\n" }, report.Unknown},
+		"moved": {func(w world) string {
+			return w.pick("2026\nvesperquill-node42\n2027\n", "2027\n2026\nvesperquill-node42\n")
+		}, report.Unknown},
+		"other date":  {func(w world) string { return w.pick("2019-04-01", "2021-11-30") + "\n" }, report.Unknown},
+		"bare count":  {func(w world) string { return fmt.Sprintln("n =", w.NumCPUs) }, report.Unknown},
+		"punctuation": {func(w world) string { return "1" + w.pick(".", ",") + "5\n" }, report.Unknown},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in, worlds := madeUp(t)

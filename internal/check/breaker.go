@@ -65,7 +65,7 @@ func findBreakers(suspects []string, try trial) ([]string, error) {
 		return nil, err
 	}
 	// A build that fails by chance leads the halving to an innocent variation.
-	failed, err := try(breakers, without(suspects, breakers))
+	failed, err := try(suspects, without(suspects, breakers))
 	if err != nil || !failed[0] || failed[1] {
 		return nil, err
 	}
@@ -115,10 +115,7 @@ func (j *job) tryVariations(ctx context.Context, second bool, sets [][]string) (
 	for _, set := range sets {
 		request := j.request
 		request.Vary = set
-		b := &Build{Name: "trial of " + strings.Join(set, ", ")}
-		if len(set) == 0 {
-			b.Name = "trial with nothing varied"
-		}
+		b := &Build{Name: trialName(set)}
 		if second {
 			b.Second = set
 		}
@@ -136,6 +133,14 @@ func (j *job) tryVariations(ctx context.Context, second bool, sets [][]string) (
 		failed = append(failed, b.failed())
 	}
 	return failed, nil
+}
+
+func trialName(set []string) string {
+	const room = 4
+	if len(set) == 0 || len(set) > room {
+		return fmt.Sprintf("trial of %d variations", len(set))
+	}
+	return "trial of " + strings.Join(set, ", ")
 }
 
 func without(all, some []string) []string {

@@ -58,7 +58,7 @@ func crlfFault(script string) *report.Error {
 func complainedOf(line string) string {
 	parts := strings.Split(line, ": ")
 	last := len(parts) - 1
-	if last < 2 {
+	if last < 2 || strings.Contains(parts[last-1], " ") && parts[last-1] != "cannot execute" {
 		return ""
 	}
 	fromMake := strings.HasPrefix(parts[0], "make") && last == 2

@@ -1,0 +1,54 @@
+package check
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// trialOf counts the builds of a project that fails as the function says.
+func trialOf(fails func(set []string) bool, builds *int) trial {
+	return func(sets ...[]string) (failed []bool, _ error) {
+		for _, set := range sets {
+			failed = append(failed, fails(set))
+			*builds++
+		}
+		return failed, nil
+	}
+}
+
+func TestEveryBreakerAndPairOfBreakersIsFoundWithinTheDefaultBudget(t *testing.T) {
+	names := variations.Names()
+	for i, a := range names {
+		for _, b := range names[i:] {
+			builds := 0
+			either := func(set []string) bool { return slices.Contains(set, a) || slices.Contains(set, b) }
+			got, err := findBreakers(names, trialOf(either, &builds))
+			if err != nil || !slices.Equal(got, slices.Compact([]string{a, b})) || builds >= DefaultRebuilds {
+				t.Errorf("%s or %s: got %v, %v in %d builds", a, b, got, err, builds)
+			}
+
+			builds = 0
+			both := func(set []string) bool { return slices.Contains(set, a) && slices.Contains(set, b) }
+			got, err = findBreakers(names, trialOf(both, &builds))
+			if err != nil || len(got) != 1 || got[0] != a && got[0] != b || builds >= DefaultRebuilds {
+				t.Errorf("%s with %s: got %v, %v in %d builds", a, b, got, err, builds)
+			}
+		}
+	}
+}
+
+func TestABuildThatFailsByChanceRarelyGetsAVariationBlamed(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	blamed, builds := 0, 0
+	for range 1000 {
+		if got, _ := findBreakers(variations.Names(), trialOf(func([]string) bool { return random.IntN(4) == 0 }, &builds)); got != nil {
+			blamed++
+		}
+	}
+	if blamed > 30 {
+		t.Errorf("an innocent variation was blamed %d times in 1000", blamed)
+	}
+}
