@@ -22,11 +22,11 @@ const (
 	maxBinaryTokens = 500
 )
 
-// tokenize splits data, given the canaries' values in it, in order.
-func tokenize(data []byte, values []token) []token {
+// tokenize splits data from start on, given the canaries' values there, in order.
+func tokenize(data []byte, start int, values []token) []token {
 	tokens := make([]token, 0, len(data)/3)
 	text := string(data)
-	for i := 0; i < len(data); {
+	for i := start; i < len(data); {
 		limit := len(data)
 		if len(values) > 0 {
 			limit = values[0].at.start

@@ -1,8 +1,8 @@
 package blame
 
 import (
-	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,15 +11,20 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// distinctLength is the length from which a value is not met by chance.
-const distinctLength = 8
+const (
+	// distinctLength is the length from which a value is not met by chance.
+	distinctLength = 8
+	// rarePart is the same for the start of one of its words, where the other side
+	// bears it out.
+	rarePart = 6
+)
 
 // canaries holds the values in which two builds differ, ready for searching.
 type canaries struct {
 	// texts has the longest values first, so that a path wins over its parent.
 	texts   []*Canary
 	numbers []*Canary
-	// parts maps each word that only one variation's second side has to its canary.
+	// parts maps the start of each word that only one variation's second side has to its canary.
 	parts map[string]*Canary
 	// vocabulary holds, by variation, all the words of each side's values.
 	vocabulary map[string]pair[[]string]
@@ -49,7 +54,7 @@ func newCanaries(all []Canary) *canaries {
 		for _, word := range second {
 			if other := c.parts[word]; other != nil && other.Variation != canary.Variation {
 				common = append(common, word)
-			} else if len(word) >= 6 && other == nil {
+			} else if other == nil {
 				c.parts[word] = canary
 			}
 		}
@@ -57,16 +62,22 @@ func newCanaries(all []Canary) *canaries {
 	for _, word := range common {
 		delete(c.parts, word)
 	}
+	for word, canary := range maps.Clone(c.parts) {
+		delete(c.parts, word)
+		if len(word) >= rarePart {
+			c.parts[word[:rarePart]] = canary
+		}
+	}
 	return c
 }
 
 // find returns the values of both sides in data, in order. Looking for both on
 // both sides makes text that was in the source all along align with itself.
-func (c *canaries) find(data []byte) []token {
+func (c *canaries) find(data []byte, within span) []token {
 	var found []token
 	for _, canary := range c.texts {
 		for _, value := range [...]string{canary.Second, canary.First} {
-			for at := range occurrences(data, span{0, len(data)}, value) {
+			for at := range occurrences(data, within, value) {
 				found = append(found, token{at, "\x00" + canary.Variation, canary})
 			}
 		}
@@ -97,6 +108,9 @@ func (c *canaries) explainStrays(changes []*change) {
 		}
 		for _, ch := range changes {
 			found := pair[[]span]{ch.openOccurrences(0, canary.First), ch.openOccurrences(1, canary.Second)}
+			if at := strings.Index(ch.text(0, ch.at[0]), canary.First); len(found[0]) == 0 && len(found[1]) > 0 && at >= 0 && canary.First != "" {
+				found[0] = []span{{ch.at[0].start + at, ch.at[0].start + at + len(canary.First)}} // It is part of a longer word.
+			}
 			if ch.settle(canary.Variation, canary.Field, found) {
 				continue
 			}
@@ -117,7 +131,8 @@ func (c *change) openOccurrences(side int, value string) []span {
 // explainParts finds values that were cut, recased or had their punctuation replaced.
 func (c *canaries) explainParts(ch *change) {
 	for _, piece := range ch.pieces(1) {
-		if canary := c.partOf(bytes.ToLower(ch.data[1][piece.start:piece.end])); canary != nil && ch.isOpen(1, piece) {
+		start := strings.ToLower(ch.text(1, span{piece.start, min(piece.end, piece.start+rarePart)}))
+		if canary := c.parts[start]; canary != nil && ch.isOpen(1, piece) {
 			known := c.vocabulary[canary.Variation]
 			ch.settle(canary.Variation, canary.Field, pair[[]span]{ch.madeOf(0, known[0]), ch.madeOf(1, known[1])})
 		}
@@ -129,16 +144,6 @@ func (c *canaries) explainParts(ch *change) {
 			ch.settle(canary.Variation, canary.Field, pair[[]span]{{ch.at[0]}, {ch.at[1]}})
 		}
 	}
-}
-
-// partOf returns the canary that a word is a rare part of, or begins with one of.
-func (c *canaries) partOf(word []byte) *Canary {
-	for n := min(len(word), 32); n >= 6; n-- {
-		if canary := c.parts[string(word[:n])]; canary != nil {
-			return canary
-		}
-	}
-	return nil
 }
 
 // madeOf returns the pieces that are words of a vocabulary, run together or cut short.

@@ -117,9 +117,21 @@ func (s *scanner) explainZone(c *change) {
 		return
 	}
 	a, b := c.timesOfDay(0), c.timesOfDay(1)
-	if len(a) > 0 && len(b) > 0 && (a[0]+apart-b[0])%(12*time.Hour) == 0 {
-		c.settle(variations.Timezone, "offset", pair[[]span]{{c.at[0]}, {c.at[1]}})
+	if len(a) == 0 || len(b) == 0 || (a[0]+apart-b[0])%(12*time.Hour) != 0 {
+		return
 	}
+	var found pair[[]span]
+	date := lineAround(c.data[0], c.at[0], dateReach/2)
+	for _, other := range c.changes {
+		if !other.at[0].overlaps(date) {
+			continue
+		}
+		if slices.ContainsFunc(slices.Concat(other.rest(0), other.rest(1)), isForeignToDates) {
+			continue
+		}
+		found = pair[[]span]{append(found[0], other.at[0]), append(found[1], other.at[1])}
+	}
+	c.settle(variations.Timezone, "offset", found)
 }
 
 func isForeignToDates(word string) bool {

@@ -123,14 +123,14 @@ func (s *scanner) adopt(h *hunk, at pair[span], decoded pair[[]byte]) bool {
 		l.diff, l.at = h.diff, at
 		h.leaks = append(h.leaks, l)
 	}
-	if slices.ContainsFunc(inner.changes, func(c *change) bool { return !c.explained() }) {
+	if slices.ContainsFunc(inner.changes, func(c *change) bool {
+		// The two sides of a binary difference are not cut off at the same place.
+		atEdge := c.at[0].start == 0 && at[0].start == 0 || c.at[0].end == len(decoded[0]) && at[0].end == len(h.data[0])
+		return !c.explained() && !(atEdge && h.diff.Kind == diffing.Binary && h.diff.First.Offset > int64(h.diff.First.Start))
+	}) {
 		return true
 	}
-	for _, c := range h.changes {
-		if c.at[0].widen(1, len(h.data[0])).overlaps(at[0].widen(2, len(h.data[0]))) {
-			c.cover(0, at[0])
-			c.cover(1, at[1])
-		}
-	}
+	h.cover(0, at[0])
+	h.cover(1, at[1])
 	return true
 }

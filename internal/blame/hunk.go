@@ -14,7 +14,9 @@ type hunk struct {
 	diff *diffing.Difference
 	data pair[[]byte]
 	// open marks the bytes that differ and that nothing has explained yet.
-	open    pair[[]bool]
+	open pair[[]bool]
+	// covered marks the bytes that something has explained.
+	covered pair[[]bool]
 	changes []*change
 	leaks   []leak
 }
@@ -23,8 +25,11 @@ type hunk struct {
 type change struct {
 	*hunk
 	at pair[span]
-	// touched is set once any of it is explained.
-	touched bool
+}
+
+// touched tells whether any of it is explained.
+func (c *change) touched() bool {
+	return slices.Contains(c.covered[0][c.at[0].start:c.at[0].end], true) || slices.Contains(c.covered[1][c.at[1].start:c.at[1].end], true)
 }
 
 // newHunk aligns the two sides. A canary's values count as one token, so each
@@ -32,16 +37,17 @@ type change struct {
 func newHunk(file *diffing.File, d *diffing.Difference, data pair[[]byte], canaries *canaries) *hunk {
 	h := &hunk{file: file, diff: d, data: data}
 	var tokens pair[[]token]
+	own := ownPart(d, data)
 	for side := range data {
-		tokens[side] = tokenize(data[side], canaries.find(data[side]))
-		h.open[side] = make([]bool, len(data[side]))
+		tokens[side] = tokenize(data[side][:own[side].end], own[side].start, canaries.find(data[side], own[side]))
+		h.open[side], h.covered[side] = make([]bool, len(data[side])), make([]bool, len(data[side]))
 	}
 	var changes []pair[span]
-	var done pair[int]
+	done := pair[int]{own[0].start, own[1].start}
 	match := func(a, b token) {
 		if gap := (pair[span]{{done[0], a.at.start}, {done[1], b.at.start}}); gap[0].len()+gap[1].len() > 0 {
-			h.mark(0, gap[0], true)
-			h.mark(1, gap[1], true)
+			fill(h.open[0], gap[0], true)
+			fill(h.open[1], gap[1], true)
 			changes = joinNear(changes, gap, data[0])
 		}
 		if b.canary != nil && h.text(0, a.at) != h.text(1, b.at) {
@@ -54,18 +60,34 @@ func newHunk(file *diffing.File, d *diffing.Difference, data pair[[]byte], canar
 		limit = maxBinaryTokens
 	}
 	align(tokens[0], tokens[1], limit, match)
-	match(token{at: span{len(data[0]), len(data[0])}}, token{at: span{len(data[1]), len(data[1])}})
+	match(token{at: span{own[0].end, own[0].end}}, token{at: span{own[1].end, own[1].end}})
 	for _, at := range changes {
 		h.changes = append(h.changes, &change{hunk: h, at: at})
 	}
 	return h
 }
 
+// ownPart returns what differs, with as much around it as is equal. Beyond that
+// the surroundings hold other differences, which are listed by themselves.
+func ownPart(d *diffing.Difference, data pair[[]byte]) pair[span] {
+	a, b := span{d.First.Start, d.First.End}, span{d.Second.Start, d.Second.End}
+	if d.Kind != diffing.Binary || a.len()+b.len() == 0 || a.end > len(data[0]) || b.end > len(data[1]) {
+		return pair[span]{{0, len(data[0])}, {0, len(data[1])}}
+	}
+	for a.start > 0 && b.start > 0 && data[0][a.start-1] == data[1][b.start-1] {
+		a.start, b.start = a.start-1, b.start-1
+	}
+	for a.end < len(data[0]) && b.end < len(data[1]) && data[0][a.end] == data[1][b.end] {
+		a.end, b.end = a.end+1, b.end+1
+	}
+	return pair[span]{a, b}
+}
+
 func (h *hunk) text(side int, at span) string { return string(h.data[side][at.start:at.end]) }
 
-func (h *hunk) mark(side int, at span, open bool) {
+func fill(marks []bool, at span, value bool) {
 	for i := at.start; i < at.end; i++ {
-		h.open[side][i] = open
+		marks[i] = value
 	}
 }
 
@@ -82,10 +104,10 @@ func (h *hunk) claim(cause, field string, at pair[span]) {
 }
 
 // cover marks bytes as explained.
-func (c *change) cover(side int, spans ...span) {
+func (h *hunk) cover(side int, spans ...span) {
 	for _, at := range spans {
-		c.mark(side, at, false)
-		c.touched = true
+		fill(h.open[side], at, false)
+		fill(h.covered[side], at, true)
 	}
 }
 
@@ -131,14 +153,14 @@ func (c *change) rest(side int) []string {
 
 // explained tells whether nothing is left but the filler around a leak.
 func (c *change) explained() bool {
-	return c.touched && strings.Join(c.rest(0), "") == strings.Join(c.rest(1), "")
+	return c.touched() && strings.Join(c.rest(0), "") == strings.Join(c.rest(1), "")
 }
 
 // remainder returns the unexplained part as a leak without a cause.
 func (c *change) remainder() leak {
 	l := c.leakAt(c.at)
 	for side := range l.at {
-		if pieces := c.pieces(side); c.touched && len(pieces) > 0 {
+		if pieces := c.pieces(side); c.touched() && len(pieces) > 0 {
 			l.at[side] = span{pieces[0].start, pieces[len(pieces)-1].end}
 		}
 	}

@@ -114,11 +114,11 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"hex":    {func(w world) string { return "id=" + hex.EncodeToString([]byte(w.Uname["release"])) + "\n" }, "kernel"},
 		"UTF-16": {func(w world) string { return wide("by " + w.User.Name + " on " + w.now.Format(time.DateOnly)) }, "time user_group"},
 
-		"date":    {layout(time.UnixDate), "time"},
+		"date":    {layout("Mon Jan _2 15:04:05 -07 2006"), "time"},
 		"RFC":     {layout(time.RFC1123Z), "time"},
 		"ISO":     {layout(time.RFC3339Nano), "time"},
 		"compact": {layout("v1.20060102150405"), "time"},
-		"year":    {layout("1999-2006"), "time"},
+		"year":    {layout("(c) 2006"), "time"},
 		"hour":    {layout("3:04 PM"), "time"},
 		"short":   {layout("01/02/06"), "time"},
 		"French": {func(w world) string {
