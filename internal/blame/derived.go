@@ -118,7 +118,7 @@ func growths(leaks []leak) map[int]bool {
 // isLength tells whether a change is a count that grew as a leak did, or padding.
 func (c *change) isLength(growths map[int]bool) bool {
 	first, second := c.text(0, c.at[0]), c.text(1, c.at[1])
-	if c.touched() {
+	if c.touched() && len(first) != len(second) {
 		first, second = strings.Join(c.rest(0), ""), strings.Join(c.rest(1), "")
 	}
 	if len(growths) > 0 && strings.Trim(first+second, " \x00") == "" {

@@ -83,7 +83,8 @@ func (s *scanner) explainEncoded(h *hunk) {
 			var at pair[span]
 			var readings pair[[][]byte]
 			for side, data := range h.data {
-				at[side] = stretchOf(data, c.at[side], encoding.uses)
+				at[side] = stretchOf(data[:h.own[side].end], c.at[side], encoding.uses)
+				at[side].start = max(at[side].start, h.own[side].start)
 				if at[side].len() >= distinctLength {
 					readings[side] = encoding.decode(data[at[side].start:at[side].end])
 				}
@@ -123,11 +124,7 @@ func (s *scanner) adopt(h *hunk, at pair[span], decoded pair[[]byte]) bool {
 		l.diff, l.at = h.diff, at
 		h.leaks = append(h.leaks, l)
 	}
-	if slices.ContainsFunc(inner.changes, func(c *change) bool {
-		// The two sides of a binary difference are not cut off at the same place.
-		atEdge := c.at[0].start == 0 && at[0].start == 0 || c.at[0].end == len(decoded[0]) && at[0].end == len(h.data[0])
-		return !c.explained() && !(atEdge && h.diff.Kind == diffing.Binary && h.diff.First.Offset > int64(h.diff.First.Start))
-	}) {
+	if slices.ContainsFunc(inner.changes, func(c *change) bool { return !c.explained() }) {
 		return true
 	}
 	h.cover(0, at[0])

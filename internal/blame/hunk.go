@@ -13,6 +13,8 @@ type hunk struct {
 	file *diffing.File
 	diff *diffing.Difference
 	data pair[[]byte]
+	// own is the part of data that is compared. The rest is only read.
+	own pair[span]
 	// open marks the bytes that differ and that nothing has explained yet.
 	open pair[[]bool]
 	// covered marks the bytes that something has explained.
@@ -35,9 +37,9 @@ func (c *change) touched() bool {
 // newHunk aligns the two sides. A canary's values count as one token, so each
 // that stands opposite its other value is a leak straight away.
 func newHunk(file *diffing.File, d *diffing.Difference, data pair[[]byte], canaries *canaries) *hunk {
-	h := &hunk{file: file, diff: d, data: data}
-	var tokens pair[[]token]
 	own := ownPart(d, data)
+	h := &hunk{file: file, diff: d, data: data, own: own}
+	var tokens pair[[]token]
 	for side := range data {
 		tokens[side] = tokenize(data[side][:own[side].end], own[side].start, canaries.find(data[side], own[side]))
 		h.open[side], h.covered[side] = make([]bool, len(data[side])), make([]bool, len(data[side]))

@@ -80,16 +80,20 @@ func zonesOf(canaries []Canary) pair[*time.Location] {
 
 // scanFile returns at least one leak.
 func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {
-	var hunks []*hunk
+	var leaf []*diffing.Difference
 	flush := func() {
-		leaks, hunks = append(leaks, s.scanLeaf(hunks)...), nil
+		var hunks []*hunk
+		for _, d := range stitch(leaf) {
+			hunks = append(hunks, newHunk(file, d, pair[[]byte]{d.First.Data, d.Second.Data}, s.canaries))
+		}
+		leaks, leaf = append(leaks, s.scanLeaf(hunks)...), nil
 	}
 	for i := range file.Differences {
 		d := &file.Differences[i]
 		if d.Follows {
 			continue
 		}
-		if len(hunks) > 0 && leafOf(file, d) != leafOf(file, hunks[0].diff) {
+		if len(leaf) > 0 && leafOf(file, d) != leafOf(file, leaf[0]) {
 			flush()
 		}
 		if l, ok := s.byStructure(file, d); ok {
@@ -97,7 +101,7 @@ func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {
 		} else if d.Kind == diffing.OnlyFirst || d.Kind == diffing.OnlySecond || slices.Equal(d.First.Data, d.Second.Data) {
 			leaks = append(leaks, wholeLeak(file, d))
 		} else {
-			hunks = append(hunks, newHunk(file, d, pair[[]byte]{d.First.Data, d.Second.Data}, s.canaries))
+			leaf = append(leaf, d)
 		}
 	}
 	flush()

@@ -107,7 +107,7 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"mode":     {func(w world) string { return fmt.Sprintf("%o a\n", 0o666&^*w.Umask) }, "umask"},
 		"variable": {func(w world) string { return strings.Join(w.Added, "\n") + "\n" }, "environment"},
 		"padded":   {func(w world) string { return fmt.Sprintf("| %-30s |\n", w.Name) }, "domain_host"},
-		"counted":  {func(w world) string { return fmt.Sprintf("\x00\x01%cfrom %s\x00\x02", 5+len(w.Name), w.Name) }, "domain_host"},
+		"counted":  {func(w world) string { return fmt.Sprintf("\x00\x01%cfrom %s\x00\x02", 6+len(w.Name), w.Name) }, "domain_host"},
 		"base64": {func(w world) string {
 			return "key " + base64.StdEncoding.EncodeToString([]byte("a"+w.Name+" and more")) + "\n"
 		}, "domain_host"},
