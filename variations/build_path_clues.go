@@ -2,7 +2,7 @@ package variations
 
 func buildPathClues() Clues {
 	const (
-		prefixMap = "Add -ffile-prefix-map=$PWD=. to the compiler's flags (in a makefile, $(CURDIR) for $PWD)."
+		prefixMap = "Add -ffile-prefix-map=$PWD=. to the compiler's flags (in a makefile, -ffile-prefix-map=$(CURDIR)=.)."
 		trimpath  = "Build with go build -trimpath."
 		remap     = "Pass --remap-path-prefix=$PWD=. to rustc (for cargo, in RUSTFLAGS)."
 	)

@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -18,7 +17,8 @@ type graph struct {
 	writers [][]int
 	// formerly lists, by file, the files that were renamed or linked to it.
 	formerly map[int][]int
-	byName   map[string][]int
+	byPath   map[string]int
+	byEnding map[string][]int
 }
 
 // node is one process.
@@ -39,10 +39,10 @@ func newGraph(build *Build) *graph {
 	trace := build.Trace
 	g := &graph{
 		build: build, files: trace.Files, nodes: make([]node, len(trace.Processes)),
-		writers: make([][]int, len(trace.Files)), formerly: map[int][]int{}, byName: map[string][]int{},
+		writers: make([][]int, len(trace.Files)), formerly: map[int][]int{}, byPath: make(map[string]int, len(trace.Files)),
 	}
 	for file, name := range g.files {
-		g.byName[path.Base(name)] = append(g.byName[path.Base(name)], file)
+		g.byPath[name] = file
 	}
 	hasReader := make([]bool, len(g.files))
 	for id := range trace.Processes {
@@ -99,39 +99,43 @@ func (g *graph) owner(id int) int {
 
 // file returns the index of a path, or -1.
 func (g *graph) file(seen string) int {
-	for _, file := range g.byName[path.Base(seen)] {
-		if g.files[file] == seen {
-			return file
-		}
+	if file, ok := g.byPath[seen]; ok {
+		return file
 	}
 	return -1
 }
 
-// writtenAs returns the written files whose paths end most like name.
-func (g *graph) writtenAs(name string) []int {
-	const most = 8
-	files := slices.DeleteFunc(slices.Clone(g.byName[path.Base(name)]), func(file int) bool { return len(g.writers[file]) == 0 })
-	files = endingMostLike(name, files, func(file int) string { return g.files[file] })
-	return files[:min(len(files), most)]
-}
-
-func endingMostLike[T any](name string, items []T, pathOf func(T) string) (best []T) {
-	name, longest := path.Join("/", name), 0
-	for _, item := range items {
-		other, shared := "/"+pathOf(item), 0
-		for i := 1; i <= min(len(name), len(other)) && name[len(name)-i] == other[len(other)-i]; i++ {
-			if name[len(name)-i] == '/' {
-				shared++
-			}
-		}
-		if shared > longest {
-			best, longest = nil, shared
-		}
-		if shared == longest {
-			best = append(best, item)
+// endings returns the last name of a path, its last two, and so on for a few.
+func endings(name string) (found []string) {
+	const longest = 5
+	name = "/" + name
+	for i := len(name) - 1; i >= 0 && len(found) < longest; i-- {
+		if name[i] == '/' {
+			found = append(found, name[i+1:])
 		}
 	}
-	return best
+	return found
+}
+
+// writtenAs returns a few written files whose paths end most like name.
+func (g *graph) writtenAs(name string) []int {
+	const most = 8
+	if g.byEnding == nil {
+		g.byEnding = map[string][]int{}
+		for file, seen := range g.files {
+			for _, ending := range endings(seen) {
+				if files := g.byEnding[ending]; len(files) < most && len(g.writers[file]) > 0 {
+					g.byEnding[ending] = append(files, file)
+				}
+			}
+		}
+	}
+	for _, ending := range slices.Backward(endings(name)) {
+		if files := g.byEnding[ending]; len(files) > 0 {
+			return files
+		}
+	}
+	return nil
 }
 
 // lineage returns a process and its ancestors, nearest first.

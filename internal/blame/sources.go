@@ -119,12 +119,15 @@ func (s *sources) behind(file int, language variations.Language, executed bool) 
 	}
 	name := s.graph.files[file]
 	upstream := s.upstream(file)
-	templates := endingMostLike(name+".in", slices.DeleteFunc(slices.Clone(upstream), func(name2 string) bool {
-		return path.Base(name2) != path.Base(name)+".in"
-	}), func(name string) string { return name })
+	template := ""
+	for _, ending := range endings(name + ".in") {
+		if slices.Contains(upstream, ending) {
+			template = ending
+		}
+	}
 	switch {
-	case len(templates) > 0:
-		upstream = templates
+	case template != "":
+		upstream = []string{template}
 	case own != nil:
 		upstream = []string{own.path} // It was edited or made anew in place.
 	}

@@ -1,0 +1,4 @@
+#include <stdio.h>
+#include "origin.h"
+
+int main(void) { return puts("solver, built on " ORIGIN) < 0; }
