@@ -75,7 +75,7 @@ func affinityTarget(c *intercept.Call) int {
 func (s *supervisor) getAffinity(c *intercept.Call) {
 	stateOf(c.Process).observed |= SawCPUs
 	tid, room := affinityTarget(c), int(uint32(c.Args[1]))
-	if !s.cpus.untrue || unix.Kill(tid, 0) == unix.ESRCH { //nolint:errorlint // a bare errno
+	if !s.cpus.untrue || unix.Kill(tid, 0) == unix.ESRCH {
 		return
 	}
 	if room*8 < s.cpus.count || room%c.WordSize() != 0 {

@@ -28,6 +28,7 @@ const (
 	renames
 	hardLinks
 	alters // in a way that Landlock does not govern
+	chowns // likewise
 )
 
 // none marks an argument that a call lacks.
@@ -49,6 +50,9 @@ func at(dir, path int) pathRef { return pathRef{dir: dir, path: path, flags: non
 func (r pathRef) link() pathRef { r.follow = false; return r }
 
 func (r pathRef) unless(flags int, bit uint64) pathRef { r.flags, r.flip = flags, bit; return r }
+
+// next is the argument after those that name the file.
+func (r pathRef) next() int { return max(r.dir, r.path) + 1 }
 
 // follows tells whether a symbolic link at the end of the path is followed.
 func (r pathRef) follows(c *intercept.Call) bool {
@@ -99,11 +103,15 @@ func pathCalls() (calls []pathCall) {
 	add(hardLinks, []pathRef{byPath(0).link(), byPath(1).link()}, "link")
 	add(hardLinks, []pathRef{at(0, 1).link().unless(4, unix.AT_SYMLINK_FOLLOW), at(2, 3).link()}, "linkat")
 
-	one(alters, byPath(0), "chmod", "chown", "chown32", "truncate", "truncate64", "utime", "utimes", "setxattr", "removexattr")
-	one(alters, byPath(0).link(), "lchown", "lchown32", "lsetxattr", "lremovexattr")
-	one(alters, byDescriptor(), "fchmod", "fchown", "fchown32", "fsetxattr", "fremovexattr")
+	one(alters, byPath(0), "chmod", "truncate", "truncate64", "utime", "utimes", "setxattr", "removexattr")
+	one(alters, byPath(0).link(), "lsetxattr", "lremovexattr")
+	one(alters, byDescriptor(), "fchmod", "fsetxattr", "fremovexattr")
 	one(alters, at(0, 1), "fchmodat", "futimesat")
 	one(alters, at(0, 1).unless(3, noFollow), "utimensat", "utimensat_time64")
-	one(alters, at(0, 1).unless(4, noFollow), "fchownat")
+
+	one(chowns, byPath(0), "chown", "chown32")
+	one(chowns, byPath(0).link(), "lchown", "lchown32")
+	one(chowns, byDescriptor(), "fchown", "fchown32")
+	one(chowns, at(0, 1).unless(4, noFollow), "fchownat")
 	return calls
 }

@@ -26,7 +26,7 @@ type Policy struct {
 	DirOrder DirOrder
 	// NumCPUs is the number of CPUs that programs see. It limits nothing.
 	NumCPUs int
-	// User is who the command appears to run as. Its rights stay the caller's.
+	// User is who the command appears to run as. It gains no rights by that.
 	User *User
 	// Umask replaces the caller's.
 	Umask *fs.FileMode

@@ -72,7 +72,7 @@ func (v *view) redirect(private string, files fileSet) error {
 	return nil
 }
 
-// host turns a clean seen path into the host's.
+// host turns a seen path into the host's.
 func (r *redirects) host(path string) string {
 	for _, m := range r.moves {
 		if rest, ok := below(m.seen, path); ok {
@@ -157,20 +157,23 @@ func (s *supervisor) redirected(c *intercept.Call, ref pathRef, given string, op
 	if base == "" {
 		return given
 	}
-	host, unchanged := v.host(filepath.Join(v.seen(base), given)), filepath.Join(base, given)
-	if byLink || host != unchanged && slices.Contains(strings.Split(given, "/"), "..") {
+	// Changing the start alone keeps what a final slash or dot means to the kernel.
+	simple := v.host(given)
+	host, reached := v.host(filepath.Join(v.seen(base), given)), filepath.Join(base, simple)
+	if byLink || (host != reached || simple != given) && slices.Contains(strings.Split(given, "/"), "..") {
 		walk := walker{pid: c.Process.PID, tid: c.TID, follow: ref.follows(c), view: &redirects{}}
-		unchanged = walk.resolve(base, given)
+		reached = walk.resolve(base, simple)
 		walk.view = &v.redirects
 		host = v.host(walk.resolve(v.seen(base), given))
 	}
-	if host == unchanged {
-		return given
+	switch {
+	case host == reached:
+		return simple
+	case strings.HasSuffix(given, "/") || strings.HasSuffix(given, "/."):
+		return host + "/"
+	default:
+		return host
 	}
-	if strings.HasSuffix(given, "/") || strings.HasSuffix(given, "/.") {
-		host += "/"
-	}
-	return host
 }
 
 // getcwd and readProcLink keep the private folder's name out of the command's sight.

@@ -77,9 +77,10 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 
 func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayout, buf []byte) {
 	changed := !layout.time(buf, layout.ctime).Before(s.clock.since)
-	if s.ids.faked() && (changed || s.isOwnFile(c, ref, layout.id(buf))) {
-		layout.uid.put(buf, uint64(s.ids.user.shown(uint32(layout.uid.get(buf)))))
-		layout.gid.put(buf, uint64(s.ids.group.shown(uint32(layout.gid.get(buf)))))
+	if s.ids.faked() {
+		owner := s.ownerOf(c, ref, layout.id(buf), changed, [2]uint32{uint32(layout.uid.get(buf)), uint32(layout.gid.get(buf))})
+		layout.uid.put(buf, uint64(owner[0]))
+		layout.gid.put(buf, uint64(owner[1]))
 	}
 	if s.clock.shift == 0 {
 		return

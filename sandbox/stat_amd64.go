@@ -33,7 +33,7 @@ var (
 
 // statLayoutOf returns the structure that a call fills in, and its address.
 func statLayoutOf(c *intercept.Call, ref pathRef) (*statLayout, uint64) {
-	addr := c.Args[max(ref.dir, ref.path)+1]
+	addr := c.Args[ref.next()]
 	switch {
 	case c.Name == "statx":
 		return &extendedStat, c.Args[4]

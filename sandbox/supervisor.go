@@ -19,7 +19,7 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
-func init() {
+func init() { //nolint:gochecknoinits // so that no main needs a special call
 	gob.Register(syscall.Errno(0)) // StartError.Err
 	if len(os.Args) == 2 && os.Args[0] == supervisorName {
 		if fd, err := strconv.Atoi(os.Args[1]); err == nil {
@@ -35,6 +35,7 @@ type supervisor struct {
 	clock    clock
 	cpus     cpus
 	ids      ids
+	owners   owners
 	listings listings
 	sockets  sockets
 	record   recorder
@@ -60,7 +61,7 @@ type process struct {
 	recorded
 }
 
-func stateOf(p *intercept.Process) *process { return p.State.(*process) } //nolint:errcheck // born sets it
+func stateOf(p *intercept.Process) *process { return p.State.(*process) }
 
 // serve is a supervisor's main function.
 func serve(fd int) int {
@@ -100,7 +101,10 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	if s.view, err = newView(&s.request, s.fakeFiles); err != nil {
 		return err
 	}
-	session, err := intercept.New(s.rules(), intercept.Hooks{Born: s.born, Execed: s.execed, Exited: s.exited})
+	session, err := intercept.New(s.rules(), intercept.Hooks{
+		Born: s.born, Execed: s.execed, Exited: s.exited,
+		Listening: func() { _ = s.obeyModes() }, // it stats for the command, whose own failure to do so is reported
+	})
 	if err != nil {
 		return err
 	}
@@ -135,7 +139,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 func (s *supervisor) rules() []intercept.Rule {
 	return slices.Concat(
 		s.redirectRules(), s.writeRules(), s.readRules(), s.statRules(), s.socketRules(), s.refusalRules(),
-		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(),
+		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.ownerRules(),
 	)
 }
 
@@ -179,7 +183,7 @@ func (s *supervisor) confine() error {
 			return err
 		}
 	}
-	return s.Namespaces.DropCapabilities()
+	return errors.Join(s.obeyModes(), s.Namespaces.DropCapabilities())
 }
 
 func (s *supervisor) born(child, parent *intercept.Process) {

@@ -109,6 +109,20 @@ func TestEverywhereFakerootAndTarWork(t *testing.T) {
 	expect(t, sandbox.Policy{User: &sandbox.User{Name: "root", Group: "root"}}, "touch f; tar --owner=7 -cf a.tar f; tar -xf a.tar; id -un", "root")
 }
 
+func TestEverywhereASeemingUserObeysModes(t *testing.T) {
+	expect(t, everything(), `mkdir d; touch d/f; chmod 0 d; test -e d/f || echo closed; chmod 700 d
+		chmod 400 d/f; (echo >d/f) 2>/dev/null || echo read-only`, "closed\nread-only")
+}
+
+func TestEverywhereRootMayGiveFilesAway(t *testing.T) {
+	policy := everything()
+	if os.Geteuid() != 0 {
+		policy.User = &sandbox.User{Name: "root", Group: "root"}
+	}
+	expect(t, policy, `install -d -o 7 -g 8 d; touch d/f d/g; chown 0 d/f; chown 9:9 d/g; mv d/f d/h; rm d/g; touch d/i
+		stat -c %u d d/h; [ "$(stat -c %u:%g d/i)" = "$(id -u):$(id -g)" ]`, "7\n0")
+}
+
 func TestEverywhereUmaskAndASLR(t *testing.T) {
 	for _, mask := range []fs.FileMode{0, 0o027} {
 		expect(t, sandbox.Policy{Umask: &mask}, "umask", fmt.Sprintf("%04o", uint32(mask)))

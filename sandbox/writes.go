@@ -55,7 +55,7 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 			rule.Handle = func(c *intercept.Call) { s.place(c, Renamed, call.paths[0], ref) }
 		case hardLinks:
 			rule.Handle = func(c *intercept.Call) { s.place(c, Linked, call.paths[0], ref) }
-		case alters:
+		case alters, chowns:
 			rule.Handle = func(c *intercept.Call) { s.alter(c, ref) }
 		default:
 			continue
@@ -129,7 +129,7 @@ func (s *supervisor) alter(c *intercept.Call, ref pathRef) {
 	path := s.resolvedPath(c, ref)
 	switch {
 	case !s.outside(path):
-	case unix.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"): //nolint:errorlint // a bare errno
+	case unix.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
 		c.Fail(unix.ENOENT)
 	case writableDevices().contain(path):
 		c.Return(0) // "touch /dev/null" and grantpt need no effect

@@ -64,7 +64,7 @@ func Named(name string) (Place, bool) {
 }
 
 // init runs on the main thread, which keeps its filter across the exec.
-func init() {
+func init() { //nolint:gochecknoinits // so that no main needs a special call
 	if len(os.Args) < 3 || os.Args[0] != marker {
 		return
 	}

@@ -187,8 +187,8 @@ static void storm(void)
 {
     struct stat st;
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 300}, {0, 300}}, NULL);
     for (int i = 0; i < 1500; i++) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 1 + i % 150}}, NULL);
         int fd = open(i % 8 ? "file" : "/tmp/file", O_CREAT | O_WRONLY, 0644);
         MUST(fd >= 0 && fstat(fd, &st) == 0 && fchmod(fd, 0600) == 0 && close(fd) == 0);
         MUST(stat("/tmp/file", &st) == 0 && getuid() == st.st_uid);

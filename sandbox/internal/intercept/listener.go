@@ -33,6 +33,7 @@ type (
 // listen serves notifications until no task is left.
 func (s *Session) listen() {
 	runtime.LockOSThread()
+	s.hooks.Listening()
 	// Waking each side on the other's core halves the cost. Before Linux 6.6 this
 	// fails, and calls are only slower.
 	_ = unix.IoctlSetInt(s.listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)

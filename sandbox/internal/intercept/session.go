@@ -18,6 +18,8 @@ type Hooks struct {
 	// Execed gets a function that reads the new program's stack, if that is wanted.
 	Execed func(process *Process, image func() *Image)
 	Exited func(*Process)
+	// Listening runs first on the thread that handles notifications.
+	Listening func()
 }
 
 // Session is one command and all that descends from it.

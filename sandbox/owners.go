@@ -1,0 +1,148 @@
+package sandbox
+
+import (
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+)
+
+// owners is what the supervisor knows of who is to seem to own a file.
+type owners struct {
+	// own remembers, for files older than the run, whether they are the user's.
+	own map[fileID]bool
+	// given holds the user and group from a chown that was only noted.
+	given map[fileID][2]uint32
+}
+
+// ownerOf turns a file's stored user and group into those shown.
+func (s *supervisor) ownerOf(c *intercept.Call, ref pathRef, id fileID, changed bool, stored [2]uint32) [2]uint32 {
+	if given, ok := s.owners.given[id]; ok {
+		return given
+	}
+	if changed || s.isOwnFile(c, ref, id) {
+		return [2]uint32{s.ids.user.shown(stored[0]), s.ids.group.shown(stored[1])}
+	}
+	return stored
+}
+
+// isOwnFile tells a file of the user's from one of the system's, which has the same
+// owner where the caller is root.
+func (s *supervisor) isOwnFile(c *intercept.Call, ref pathRef, id fileID) bool {
+	own, known := s.owners.own[id]
+	if !known {
+		path := s.lexicalPath(c, ref)
+		system := folders{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/var", "/boot", "/run", "/dev", "/proc", "/sys"}
+		own = s.view.isTraced(path) || path != "/" && !system.contain(path)
+		s.owners.own[id] = own
+	}
+	return own
+}
+
+// ownerRules follow chown. Where root is shown as another user, or another user as
+// root, the build expects it to work, but giving a file away would lock the build
+// out of it or fail. There the new owner is only noted, for as long as the file lasts.
+func (s *supervisor) ownerRules() (rules []intercept.Rule) {
+	s.owners = owners{own: map[fileID]bool{}, given: map[fileID][2]uint32{}}
+	noted := s.ids.faked() && (s.ids.user.real == 0 || s.ids.user.fake == 0)
+	for _, call := range pathCalls() {
+		ref := call.paths[len(call.paths)-1]
+		rule := intercept.Rule{Call: call.name}
+		switch {
+		case call.effect == chowns && noted:
+			rule.Handle = func(c *intercept.Call) { s.noteOwner(c, ref) }
+		case call.effect == chowns && (s.ids.faked() || s.Namespaces.User):
+			rule.Handle = func(c *intercept.Call) { s.chown(c, ref) }
+		case (call.effect == removes || call.effect == renames) && noted:
+			rule.Handle = func(c *intercept.Call) { s.forgetOwner(c, ref) }
+		default:
+			continue
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func (s *supervisor) chown(c *intercept.Call, ref pathRef) {
+	for i, mapping := range []idMap{s.ids.user, s.ids.group} {
+		switch id, given := idArg(c, ref.next()+i); {
+		case !given || id == mapping.real:
+		case id == mapping.fake:
+			c.SetArg(ref.next()+i, uint64(mapping.real))
+		case s.Namespaces.User:
+			c.Fail(unix.EPERM) // the kernel's EINVAL for an unmapped id would stop fakeroot
+		}
+	}
+}
+
+// statOf describes the file that a call names.
+func (s *supervisor) statOf(c *intercept.Call, ref pathRef) (stat unix.Stat_t, err error) {
+	given, ok := ref.given(c)
+	flags := 0
+	switch {
+	case !ok:
+		return stat, unix.EFAULT
+	case s.chrooted || isOwnDescriptor(given):
+		err = unix.Lstat(s.resolvedPath(c, ref), &stat)
+		return stat, err
+	case given != "" && !ref.follows(c):
+		flags = unix.AT_SYMLINK_NOFOLLOW
+	}
+	err = unix.Fstatat(unix.AT_FDCWD, throughProc(c, ref, given), &stat, flags)
+	return stat, err
+}
+
+func (s *supervisor) noteOwner(c *intercept.Call, ref pathRef) {
+	stat, err := s.statOf(c, ref)
+	if err != nil || stateOf(c.Process).changedIDs {
+		return
+	}
+	id := fileID{stat.Dev, stat.Ino}
+	plain := [2]uint32{s.ids.user.shown(stat.Uid), s.ids.group.shown(stat.Gid)}
+	owner := s.ownerOf(c, ref, id, true, [2]uint32{stat.Uid, stat.Gid})
+	for i := range owner {
+		if wanted, given := idArg(c, ref.next()+i); given {
+			owner[i] = wanted
+		}
+	}
+	if s.owners.given[id] = owner; owner == plain {
+		delete(s.owners.given, id)
+	}
+	c.Return(0)
+}
+
+// forgetOwner runs before a name is removed or replaced, since the next new file
+// may get the same inode.
+func (s *supervisor) forgetOwner(c *intercept.Call, ref pathRef) {
+	if len(s.owners.given) == 0 {
+		return
+	}
+	if stat, err := s.statOf(c, ref); err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
+		delete(s.owners.given, fileID{stat.Dev, stat.Ino})
+	}
+}
+
+// obeyModes has the calling thread give up root's right to ignore file modes, if
+// root is shown as an ordinary user: test suites that skip their permission tests
+// for root would otherwise run them and fail. Root keeps that right where it needs
+// it to write in the policy's folders at all.
+func (s *supervisor) obeyModes() error {
+	foreign := slices.ContainsFunc(s.view.writable, func(path string) bool {
+		var stat unix.Stat_t
+		return unix.Stat(path, &stat) == nil && stat.Uid != 0
+	})
+	if s.ids.user.real != 0 || s.ids.user.fake == 0 || foreign {
+		return nil
+	}
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var sets [2]unix.CapUserData
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
+	// With no_new_privs set, exec does not bring them back.
+	const overrides = 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_DAC_READ_SEARCH
+	sets[0].Effective &^= overrides
+	sets[0].Permitted &^= overrides
+	return unix.Capset(&header, &sets[0])
+}
