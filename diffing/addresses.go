@@ -39,6 +39,8 @@ func isLoaded(p sectionPair) bool {
 
 func (e *elfComparison) findShifts(all, differing []sectionPair) *addressShifts {
 	s := &addressShifts{order: e.a.ByteOrder, growth: map[int64]int64{}}
+	// Go counts from its types and its code, 32-bit x86 from its offset table.
+	baseSections := []string{".rodata", ".go.type", ".text", ".got.plt"}
 	aligned := map[*elf.Section]bool{}
 	for _, p := range differing {
 		if isLoaded(p) {
@@ -54,7 +56,7 @@ func (e *elfComparison) findShifts(all, differing []sectionPair) *addressShifts 
 		if !aligned[p.a] && (p.a.Flags&elf.SHF_TLS == 0 || p.a.Type != elf.SHT_NOBITS) {
 			s.moves = append(s.moves, whole, move{whole.to, whole.to, whole.by + int64(p.b.Size-p.a.Size)})
 		}
-		if (p.name == ".rodata" || p.name == ".text" || p.name == ".go.type") && len(s.bases) < 3 {
+		if slices.Contains(baseSections, p.name) && len(s.bases) < len(baseSections) {
 			s.bases = append(s.bases, whole)
 		}
 	}
@@ -118,11 +120,11 @@ func (s *addressShifts) explains(x, y, atX, atY int64) bool {
 		return false
 	}
 	return s.sameTarget(x, y) || s.sameTarget(atX+4+x, atY+4+y) ||
-		slices.ContainsFunc(s.bases, func(base move) bool { return x > 0 && s.sameTarget(base.from+x, base.from+base.by+y) })
+		slices.ContainsFunc(s.bases, func(base move) bool { return s.sameTarget(base.from+x, base.from+base.by+y) })
 }
 
 func (s *addressShifts) rulesFor(p sectionPair) binaryRules {
-	rules := binaryRules{minString: minString}
+	rules := binaryRules{minString: minString, pool: p.a.Flags&elf.SHF_STRINGS != 0}
 	if !isLoaded(p) {
 		return rules
 	}
@@ -131,31 +133,44 @@ func (s *addressShifts) rulesFor(p sectionPair) binaryRules {
 		rules.minString = 2 * minString
 	}
 	rules.follows = func(w window, h align.Hunk) bool {
-		if n, m := h.Lens(); n != m {
-			return len(s.growth) > 0 && isPadding(w, h)
+		shifted := func(h align.Hunk) bool { return s.explainsWords(p, w, h, code) }
+		n, m := h.Lens()
+		if n == m {
+			return shifted(h)
 		}
-		startA, startB := int64(p.a.Addr)+w.offset[0], int64(p.b.Addr)+w.offset[1]
-		// Each differing byte must lie in a 32-bit word that is explained.
-		for i, shift := h.A0, h.B0-h.A0; i < h.A1; {
-			if w.a[i] == w.b[i+shift] {
-				i++
-				continue
-			}
-			word := i
-			for ; word > i-4; word-- {
-				if min(word, word+shift) >= 0 && word+4 <= len(w.a) && word+shift+4 <= len(w.b) && (code || !endsString(w.a, word)) &&
-					s.explains(s.number(w.a[word:]), s.number(w.b[word+shift:]), startA+int64(word), startB+int64(word+shift)) {
-					break
-				}
-			}
-			if word == i-4 {
-				return false
-			}
-			i = word + 4
-		}
-		return true
+		// Padding that grew or shrank may lie right before or after an address.
+		common := min(n, m)
+		return len(s.growth) > 0 &&
+			(isPadding(w, align.Hunk{A0: h.A0, A1: h.A1 - common, B0: h.B0, B1: h.B1 - common}) &&
+				shifted(align.Hunk{A0: h.A1 - common, A1: h.A1, B0: h.B1 - common, B1: h.B1}) ||
+				isPadding(w, align.Hunk{A0: h.A0 + common, A1: h.A1, B0: h.B0 + common, B1: h.B1}) &&
+					shifted(align.Hunk{A0: h.A0, A1: h.A0 + common, B0: h.B0, B1: h.B0 + common}))
 	}
 	return rules
+}
+
+// explainsWords reports whether each differing byte of a hunk, whose sides
+// have one length, lies in a 32-bit word that is explained.
+func (s *addressShifts) explainsWords(p sectionPair, w window, h align.Hunk, code bool) bool {
+	const wordSize = 4
+	shift := h.B0 - h.A0
+	explained := func(a, b int) bool {
+		return min(a, b) >= 0 && a+wordSize <= len(w.a) && b+wordSize <= len(w.b) && (code || !endsString(w.a, a)) &&
+			s.explains(s.number(w.a[a:]), s.number(w.b[b:]), int64(p.a.Addr)+w.offset[0]+int64(a), int64(p.b.Addr)+w.offset[1]+int64(b))
+	}
+	for i := h.A0; i < h.A1; i++ {
+		if w.a[i] == w.b[i+shift] {
+			continue
+		}
+		word := i
+		for !explained(word, word+shift) {
+			if word--; word == i-wordSize {
+				return false
+			}
+		}
+		i = word + wordSize - 1
+	}
+	return true
 }
 
 func (s *addressShifts) number(data []byte) int64 { return int64(int32(s.order.Uint32(data))) }

@@ -2,6 +2,7 @@ package diffing
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
@@ -24,6 +25,13 @@ type binaryRules struct {
 	follows func(w window, h align.Hunk) bool
 	// table is set if all but the strings follows from other differences.
 	table bool
+	// pool is set if a linker orders the strings by their content, so that
+	// changing one moves others.
+	pool bool
+	// columns is set if the file records where each string ends in its source.
+	columns bool
+	// afterStrings is set once an earlier window had a changed string.
+	afterStrings bool
 }
 
 // binaryChanges is a window's hunks, sorted by what they are.
@@ -37,8 +45,11 @@ type binaryChanges struct {
 func (c *comparison) compareBinary(at place, a, b blob, rules binaryRules) {
 	c.eachWindow(a, b, align.Bytes, func(w window) {
 		found := rules.sort(w)
+		rules.afterStrings = rules.afterStrings || len(found.strings) > 0
 		for _, ch := range found.strings {
-			c.add(at, w.binaryDifference(ch))
+			d := w.binaryDifference(ch)
+			d.Follows = rules.pool && ch.moved > 0 && len(found.strings) > 1
+			c.add(at, d)
 		}
 		for _, h := range found.raw {
 			c.add(at, w.binaryDifference(change{Hunk: h}))
@@ -87,9 +98,9 @@ func (r binaryRules) sort(w window) binaryChanges {
 		}
 	}
 	found.strings = splitChanges(w.a, w.b, blocks, true)
-	lengths := lengthPrefixes(found.strings)
+	growth := growthOf(found.strings)
 	for _, h := range raw {
-		if r.table || len(found.strings) > 0 && (isPadding(w, h) || isLengthPrefix(w, h, lengths)) {
+		if r.table || (r.afterStrings || len(found.strings) > 0) && isPadding(w, h) || r.isLength(w, h, growth) {
 			found.following = append(found.following, h)
 		} else {
 			found.raw = append(found.raw, h)
@@ -99,6 +110,8 @@ func (r binaryRules) sort(w window) binaryChanges {
 }
 
 func isPrintable(c byte) bool { return c >= ' ' && c <= '~' || c == '\t' || c == '\n' || c == '\r' }
+
+func isUnprintable(c byte) bool { return !isPrintable(c) }
 
 // printableRun returns the bounds of the printable bytes around s, within limit.
 func printableRun(data []byte, s, limit span) span {
@@ -114,7 +127,7 @@ func printableRun(data []byte, s, limit span) span {
 // inOneString reports whether only a little text, or nothing, lies between two hunks.
 func inOneString(a []byte, first, second align.Hunk) bool {
 	between := a[first.A1:second.A0]
-	return len(between) <= maxString/4 && !slices.ContainsFunc(between, func(c byte) bool { return !isPrintable(c) })
+	return len(between) <= maxString/4 && !slices.ContainsFunc(between, isUnprintable)
 }
 
 // stringsIn returns the strings that a hunk touches, and whether they account
@@ -130,6 +143,11 @@ func (r binaryRules) stringsIn(w window, h align.Hunk, room span) (k block, comp
 	var restA, restB []byte
 	k.removed, restA = findStrings(w.a, span{k.A0, k.A1}, shortest)
 	k.added, restB = findStrings(w.b, span{k.B0, k.B1}, shortest)
+	if len(k.removed)+len(k.added) > 0 && !slices.ContainsFunc(slices.Concat(restA, restB), isUnprintable) {
+		// Among nothing but strings, the short ones are strings too.
+		k.removed, restA = findStrings(w.a, span{k.A0, k.A1}, 1)
+		k.added, restB = findStrings(w.b, span{k.B0, k.B1}, 1)
+	}
 	// Any bytes hold a few printable runs by chance.
 	if n, m := k.Lens(); (len(restA)+len(restB))*4 > n+m {
 		return block{}, false
@@ -144,14 +162,11 @@ func (r binaryRules) stringsIn(w window, h align.Hunk, room span) (k block, comp
 	if len(k.removed)+len(k.added) == 0 {
 		return k, false
 	}
-	// One byte more before a string that changed its length is that length.
+	// All else must be equal, but for one byte that grew as the strings did.
 	n, m := k.Lens()
-	prefix := n != m && len(restA) <= 1 && len(restB) <= 1 && !(startsString(k.removed, k.A0) && startsString(k.added, k.B0))
-	return k, prefix || bytes.Equal(restA, restB)
-}
-
-func startsString(found []span, position int) bool {
-	return len(found) == 0 || found[0].from == position
+	rest := align.Trim(restA, restB, align.Hunk{A1: len(restA), B1: len(restB)})
+	x, y := restA[rest.A0:rest.A1], restB[rest.B0:rest.B1]
+	return k, len(x)+len(y) == 0 || n != m && (len(x)+len(y) == 1 || len(x) == 1 && len(y) == 1 && y[0]-x[0] == byte(m-n))
 }
 
 // findStrings returns the strings in a range, and its other bytes but for zeros.
@@ -176,8 +191,8 @@ func isPadding(w window, h align.Hunk) bool {
 	return len(bytes.Trim(w.a[h.A0:h.A1], "\x00"))+len(bytes.Trim(w.b[h.B0:h.B1], "\x00")) == 0
 }
 
-// lengthPrefixes maps the start of each changed string to how much it grew.
-func lengthPrefixes(changes []change) map[int]int {
+// growthOf maps the start of each changed string to how much it grew.
+func growthOf(changes []change) map[int]int {
 	growth := map[int]int{}
 	for _, ch := range changes {
 		if n, m := ch.Lens(); n != m && ch.moved == 0 {
@@ -187,18 +202,20 @@ func lengthPrefixes(changes []change) map[int]int {
 	return growth
 }
 
-// isLengthPrefix reports whether a hunk is the length stored just before a
-// string, as in class files and pyc.
-func isLengthPrefix(w window, h align.Hunk, growth map[int]int) bool {
+// isLength reports whether a hunk is the length stored just before a string,
+// as in class files and pyc.
+func (r binaryRules) isLength(w window, h align.Hunk, growth map[int]int) bool {
+	const few = 8
 	if n, m := h.Lens(); n != 1 || m != 1 {
 		return false
 	}
-	for start := h.A1; start < h.A1+8; start++ {
-		if grew, ok := growth[start]; ok && w.b[h.B0]-w.a[h.A0] == byte(grew) {
+	grewBy := func(n int) bool { return w.b[h.B0]-w.a[h.A0] == byte(n) }
+	for start := h.A1; start < h.A1+few; start++ {
+		if n, ok := growth[start]; ok && grewBy(n) {
 			return true
 		}
 	}
-	return false
+	return r.columns && len(growth) <= few && w.a[h.A0] >= minString && slices.ContainsFunc(slices.Collect(maps.Values(growth)), grewBy)
 }
 
 func (w window) binaryDifference(ch change) Difference {

@@ -48,10 +48,12 @@ func (c *comparison) metered(side int, open decoder, packed io.Reader) (io.ReadC
 	if err != nil {
 		return nil, err
 	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{meter{r, c, side}, r}, nil
+	return readCloser{meter{r, c, side}, r}, nil
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
 }
 
 func openXZ(r io.Reader) (io.ReadCloser, error) { return xz.NewReader(r) }

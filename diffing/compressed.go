@@ -10,12 +10,12 @@ import (
 
 // unpacking is one side of a compressed pair while it is decoded.
 type unpacking struct {
+	io.Closer
 	format Format
 	fields []field
 	// body is the compressed data after the header.
 	body    blob
 	decoder io.ReadCloser
-	ahead   io.Closer
 	content *bufio.Reader
 	hash    maphash.Hash
 }
@@ -31,11 +31,8 @@ func (c *comparison) unpack(side int, packed blob) (u *unpacking, err error) {
 		u.format, u.fields, u.body = codec.format, fields, packed.from(int64(size))
 	}
 	u.hash.SetSeed(hashSeed)
-	content := io.TeeReader(meter{u.decoder, c, side}, &u.hash)
-	if packed.size > chunkSize/4 {
-		ahead := readAhead(content)
-		content, u.ahead = ahead, ahead
-	}
+	content := aheadIfLarge(readCloser{io.TeeReader(meter{u.decoder, c, side}, &u.hash), u.decoder}, packed.size)
+	u.Closer = content
 	u.content = bufio.NewReaderSize(&stickyReader{Reader: content}, headSize)
 	return u, nil
 }
@@ -51,13 +48,6 @@ func (r *stickyReader) Read(p []byte) (n int, err error) {
 		n, r.err = r.Reader.Read(p)
 	}
 	return n, r.err
-}
-
-func (u *unpacking) Close() error {
-	if u.ahead != nil {
-		release(u.ahead)
-	}
-	return u.decoder.Close()
 }
 
 func (u *unpacking) head() []byte {
@@ -149,10 +139,12 @@ func (c *comparison) compareWhole(at place, x, y *unpacking) error {
 	return err
 }
 
+const recompressedNote = "the content is equal, but was packed by another compressor, level or padding"
+
 // recompressed says that equal content was packed into other bytes.
 func recompressed(a, b blob) Difference {
 	size := func(packed blob) field { return textField(FieldCompression, fmt.Sprintf("%d bytes", packed.size)) }
 	d := fieldDifference(size(a), size(b))
-	d.Note = "the content is equal, but was packed by another compressor, level or padding"
+	d.Note = recompressedNote
 	return d
 }

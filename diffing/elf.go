@@ -88,6 +88,8 @@ func (c *comparison) compareELF(at place, a, b blob) error {
 			c.add(e.at.member(p.name), onOneSide(OnlyFirst, p.name))
 		case p.a == nil:
 			c.add(e.at.member(p.name), onOneSide(OnlySecond, p.name))
+		case p.a.Type == elf.SHT_NOBITS && p.b.Type == elf.SHT_NOBITS: // its size is all its content
+			c.compareFields(e.at.member(p.name), []field{numberField(FieldSize, p.a.Size)}, []field{numberField(FieldSize, p.b.Size)}, false)
 		case !c.equal(x.stored(p.a), y.stored(p.b)):
 			differing[roleOf(p.a)] = append(differing[roleOf(p.a)], p)
 		}
@@ -190,9 +192,7 @@ func sectionFields(s *elf.Section) []field {
 	return []field{
 		textField(FieldType, s.Type.String()),
 		textField("flags", s.Flags.String()),
-		// Nothing in the file accounts for the size of a section without content.
-		{name: FieldSize, value: fmt.Sprint(s.Size), derived: s.Type != elf.SHT_NOBITS || s.Size == 0},
-		textField(FieldLayout, fmt.Sprintf("offset %#x, address %#x, aligned to %d, link %d, info %d", s.Offset, s.Addr, s.Addralign, s.Link, s.Info)).asDerived(),
+		textField(FieldLayout, fmt.Sprintf("%d bytes at %#x, address %#x, aligned to %d, link %d, info %d", s.Size, s.Offset, s.Addr, s.Addralign, s.Link, s.Info)).asDerived(),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
@@ -60,14 +61,15 @@ func (f field) asDerived() field {
 
 func (f field) side() Side {
 	if f.time.IsZero() {
-		return Side{Data: []byte(f.value[:min(len(f.value), maxExcerpt)])}
+		return Side{Data: []byte(f.value)}
 	}
 	return Side{Data: []byte(f.time.Format("2006-01-02 15:04:05.999999999")), Time: f.time}
 }
 
 // compareFields records the fields that differ; one that a side lacks is
-// empty there. Derived ones follow if their content differs too.
-func (c *comparison) compareFields(at place, a, b []field, contentDiffers bool) {
+// empty there. A derived one follows if the content explains it, or an earlier
+// field that is not derived.
+func (c *comparison) compareFields(at place, a, b []field, explained bool) {
 	if slices.Equal(a, b) {
 		return
 	}
@@ -78,7 +80,8 @@ func (c *comparison) compareFields(at place, a, b []field, contentDiffers bool) 
 	record := func(x, y field) {
 		if x.value != y.value || !x.time.Equal(y.time) {
 			d := fieldDifference(x, y)
-			d.Follows = contentDiffers && (x.derived || y.derived)
+			derived := x.derived || y.derived
+			d.Follows, explained = explained && derived, explained || !derived
 			c.add(at, d)
 		}
 	}
@@ -98,7 +101,10 @@ func fieldDifference(x, y field) Difference {
 	a, b := d.First.Data, d.Second.Data
 	h := align.Trim(a, b, align.Hunk{A1: len(a), B1: len(b)})
 	d.First.Start, d.First.End, d.Second.Start, d.Second.End = h.A0, h.A1, h.B0, h.B1
-	if max(len(x.value), len(y.value)) > maxExcerpt {
+	if max(len(a), len(b)) > maxExcerpt {
+		from := max(h.A0-pieceContext, 0)
+		d.First, _ = excerpt(a, 0, from, h.A0, h.A1, h.A1)
+		d.Second, _ = excerpt(b, 0, from, h.B0, h.B1, h.B1)
 		d.Note = cutNote
 	}
 	return d
@@ -116,7 +122,7 @@ func changeOf(d Difference) string {
 		a, _ := strconv.ParseUint(string(d.First.Data), 8, 32)
 		b, _ := strconv.ParseUint(string(d.Second.Data), 8, 32)
 		return strconv.FormatUint(a^b, 8)
-	case d.Field == FieldCompression || d.Field == FieldLayout || d.Field == fieldInode:
+	case strings.HasSuffix(d.Note, recompressedNote) || d.Field == FieldLayout || d.Field == fieldInode:
 		return ""
 	}
 	return string(d.First.Changed()) + "\x00" + string(d.Second.Changed())

@@ -24,6 +24,10 @@ func containers() []container {
 		{ELF, magic("\x7fELF"), (*comparison).compareELF},
 		{Ar, magic(arMagic), archiveOpener(Ar, listAr)},
 		{Cpio, isCpio, archiveOpener(Cpio, listCpio)},
+		{RPM, magic("\xed\xab\xee\xdb"), (*comparison).compareRPM},
+		{Squashfs, magic("hsqs"), archiveOpener(Squashfs, listSquashfs)},
+		{PE, isPE, archiveOpener(PE, listPE)},
+		{Pyc, isPyc, (*comparison).comparePyc},
 		{Zip, isZip, archiveOpener(Zip, listZip)},
 	}
 }

@@ -23,6 +23,17 @@ type member struct {
 	position int
 }
 
+func (m *member) field(name Field) string {
+	for _, f := range m.fields {
+		if f.name == name {
+			return f.value
+		}
+	}
+	return ""
+}
+
+func (m *member) kind() string { return m.field(FieldType) }
+
 func (m *member) open() (io.ReadCloser, error) {
 	switch {
 	case m.unpack != nil:
@@ -206,7 +217,7 @@ func (w *archiveWalk) compareMemberContent(at place, a, b *member) error {
 		return err
 	case !equal:
 		w.c.compareUnequal(at, w.held[0].content(), w.held[1].content())
-	case packed:
+	case packed && a.field(FieldCompression) == b.field(FieldCompression):
 		w.c.add(at, recompressed(a.stored, b.stored))
 	}
 	return nil

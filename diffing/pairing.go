@@ -66,15 +66,6 @@ func (c *comparison) pairByContent(members [2][]*member) ([][2]*member, error) {
 	return pairs, c.ctx.Err()
 }
 
-func (m *member) kind() string {
-	for _, f := range m.fields {
-		if f.name == FieldType {
-			return f.value
-		}
-	}
-	return ""
-}
-
 // eachUnpaired reads the members that have no partner yet. One that is
 // damaged is merely not paired by what it holds.
 func eachUnpaired(sides [2][]*candidate, take func(*candidate, io.Reader) error) error {

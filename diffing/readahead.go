@@ -10,6 +10,7 @@ const chunksAhead = 16
 
 // aheadReader reads its source on a goroutine of its own.
 type aheadReader struct {
+	source  io.Closer
 	ready   chan aheadChunk
 	stop    chan struct{}
 	current aheadChunk
@@ -22,8 +23,8 @@ type aheadChunk struct {
 }
 
 // readAhead starts reading source. The caller must close the result.
-func readAhead(source io.Reader) *aheadReader {
-	r := &aheadReader{ready: make(chan aheadChunk, chunksAhead), stop: make(chan struct{})}
+func readAhead(source io.ReadCloser) *aheadReader {
+	r := &aheadReader{source: source, ready: make(chan aheadChunk, chunksAhead), stop: make(chan struct{})}
 	go func() {
 		defer close(r.ready)
 		for chunk := (aheadChunk{}); chunk.err == nil; {
@@ -42,6 +43,14 @@ func readAhead(source io.Reader) *aheadReader {
 	return r
 }
 
+// aheadIfLarge lets both sides decode at once where that is worth a goroutine.
+func aheadIfLarge(source io.ReadCloser, size int64) io.ReadCloser {
+	if size <= chunkSize/4 {
+		return source
+	}
+	return readAhead(source)
+}
+
 func (r *aheadReader) Read(p []byte) (int, error) {
 	for len(r.current.data) == 0 {
 		if r.current.err != nil {
@@ -55,7 +64,7 @@ func (r *aheadReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// Close returns once the source is no longer being read.
+// Close closes the source once it is no longer being read.
 func (r *aheadReader) Close() error {
 	close(r.stop)
 	for chunk := range r.ready {
@@ -63,7 +72,7 @@ func (r *aheadReader) Close() error {
 	}
 	r.current.recycle()
 	r.current = aheadChunk{err: io.ErrClosedPipe}
-	return nil
+	return r.source.Close()
 }
 
 func (c aheadChunk) recycle() {

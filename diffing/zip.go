@@ -76,7 +76,13 @@ func zipMember(s source, f *zip.File) (m *member, start int64, err error) {
 	m = &member{name: f.Name, stored: s.whole.slice(offset, int64(f.CompressedSize64)), fields: zipFields(f, localExtra)}
 	const encrypted = 1
 	if open := zipDecoder(f.Method); open != nil && f.Flags&encrypted == 0 {
-		m.unpack = func() (io.ReadCloser, error) { return s.c.metered(s.side, open, m.stored.reader()) }
+		m.unpack = func() (io.ReadCloser, error) {
+			r, err := s.c.metered(s.side, open, m.stored.reader())
+			if err != nil {
+				return nil, err
+			}
+			return aheadIfLarge(r, m.stored.size), nil
+		}
 	}
 	return m, start, nil
 }

@@ -1,6 +1,11 @@
 package align
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
 
 const (
 	// Gaps up to denseGap bytes are searched at every position for short
@@ -68,11 +73,36 @@ func (t *byteAligner) splitAtAnchors(h Hunk, round int) bool {
 		return false
 	}
 	chain := anchors(stretches(t.a, h.A0, h.A1, width), stretches(t.b, h.B0, h.B1, width))
+	chain = slices.DeleteFunc(chain, func(p anchor) bool { return !bytes.Equal(t.a[p.a:][:width], t.b[p.b:][:width]) })
 	if len(chain) == 0 {
 		return false
 	}
-	eachGap(h, chain, width, func(gap Hunk) { t.align(gap, round+1) })
+	eachGap(h, t.withoutDetours(h, chain), width, func(gap Hunk) { t.align(gap, round+1) })
 	return true
+}
+
+// withoutDetours drops anchors that leave an alignment only to come back to
+// it, where staying fits as well. In a table of addresses that all moved, one
+// entry easily takes the value that its neighbour had.
+func (t *byteAligner) withoutDetours(h Hunk, chain []anchor) []anchor {
+	const longestDetour = 2048
+	path := append(append([]anchor{{int32(h.A0), int32(h.B0)}}, chain...), anchor{int32(h.A1), int32(h.B1)})
+	var kept []anchor
+	for i := 0; i < len(path)-1; i++ {
+		from := path[i]
+		if i > 0 {
+			kept = append(kept, from)
+		}
+		for j := i + 1; j < len(path) && path[j].a-from.a <= longestDetour; j++ {
+			if to := path[j]; to.b-to.a == from.b-from.a {
+				if j > i+1 && mostlyEqual(t.a[from.a:to.a], t.b[from.b:to.b]) {
+					i = j - 1
+				}
+				break
+			}
+		}
+	}
+	return kept
 }
 
 // stretches hashes stretches of data[from:to]. Long ones are chosen by their
@@ -82,7 +112,7 @@ func stretches(data []byte, from, to, width int) []mark {
 	for i := from; i+width <= to; i++ {
 		hash := binary.LittleEndian.Uint64(data[i:])
 		if width == longAnchor {
-			hash = ((hash+1)*multiplier ^ binary.LittleEndian.Uint64(data[i+8:])) * multiplier
+			hash = (bits.RotateLeft64((hash+1)*multiplier, 29) ^ binary.LittleEndian.Uint64(data[i+8:])) * multiplier
 			if hash>>59 != 0 {
 				continue
 			}

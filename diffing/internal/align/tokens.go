@@ -46,14 +46,18 @@ func (t *tokenAligner) align(h Hunk, round int) {
 // splitAtAnchors tries single tokens, then ever longer runs of them, which
 // are unique even where every line repeats.
 func (t *tokenAligner) splitAtAnchors(h Hunk, round int) bool {
-	for width := 1; width <= 64; width *= 4 {
-		chain := anchors(runs(t.a, h.A0, h.A1, width), runs(t.b, h.B0, h.B1, width))
-		if len(chain) > 0 {
-			eachGap(h, chain, width, func(gap Hunk) { t.align(gap, round+1) })
-			return true
+	var best []anchor
+	bestWidth := 0
+	// A few anchors may be chance, so longer runs get their try too.
+	for width := 1; width <= 64 && len(best)*16 < min(h.Lens()); width *= 4 {
+		if chain := anchors(runs(t.a, h.A0, h.A1, width), runs(t.b, h.B0, h.B1, width)); len(chain) > len(best) {
+			best, bestWidth = chain, width
 		}
 	}
-	return false
+	if len(best) > 0 {
+		eachGap(h, best, bestWidth, func(gap Hunk) { t.align(gap, round+1) })
+	}
+	return len(best) > 0
 }
 
 // runs hashes every run of width tokens in tokens[from:to].

@@ -1,0 +1,78 @@
+package diffing
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func noise(seed uint64, n int) []byte {
+	data := make([]byte, n)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(data)
+	return data
+}
+
+func TestContent(t *testing.T) {
+	for _, test := range []struct {
+		name, a, b string
+		want       []string
+	}{
+		{"neighbouring lines stay apart", "host=a\ndate=1\n", "host=b\ndate=2\n", []string{": text: host=a | host=b", ": text: date=1 | date=2"}},
+		{"added line", "x\nz\n", "x\ny\nz\n", []string{": text:  | y"}},
+		{"empty side", "", "x\n", []string{": text:  | x"}},
+		{"final newline", "x\n", "x", []string{": text: x | x"}},
+		{"line endings are no order", "x\ny\n", "x\r\ny\r\n", []string{`: text: x | x\r`, `: text: y | y\r`}},
+		{"invalid UTF-8", "caf\xe9\n", "caf\xe8\n", []string{`: text: caf\xe9 | caf\xe8`}},
+		{"reversed lines", "a\nb\nc\n", "c\nb\na\n", []string{`: text reordered x2: a\nb\nc | c\nb\na`}},
+		{"reversed list", "[\n\"a\",\n\"b\"\n]\n", "[\n\"b\",\n\"a\"\n]\n", []string{`: text reordered x2: "a",\n"b" | "b",\n"a"`}},
+		{"order does not hide a value", "at 1\na\nb\nc\n", "at 2\nc\nb\na\n", []string{": text reordered*", ": text: at 1 | at 2"}},
+		{"reordered words", "files: a.c b.c c.c\n", "files: c.c b.c a.c\n", []string{": text reordered: *"}},
+		{"a clock is no order", "at 10:20\n", "at 20:10\n", []string{": text: at 10:20 | at 20:10"}},
+		{"text with the magic of bzip2", "BZh is 1\n", "BZh is 2\n", []string{": text: BZh is 1 | BZh is 2"}},
+		{"neighbouring strings stay apart", "\x00alder\x006.1.0\x00", "\x00basalt\x003.18.77\x00", []string{": binary: alder | basalt", ": binary: 6.1.0 | 3.18.77"}},
+		{"reordered strings", "\x00first.c\x00second.c\x00third.c\x00", "\x00third.c\x00second.c\x00first.c\x00", []string{": binary reordered*"}},
+		{"length before a string", "\x01\x00\x18on alder\x07\x00", "\x01\x00\x19on basalt\x07\x00", []string{": binary: on alder | on basalt"}},
+		{"number after a string", "\x00on host alder\x00\x01\x00", "\x00on host birch\x00\x04\x00", []string{": binary: on host alder | on host birch", `: binary: *\x01 | *\x04`}},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			wantCauses(t, diff(t, []byte(test.a), []byte(test.b), Options{}), test.want...)
+		})
+	}
+}
+
+func TestBytesRealignAcrossWindows(t *testing.T) {
+	a := noise(1, 2*windowSize+5000)
+	b := slices.Insert(slices.Clone(a), 1000, noise(2, 777)...)
+	late := len(a) - 100
+	b[late+777]++
+	got := diff(t, a, b, Options{}).Differences
+	if len(got) != 2 || got[0].Second.Offset != 1000 || len(got[0].Second.Changed()) != 777 ||
+		got[1].First.Offset != int64(late) || got[1].Second.Offset != int64(late+777) {
+		t.Errorf("got %d differences, the first %s", len(got), heading(got[0]))
+	}
+}
+
+func TestLineNumbersAcrossWindows(t *testing.T) {
+	var a []byte
+	for i := 1; i <= 120_000; i++ {
+		a = fmt.Appendf(a, "line %d %080d\n", i, 0)
+	}
+	b := append([]byte("new\n"), bytes.Replace(a, []byte("line 110000 "), []byte("changed "), 1)...)
+	got := diff(t, a, b, Options{}).Differences
+	if len(got) != 2 || got[1].First.Line != 110_000 || got[1].Second.Line != 110_001 {
+		t.Errorf("got %d differences, the last %s", len(got), heading(got[len(got)-1]))
+	}
+}
+
+func TestMinifiedText(t *testing.T) {
+	var a strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&a, "var v%d=f(%d);", i, i%7)
+	}
+	b := strings.NewReplacer("v100=", "built_on_alder=", "v4000=", "built_at_noon=").Replace(a.String())
+	wantCauses(t, diff(t, []byte(a.String()), []byte(b), Options{}),
+		": text: *v99=f(1);var v100=* | *v99=f(1);var built_on_alder=*", ": text: *v4000=* | *built_at_noon=*")
+}
