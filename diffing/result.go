@@ -168,6 +168,8 @@ func (s *Side) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*s = Side(stored.sideFields)
-	s.Data = append(stored.Base64, stored.Text...)
+	if s.Data = stored.Base64; stored.Text != "" {
+		s.Data = []byte(stored.Text)
+	}
 	return nil
 }

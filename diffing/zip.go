@@ -130,7 +130,7 @@ func zipFields(f *zip.File, localExtra []byte) []field {
 	extra := zipExtra{}
 	extra.parse(f.Extra)
 	extra.parse(localExtra)
-	date, clock := f.ModifiedDate, f.ModifiedTime //nolint:staticcheck // Modified hides the local time, which leaks the zone
+	date, clock := f.ModifiedDate, f.ModifiedTime // f.Modified hides the local time, which leaks the zone
 	dos := time.Date(int(date>>9)+1980, time.Month(date>>5&15), int(date&31), int(clock>>11), int(clock>>5&63), int(clock&31)*2, 0, time.UTC)
 	return append([]field{
 		kind,

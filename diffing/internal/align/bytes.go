@@ -51,14 +51,19 @@ func (t *byteAligner) inPlace(h Hunk) {
 	t.hunks = appendUnequal(t.hunks, t.a, t.b, h, bytesApart)
 }
 
-// mostlyEqual ignores zeros on both sides, which agree under any alignment.
+// mostlyEqual reports whether most bytes agree, overall and in every stretch
+// of some length. It ignores zeros on both sides, which agree under any alignment.
 func mostlyEqual(a, b []byte) bool {
-	balance := 0
+	const worstStretch = 16
+	balance, debt := 0, 0
 	for i := range a {
 		if a[i] != b[i] {
-			balance--
+			balance, debt = balance-1, debt+1
 		} else if a[i] != 0 {
-			balance++
+			balance, debt = balance+1, max(debt-1, 0)
+		}
+		if debt > worstStretch {
+			return false
 		}
 	}
 	return balance >= 0
