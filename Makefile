@@ -6,7 +6,7 @@ GO ?= go
 # after "make" needs no Go on root's PATH.
 SOURCES := go.mod go.sum $(shell find cmd diffing internal report sandbox variations -name testdata -prune -o -type f ! -name '*_test.go' -print)
 
-.PHONY: all demo test lint bench install uninstall dist clean
+.PHONY: all demo test test-old-kernel lint bench install uninstall dist clean
 
 all: bin/sandrepro
 
@@ -23,12 +23,17 @@ test:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
 	$(GO) test ./...
 
+test-old-kernel: bin/sandrepro
+	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt
+	scripts/test-old-kernel
+
 lint:
 	@scripts/install-packages scripts/build-packages.txt
 	$(GO) vet ./...
 	"$$(scripts/find-linter)" run ./...
 
 bench: bin/sandrepro
+	@scripts/install-packages scripts/bench-packages.txt
 	$(GO) run ./bench
 
 install: bin/sandrepro
