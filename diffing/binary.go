@@ -36,43 +36,56 @@ type binaryRules struct {
 
 // binaryChanges is a window's hunks, sorted by what they are.
 type binaryChanges struct {
-	strings   []change
-	raw       []align.Hunk
-	following []align.Hunk
+	strings        []change
+	raw            []align.Hunk
+	following      int
+	firstFollowing align.Hunk
+}
+
+func (b *binaryChanges) addFollowing(h align.Hunk) {
+	if b.following++; b.following == 1 {
+		b.firstFollowing = h
+	}
 }
 
 // compareBinary records the strings that differ, then the other bytes.
 func (c *comparison) compareBinary(at place, a, b blob, rules binaryRules) {
-	c.eachWindow(a, b, align.Bytes, func(w window) {
+	taken := 0
+	c.eachWindow(a, b, windowSize, align.Bytes, func(w window) {
 		found := rules.sort(w)
 		rules.afterStrings = rules.afterStrings || len(found.strings) > 0
 		for _, ch := range found.strings {
-			d := w.binaryDifference(ch)
-			d.Follows = rules.pool && ch.moved > 0 && len(found.strings) > 1
-			c.add(at, d)
+			if follows := rules.pool && ch.moved > 0 && len(found.strings) > 1; follows || c.admits(&taken) {
+				d := w.binaryDifference(ch)
+				d.Follows = follows
+				c.add(at, d)
+			}
 		}
 		for _, h := range found.raw {
-			c.add(at, w.binaryDifference(change{Hunk: h}))
+			if c.admits(&taken) {
+				c.add(at, w.binaryDifference(change{Hunk: h}))
+			}
 		}
-		if len(found.following) > 0 {
-			d := w.binaryDifference(change{Hunk: found.following[0]})
+		if found.following > 0 {
+			d := w.binaryDifference(change{Hunk: found.firstFollowing})
 			d.Follows = true
-			if len(found.following) > 1 {
-				d.Count = len(found.following)
+			if found.following > 1 {
+				d.Count = found.following
 			}
 			c.add(at, d)
 		}
 	})
 }
 
+// sort uses up the window's hunks, of which there may be a million.
 func (r binaryRules) sort(w window) binaryChanges {
 	var found binaryChanges
-	var hunks []align.Hunk
+	hunks := w.hunks[:0]
 	for _, h := range w.hunks {
 		last := len(hunks) - 1
 		switch {
 		case r.follows != nil && r.follows(w, h):
-			found.following = append(found.following, h)
+			found.addFollowing(h)
 		case last >= 0 && inOneString(w.a, hunks[last], h):
 			hunks[last].A1, hunks[last].B1 = h.A1, h.B1
 		default:
@@ -80,12 +93,10 @@ func (r binaryRules) sort(w window) binaryChanges {
 		}
 	}
 	var blocks []block
-	var raw []align.Hunk
+	raw, previous := hunks[:0], 0
 	for i, h := range hunks {
-		room := span{0, len(w.a)}
-		if i > 0 {
-			room.from = hunks[i-1].A1
-		}
+		room := span{previous, len(w.a)}
+		previous = h.A1
 		if i+1 < len(hunks) {
 			room.to = hunks[i+1].A0
 		}
@@ -99,9 +110,10 @@ func (r binaryRules) sort(w window) binaryChanges {
 	}
 	found.strings = splitChanges(w.a, w.b, blocks, true)
 	growth := growthOf(found.strings)
+	found.raw = raw[:0]
 	for _, h := range raw {
 		if r.table || (r.afterStrings || len(found.strings) > 0) && isPadding(w, h) || r.isLength(w, h, growth) {
-			found.following = append(found.following, h)
+			found.addFollowing(h)
 		} else {
 			found.raw = append(found.raw, h)
 		}

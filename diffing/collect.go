@@ -54,6 +54,15 @@ func (k *collector) add(at place, d Difference) {
 	k.keep(d)
 }
 
+// admits counts a difference in one member's content, and reports whether it
+// could be kept. If not, it need not be built.
+func (k *collector) admits(taken *int) bool {
+	if *taken++; *taken > k.max {
+		k.omitted++
+	}
+	return *taken <= k.max
+}
+
 func joinNotes(a, b string) string {
 	if a == "" || b == "" {
 		return a + b

@@ -29,10 +29,26 @@ func onlyDigestsDiffer(a, b []byte) bool {
 	if len(a) == 0 || len(b) == 0 || len(a) > longLine || len(b) > longLine {
 		return false
 	}
+	if !hasLongWord(a) && !bytes.Contains(a, []byte(`"size"`)) { // far quicker than the patterns
+		return false
+	}
 	mask := func(line []byte) []byte {
 		return listedSizePattern().ReplaceAll(digestPattern().ReplaceAll(line, []byte{0}), []byte{0})
 	}
 	return bytes.Equal(mask(a), mask(b))
+}
+
+func hasLongWord(line []byte) bool {
+	const shortestDigest = 22
+	length := 0
+	for _, c := range line {
+		if length++; !isWordRune(rune(c)) && !strings.ContainsRune("_+/-", rune(c)) {
+			length = 0
+		} else if length >= shortestDigest {
+			return true
+		}
+	}
+	return false
 }
 
 // isImageIndex reports whether a member, if it is text, is one of the JSON

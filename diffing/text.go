@@ -38,23 +38,38 @@ func (c *comparison) compareText(at place, a, b blob) {
 	if isImageIndex(at.name()) {
 		cutter = lineCutter{fields: true}
 	}
-	c.eachWindow(a, b, cutter.align, func(w window) {
+	taken := 0
+	c.eachWindow(a, b, min(textWindow(a), textWindow(b)), cutter.align, func(w window) {
 		blocks := make([]block, len(w.hunks))
 		for i, h := range w.hunks {
 			blocks[i] = block{h, cutter.units(w.a, h.A0, h.A1), cutter.units(w.b, h.B0, h.B1)}
 		}
 		linesA, linesB := lineCounter{text: w.a, line: w.line[0] + 1}, lineCounter{text: w.b, line: w.line[1] + 1}
 		for _, ch := range splitChanges(w.a, w.b, blocks, false) {
+			digest := len(at.inside) > 0 && onlyDigestsDiffer(w.a[ch.A0:ch.A1], w.b[ch.B0:ch.B1])
+			if !digest && !c.admits(&taken) {
+				continue
+			}
 			d := w.differenceOf(Text, ch, wholeLines)
 			d.First.Line = linesA.at(int(d.First.Offset-w.offset[0]) - d.First.Start)
 			d.Second.Line = linesB.at(int(d.Second.Offset-w.offset[1]) - d.Second.Start)
-			if len(at.inside) > 0 && onlyDigestsDiffer(w.a[ch.A0:ch.A1], w.b[ch.B0:ch.B1]) {
+			if digest {
 				c.addDigest(at, d, digestSubject(w.a, ch.A0, ch.A1))
 			} else {
 				c.add(at, d)
 			}
 		}
 	})
+}
+
+// textWindow is smaller for very short lines, as memory goes by their number.
+func textWindow(text blob) int64 {
+	const mostLines = 300_000
+	if text.size < mostLines {
+		return windowSize
+	}
+	start := text.read(0, chunkSize)
+	return min(windowSize, int64(len(start)+1)*mostLines/int64(bytes.Count(start, newline)+1))
 }
 
 // lineCutter cuts text into lines, and lines over a length into pieces.

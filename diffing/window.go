@@ -26,19 +26,19 @@ type window struct {
 
 // eachWindow aligns a and b a window at a time, so that memory does not grow
 // with their size, and visits the windows that differ.
-func (c *comparison) eachWindow(a, b blob, aligner func(a, b []byte) []align.Hunk, visit func(window)) {
+func (c *comparison) eachWindow(a, b blob, size int64, aligner func(a, b []byte) []align.Hunk, visit func(window)) {
 	var w window
 	for (w.offset[0] < a.size || w.offset[1] < b.size) && c.ctx.Err() == nil {
 		// load writes to the old buffer only if that was read from a file too.
-		w.a, w.b = a.slice(w.offset[0], windowSize).load(w.a), b.slice(w.offset[1], windowSize).load(w.b)
-		last := w.offset[0]+windowSize >= a.size && w.offset[1]+windowSize >= b.size
+		w.a, w.b = a.slice(w.offset[0], size).load(w.a), b.slice(w.offset[1], size).load(w.b)
+		last := w.offset[0]+size >= a.size && w.offset[1]+size >= b.size
 		w.hunks = nil
 		if !bytes.Equal(w.a, w.b) {
 			w.hunks = aligner(w.a, w.b)
 		}
 		usedA, usedB := len(w.a), len(w.b)
 		if !last {
-			usedA, usedB = w.settle()
+			usedA, usedB = w.settle(int(size))
 		}
 		if len(w.hunks) > 0 {
 			visit(w)
@@ -58,8 +58,9 @@ var newline = []byte{'\n'}
 // settle drops the hunks near the window's end, which may only be there
 // because it ends, and returns where the next window starts: within an equal
 // stretch, and at the start of a line if there is one.
-func (w *window) settle() (usedA, usedB int) {
-	const trusted, minEqual, minProgress = windowSize * 7 / 8, 32, windowSize / 16
+func (w *window) settle(size int) (usedA, usedB int) {
+	const minEqual = 32
+	trusted, minProgress := size*7/8, size/16
 	endA := len(w.a)
 	for i := len(w.hunks); i >= 0; i-- {
 		var fromA, fromB int
