@@ -1,14 +1,23 @@
 // Package workspace gives each build its own copy of the source, its own HOME
 // and TMPDIR, and finds out afterwards what the build made.
+//
+// The scratch space holds one folder for each build, one for the caller's files,
+// and [Workspace.Dir], where a build's folders appear while it runs.
 package workspace
 
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
 	"time"
 
-	"github.com/sandrepro/sandrepro/sandbox"
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/home"
+	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 )
 
 // Options says what is built.
@@ -19,8 +28,9 @@ type Options struct {
 	// they look built. Artifacts holds globs of what is shipped. Both are relative
 	// to Source, and a folder stands for all that is in it.
 	Include, Artifacts []string
-	// Packaged marks a Debian source: it is copied whole, with its own modes and
-	// times and no regard for git, and all of it is input.
+	// Whole copies a git work tree like any other folder, ignored files and all.
+	Whole bool
+	// Packaged marks a Debian source: it is copied whole, and all of it is input.
 	Packaged bool
 	// Env is the caller's environment, which tells where its toolchains and downloads are.
 	Env []string
@@ -32,107 +42,103 @@ type Options struct {
 
 // Workspace is the scratch space of one check. Builds may be made and run from
 // several goroutines.
-type Workspace struct{}
+type Workspace struct {
+	options            Options
+	include, artifacts globs
+	opened             time.Time
+	space              *scratch.Space
+	// source and home are what each build starts from. Prepare replaces them.
+	source *source
+	home   *home.Home
+	// readable lists what builds need outside their own folders.
+	readable []string
+
+	mutex sync.Mutex
+	// turns has a channel for each path that is in use, closed when it is free again.
+	turns map[string]chan struct{}
+}
 
 // Open makes scratch space and lists the source. The caller must call Close.
 func Open(ctx context.Context, options Options) (*Workspace, error) {
-	return nil, errors.ErrUnsupported
+	dir, err := resolveSource(options.Source)
+	if err != nil {
+		return nil, err
+	}
+	options.Source = dir
+	if options.Env == nil {
+		options.Env = os.Environ()
+	}
+	w := &Workspace{options: options, opened: time.Now(), turns: map[string]chan struct{}{}}
+	if w.include, err = parseGlobs("--include", options.Include, dir); err != nil {
+		return nil, err
+	}
+	if w.artifacts, err = parseGlobs("--artifact", options.Artifacts, dir); err != nil {
+		return nil, err
+	}
+	if w.source, err = w.listSource(ctx); err != nil {
+		return nil, err
+	}
+	w.home = home.Survey(options.Env, options.Network, w.uses)
+	if w.space, err = newScratch(w.source.top); err != nil {
+		return nil, err
+	}
+	w.readable = append(hiddenBySandbox(append(w.home.Roots(), w.source.objectDirs()...)), w.sharedDir())
+	if err := errors.Join(os.Mkdir(w.Dir(), 0o755), os.Mkdir(w.sharedDir(), 0o755)); err != nil {
+		return nil, errors.Join(explain(err, w.space.Dir), w.Close())
+	}
+	return w, nil
 }
 
+func newScratch(source string) (*scratch.Space, error) {
+	space, err := scratch.New([]string{os.TempDir(), "/tmp", "/var/tmp"}, source)
+	return space, explain(err, os.TempDir())
+}
+
+func resolveSource(path string) (string, error) {
+	dir, err := filepath.Abs(path)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err == nil {
+		_, err = os.Stat(dir + "/.")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot use %q as the source: name the project's folder (%w)", path, err)
+	}
+	return dir, nil
+}
+
+// uses tells whether the source has a file of this name. A Debian source builds
+// with the system's packages, whatever it has.
+func (w *Workspace) uses(name string) bool { return !w.options.Packaged && w.source.names()[name] }
+
 // Close removes the scratch space with every build in it.
-func (w *Workspace) Close() error { return nil }
+func (w *Workspace) Close() error {
+	if err := w.space.Close(); err != nil {
+		return fmt.Errorf("cannot remove the scratch space %s: %w", w.space.Dir, err)
+	}
+	return nil
+}
 
 // Dir is the folder below which a [Layout] puts its paths.
-func (w *Workspace) Dir() string { return "" }
+func (w *Workspace) Dir() string { return filepath.Join(w.space.Dir, "w") }
+
+func (w *Workspace) sharedDir() string { return filepath.Join(w.space.Dir, "shared") }
 
 // TempDir makes a folder for the caller's own files, such as logs, a locale or a
 // PATH entry. Builds can read it, and Close removes it.
-func (w *Workspace) TempDir(name string) (string, error) { return "", nil }
+func (w *Workspace) TempDir(name string) (string, error) {
+	dir, err := os.MkdirTemp(w.sharedDir(), name)
+	return dir, explain(err, w.space.Dir)
+}
 
 // Source is the source's absolute path, with links resolved.
-func (w *Workspace) Source() string { return "" }
+func (w *Workspace) Source() string { return w.options.Source }
 
-// Prepare runs a command once, in a copy of the source, with the network and a
-// writable home. If it succeeds, later builds inherit its tree and its downloads,
-// less what it compiled. The build is returned for [Build.LeftBehind].
-func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*Build, *sandbox.Trace, error) {
-	return nil, nil, errors.ErrUnsupported
-}
-
-// Layout is how one build sees its folders.
-type Layout struct {
-	// Tree is the path of the copy, and Home that of HOME. Both lie below
-	// [Workspace.Dir]; Tree may also be a recorded path anywhere else. The build
-	// owns Tree's parent too, so that must be neither Dir nor a parent of Home.
-	// Builds may share paths.
-	Tree, Home string
-	// Umask and Clock are the build's. The files of a git work tree get their modes
-	// from one, and times up to [CheckoutSpan] before the other. A zero Clock is the
-	// moment of [Open].
-	Umask fs.FileMode
-	Clock time.Time
-}
-
-// CheckoutSpan is how long before a build's clock the oldest file of its checkout is dated.
-const CheckoutSpan = 30 * time.Second
-
-// ErrPath says that a [Layout.Tree] outside the scratch space cannot be had here.
-var ErrPath = errors.New("the build path cannot be had")
-
-// Folders are the folders of one build.
-type Folders struct {
-	// Tree is the copy of the source, where the command starts. For a source inside
-	// a git work tree, it lies that far below [Layout.Tree].
-	Tree, Home, Tmp string
-}
-
-// Build is one fresh copy of the source, with a HOME and a TMPDIR.
-type Build struct {
-	// Seen is where the command sees its folders, as do the paths of its trace.
-	// Real is where they are for everyone else, before and after Run.
-	Seen, Real Folders
-}
-
-// NewBuild copies the source and furnishes a home.
-func (w *Workspace) NewBuild(ctx context.Context, layout Layout) (*Build, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Run is [sandbox.Run] in the build's folders, to be called once. It adds them to
-// the policy (Writable, Readable, Binds, Scratch), starts the command in Seen.Tree,
-// sets HOME, TMPDIR and PWD, and turns cache variables away from shared folders,
-// keeping the order of the rest. If the command succeeds, Run finds what it wrote.
-func (b *Build) Run(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*sandbox.Trace, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// RealPath says where a path of the build's trace is now.
-func (b *Build) RealPath(seen string) string { return seen }
-
-// Wrote tells whether the build made or rewrote a path, relative to the source.
-func (b *Build) Wrote(path string) bool { return false }
-
-// LeftBehind lists the paths of the source, relative to it, that were not copied
-// and that a failed build asked for, by its trace or by its log. --include brings them.
-func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string { return nil }
-
-// Remove frees the build's disk space ahead of [Workspace.Close].
-func (b *Build) Remove() error { return nil }
-
-// Artifact is a file, link or empty folder that at least one build wrote.
-type Artifact struct {
-	// Path is relative to the source, so it is at Real.Tree/Path in each build, if
-	// that build has it. It begins with "../" if it was written beside the tree.
-	Path string
-	// Bookkeeping names the build system whose own record this is. Such a file is
-	// listed when it differs, and does not count. It is empty for all that counts.
-	Bookkeeping string
-}
-
-// Artifacts lists, in order, what is to be compared between builds that succeeded.
-// It fails if there is no honest verdict to be had: nothing was built, a glob
-// matches nothing that was written, or the first build, whose trace must hold its
-// reads, used compiled files that were already in the source.
-func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
-	return nil, errors.ErrUnsupported
+// explain adds the next step to an error that says the disk is full.
+func explain(err error, dir string) error {
+	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+		return fmt.Errorf("the disk that holds %s is full: free some space, or set TMPDIR to a folder with room for two builds (%w)", dir, err)
+	}
+	return err
 }

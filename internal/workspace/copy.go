@@ -1,0 +1,149 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+)
+
+// CheckoutSpan is how long before a build's clock the oldest file of its checkout is dated.
+const CheckoutSpan = 30 * time.Second
+
+// timeline dates a checkout: it moves a set of old mtimes to just before a clock.
+type timeline struct {
+	old, moved []time.Time
+}
+
+// newTimeline keeps the order of the times, so that make sees what it saw before,
+// and shortens only the gaps that would not fit in [CheckoutSpan].
+func newTimeline(times []time.Time, clock time.Time) timeline {
+	slices.SortFunc(times, time.Time.Compare)
+	t := timeline{old: slices.CompactFunc(times, time.Time.Equal)}
+	t.moved = make([]time.Time, len(t.old))
+	// A second clear of the clock, for tools that compare whole seconds. The
+	// kernel's file times also lag its clock by a tick.
+	const margin = 2 * time.Second
+	step := min(time.Second, (CheckoutSpan-margin)/time.Duration(len(t.old)+1))
+	at := clock.Add(-margin)
+	for i := len(t.old) - 1; i >= 0; i-- {
+		t.moved[i] = at
+		if i > 0 {
+			at = at.Add(-min(step, t.old[i].Sub(t.old[i-1])))
+		}
+	}
+	return t
+}
+
+func (t timeline) move(old time.Time) time.Time {
+	i, _ := slices.BinarySearchFunc(t.old, old, time.Time.Compare)
+	return t.moved[i]
+}
+
+func (s *source) timeline(clock time.Time) timeline {
+	var times []time.Time
+	for _, node := range s.root.All() {
+		if node.Marks&fresh != 0 {
+			times = append(times, node.MTime)
+		}
+	}
+	return newTimeline(times, clock)
+}
+
+// look gives a fresh file the mode and time that a checkout would. Any other keeps
+// its own, as it would coming out of a release tarball.
+func (b *Build) look(node *tree.Node) tree.Look {
+	if node.Marks&fresh == 0 {
+		return tree.Look{Perm: node.Mode, ATime: b.layout.Clock, MTime: node.MTime}
+	}
+	perm := uint32(0o666)
+	if node.IsDir() || node.IsExecutable() {
+		perm = 0o777
+	}
+	return tree.Look{Perm: perm &^ uint32(b.layout.Umask), ATime: b.layout.Clock, MTime: b.timeline.move(node.MTime), Unshared: true}
+}
+
+// copySource makes the build's tree.
+func (b *Build) copySource(ctx context.Context) error {
+	s, top := b.source, b.RealPath(b.layout.Tree)
+	if err := os.MkdirAll(filepath.Dir(top), 0o755); err != nil {
+		return err
+	}
+	b.timeline = s.timeline(b.layout.Clock)
+	var mutex sync.Mutex
+	var err error
+	b.copied, err = tree.Copier{Look: b.look, Retarget: func(link, target string) string {
+		target, outside := retarget(s.top, link, target)
+		mutex.Lock()
+		defer mutex.Unlock()
+		if outside {
+			b.linkedTo = append(b.linkedTo, target)
+		}
+		return target
+	}}.Copy(ctx, s.root, s.top, top)
+	if err != nil {
+		return explainUnreadable(err)
+	}
+	for dir, repository := range s.repositories {
+		if node := s.root.Find(dir); node.IsDir() {
+			mtime := b.look(node).MTime
+			err := repository.Clone(ctx, filepath.Join(top, dir), b.dates(node, repository))
+			if err = errors.Join(err, os.Chtimes(filepath.Join(top, dir), b.layout.Clock, mtime)); err != nil {
+				return explainUnreadable(err)
+			}
+		}
+	}
+	return tree.AwaitTick(b.slot)
+}
+
+// dates keeps the index among the files where it was, so that a file which git would
+// have hashed for being as new as the index is hashed in the copy too.
+func (b *Build) dates(workTree *tree.Node, repository *checkout.Repository) checkout.Dates {
+	index := b.layout.Clock.Add(-time.Second)
+	if i, _ := slices.BinarySearchFunc(b.timeline.old, repository.IndexTime(), time.Time.Compare); i < len(b.timeline.moved) {
+		index = b.timeline.moved[i]
+	}
+	return checkout.Dates{Index: index, File: func(name string) (was, is time.Time, ok bool) {
+		if node := workTree.Find(name); node != nil {
+			return node.MTime, b.look(node).MTime, true
+		}
+		return was, is, false
+	}}
+}
+
+// retarget makes a link lead in the copy where it led in the source: to the copy of
+// a file of the source, or to the same file outside. It tells whether that is outside.
+func retarget(top, link, target string) (string, bool) {
+	from := filepath.Join(top, path.Dir(link))
+	if !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(link), target)) {
+		return target, false
+	}
+	full := target
+	if !path.IsAbs(target) {
+		full = from + "/" + target
+	}
+	// The source itself may be reached through a link.
+	dir, name := path.Split(full)
+	parent, err := filepath.EvalSymlinks(dir)
+	resolved, _ := filepath.EvalSymlinks(full)
+	for _, candidate := range []string{path.Clean(full), filepath.Join(parent, name), resolved} {
+		if _, inside := tree.Within(top, candidate); inside {
+			relative, _ := filepath.Rel(from, candidate)
+			return relative, false
+		}
+	}
+	if err != nil || resolved == "" {
+		return target, false
+	}
+	if path.IsAbs(target) {
+		return target, true
+	}
+	return resolved, true
+}

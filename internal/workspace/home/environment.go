@@ -1,0 +1,110 @@
+package home
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+)
+
+// movers maps each variable that moves a folder of the home to that folder. One
+// that the caller has set is pointed into the build's home, since scripts use them.
+func movers() map[string]string {
+	return map[string]string{
+		"GOPATH": "go", "GOMODCACHE": "go/pkg/mod", "GOBIN": "go/bin", "GOENV": ".config/go/env",
+		"CARGO_HOME": ".cargo", "GRADLE_USER_HOME": ".gradle",
+		"npm_config_cache": ".npm", "NPM_CONFIG_CACHE": ".npm", "YARN_CACHE_FOLDER": ".cache/yarn",
+		"XDG_CACHE_HOME": ".cache", "XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share", "XDG_STATE_HOME": ".local/state",
+	}
+}
+
+// namesCache tells whether a variable leads to a cache of compiled results. Without
+// it, each of these tools keeps its cache in the home or in the tree.
+func namesCache(name string) bool {
+	return strings.HasPrefix(name, "SCCACHE_") || slices.Contains([]string{
+		"GOCACHE", "GOCACHEPROG", "GOTMPDIR", "CARGO_BUILD_BUILD_DIR",
+		"CCACHE_DIR", "CCACHE_TEMPDIR", "CCACHE_CONFIGPATH", "CCACHE_LOGFILE", "CCACHE_STATSLOG",
+		"CCACHE_REMOTE_STORAGE", "CCACHE_SECONDARY_STORAGE", "CCACHE_REMOTE_ONLY",
+		"ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR", "DUNE_CACHE_ROOT", "CLANG_MODULE_CACHE_PATH",
+		"PYTHONPYCACHEPREFIX", "PIP_CACHE_DIR", "UV_CACHE_DIR", "NUMBA_CACHE_DIR",
+		"NODE_COMPILE_CACHE", "BABEL_CACHE_PATH", "TURBO_CACHE_DIR", "NX_CACHE_DIRECTORY",
+	}, name)
+}
+
+// Places are the folders of a build, as it sees them, and the source that it copies.
+type Places struct{ Source, Tree, Home, Tmp string }
+
+// Environment returns env with nothing left in it that leads to a shared cache.
+// The order is kept, and HOME, TMPDIR and PWD are added if they are missing.
+func (h *Home) Environment(env []string, places Places) []string {
+	own := map[string]string{
+		"HOME": places.Home, "PWD": places.Tree,
+		"TMPDIR": places.Tmp, "TMP": places.Tmp, "TEMP": places.Tmp, "XDG_RUNTIME_DIR": places.Tmp,
+	}
+	moved := movers()
+	var result []string
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		switch {
+		case namesCache(name):
+			continue
+		case own[name] != "":
+			entry = name + "=" + own[name]
+		case moved[name] != "" && filepath.IsAbs(value):
+			entry = name + "=" + filepath.Join(places.Home, moved[name])
+		case name == "CARGO_TARGET_DIR" || name == "CARGO_BUILD_TARGET_DIR":
+			entry = name + "=" + cargoTarget(value, places.Source)
+		}
+		result = append(result, entry)
+	}
+	for _, name := range []string{"HOME", "TMPDIR", "PWD"} {
+		if lookup(result, name) == "" {
+			result = append(result, name+"="+own[name])
+		}
+	}
+	return append(result, h.switches...)
+}
+
+// cargoTarget keeps cargo's output in the tree, where it is compared. The path is
+// relative so that it is the same in every build.
+func cargoTarget(dir, source string) string {
+	if filepath.IsLocal(dir) {
+		return dir
+	}
+	if inside, ok := tree.Within(source, filepath.Clean(dir)); ok {
+		return inside
+	}
+	return "target"
+}
+
+// cacheSwitches turns off the caches that a fresh home does not get away from.
+func cacheSwitches(env []string, online bool) []string {
+	var switches []string
+	if slices.ContainsFunc([]string{"/etc/ccache.conf", "/usr/local/etc/ccache.conf"}, exists) {
+		switches = append(switches, "CCACHE_DISABLE=1")
+	}
+	// With the network, a client finds the caller's server at its usual port.
+	if online && slices.ContainsFunc(filepath.SplitList(lookup(env, "PATH")), func(dir string) bool {
+		return exists(filepath.Join(dir, "sccache"))
+	}) {
+		switches = append(switches, "SCCACHE_RECACHE=1")
+	}
+	return switches
+}
+
+// lookup returns a variable's first value, as getenv(3) does.
+func lookup(env []string, name string) string {
+	for _, entry := range env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

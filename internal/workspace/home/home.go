@@ -1,0 +1,117 @@
+// Package home furnishes a build's HOME: the caller's settings, toolchains and
+// downloads are in their usual places, read-only, and every compiler cache is empty.
+package home
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+)
+
+// Home is where the contents of builds' homes come from.
+type Home struct {
+	// roots maps folders of a home to where they really are. "." is the home itself.
+	roots map[string]string
+	// rewritten holds the configuration files that had a [setting] taken out.
+	rewritten map[string][]byte
+	stores    []store
+	// switches are added to each build's environment.
+	switches []string
+	online   bool
+	uses     func(file string) bool
+}
+
+// Survey finds the caller's home, and the parts of it that env or a configuration
+// file has moved. online tells whether commands may download, and uses whether the
+// source has a file of some name.
+func Survey(env []string, online bool, uses func(file string) bool) *Home {
+	h := &Home{
+		roots: map[string]string{}, rewritten: map[string][]byte{}, stores: stores(),
+		switches: cacheSwitches(env, online), online: online, uses: uses,
+	}
+	h.move(".", lookup(env, "HOME"))
+	moved := movers()
+	for _, name := range slices.Sorted(maps.Keys(moved)) {
+		h.move(moved[name], lookup(env, name))
+	}
+	for _, setting := range settings() {
+		text, ok := h.rewritten[setting.file]
+		if !ok {
+			if text, _ = os.ReadFile(h.locate(setting.file)); text == nil {
+				continue
+			}
+		}
+		pattern := regexp.MustCompile(setting.pattern)
+		for _, match := range pattern.FindAllSubmatch(text, -1) {
+			h.rewritten[setting.file] = pattern.ReplaceAll(text, nil)
+			expand := strings.NewReplacer("${user.home}", h.roots["."], "${HOME}", h.roots["."], "~/", h.roots["."]+"/")
+			if dir := expand.Replace(strings.Trim(string(match[1]), " \t\r\n\"'")); setting.moves != "" && exists(dir) {
+				h.move(setting.moves, dir)
+			}
+		}
+	}
+	return h
+}
+
+// move notes where a folder of the home is, unless that is known already.
+func (h *Home) move(folder, to string) {
+	if folder == "go" {
+		// Modules and programs go to the first entry of GOPATH.
+		to, _, _ = strings.Cut(to, ":")
+	}
+	if filepath.IsAbs(to) && h.roots[folder] == "" {
+		h.roots[folder] = filepath.Clean(to)
+	}
+}
+
+// locate says where a path of the home really is, or "" if there is no home.
+func (h *Home) locate(path string) string {
+	for folder := path; ; folder = filepath.Dir(folder) {
+		if root := h.roots[folder]; root != "" {
+			rest, _ := tree.Within(folder, path)
+			return filepath.Join(root, rest)
+		}
+		if folder == "." {
+			return ""
+		}
+	}
+}
+
+// Roots lists the folders into which a furnished home has links.
+func (h *Home) Roots() []string { return slices.Sorted(maps.Values(h.roots)) }
+
+// Inherit returns a Home that takes its contents from dir, which h furnished and a
+// command then added to. All but compiled results is passed on.
+func (h *Home) Inherit(dir string, online bool) *Home {
+	next := &Home{roots: map[string]string{".": dir}, stores: stores(), online: online, uses: h.uses, switches: h.switches}
+	known := compiledCaches()
+	for _, store := range next.stores {
+		known = append(known, store.path)
+	}
+	for _, path := range additions(dir, ".", known) {
+		next.stores = append(next.stores, store{path: path})
+	}
+	return next
+}
+
+// additions lists what a folder of the home holds beside the known paths.
+func additions(home, folder string, known []string) []string {
+	var found []string
+	entries, _ := os.ReadDir(filepath.Join(home, folder))
+	for _, entry := range entries {
+		path := tree.Join(folder, entry.Name())
+		switch {
+		case slices.Contains(known, path):
+		case slices.ContainsFunc(known, func(k string) bool { return strings.HasPrefix(k, path+"/") }):
+			found = append(found, additions(home, path, known)...)
+		default:
+			found = append(found, path)
+		}
+	}
+	return found
+}

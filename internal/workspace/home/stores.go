@@ -1,0 +1,91 @@
+package home
+
+// store is something in a home that a build needs and that holds nothing compiled
+// from the project: a setting, a toolchain or downloads. All else starts empty.
+type store struct {
+	// path is relative to the home.
+	path string
+	// units matches what never changes once it is there, such as one downloaded
+	// package. Where a store has to be writable, these are linked and the rest is
+	// copied. A store with no units is always one read-only link.
+	units string
+	// users are the files by which a source shows that it uses the store. Making a
+	// store writable takes time, so other sources get it read-only or empty.
+	users []string
+	// restless marks a store whose tool writes to it even when it downloads nothing.
+	restless bool
+	// login marks credentials, which only a command with the network gets.
+	login bool
+}
+
+func stores() []store {
+	goModule, cargo := []string{"go.mod"}, []string{"Cargo.toml"}
+	node, maven := []string{"package.json"}, []string{"pom.xml"}
+	gradle := []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
+	all := []store{
+		{path: "go/pkg/mod", units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", users: goModule},
+		{path: "go/pkg/sumdb", units: "-", users: goModule, restless: true},
+		{path: "go/src"},
+		{path: "go/bin", units: "*", restless: true},
+		{path: ".cargo/bin", units: "*"},
+		{path: ".cargo/registry", units: "{cache,src}/*/*", users: cargo},
+		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", users: cargo},
+		{path: ".rustup", units: "toolchains/*"},
+		{path: ".npm/_cacache", units: "content-v2/*/*/*/*", users: node, restless: true},
+		{path: ".m2/repository", units: "**/*.{jar,pom,sha1,md5,zip,gz,exe,war,aar}", users: maven, restless: true},
+		{path: ".m2/wrapper", units: "dists/*/*", users: maven},
+		{path: ".gradle/caches/modules-2", units: "files-2.1/*/*/*/*", users: gradle, restless: true},
+		{path: ".gradle/wrapper", units: "dists/*/*/{*.zip,*/*}", users: gradle, restless: true},
+		{path: ".gradle/jdks", units: "{*/*,*.gz}", users: gradle, restless: true},
+		{path: ".cache/node/corepack", units: "v1/*/*", users: node},
+		{path: ".cache/node-gyp", units: "*", users: node},
+		{path: ".cache/yarn", units: "*/npm-*", users: []string{"yarn.lock"}, restless: true},
+		{path: ".yarn/berry/cache", units: "*.zip", users: []string{"yarn.lock"}, restless: true},
+		{path: ".local/share/pnpm/store", units: "*/files/*/*", users: []string{"pnpm-lock.yaml"}, restless: true},
+		{path: ".local/bin", units: "*"},
+		{path: ".local/lib", units: "{python*/site-packages/*,[!p]*,p[!y]*}"},
+	}
+	for _, path := range []string{
+		".gitconfig", ".config/git", ".config/go/env", ".cargo/config", ".cargo/config.toml", ".cargo/env",
+		".npmrc", ".yarnrc", ".yarnrc.yml", ".m2/settings.xml", ".m2/toolchains.xml",
+		".gradle/gradle.properties", ".gradle/init.d", ".gradle/init.gradle", ".config/pip", ".pip", ".config/uv",
+		".nvm", ".volta", ".pyenv", ".rbenv", ".rvm", ".jenv", ".sdkman", ".asdf", ".tool-versions", ".opam", ".ghcup",
+		".gem", "sdk", ".config/mise", ".local/share/mise", ".local/share/fnm", ".local/share/gem",
+		".local/share/uv/python", ".local/share/uv/tools", ".local/share/pipx", ".local/pipx",
+	} {
+		all = append(all, store{path: path})
+	}
+	for _, path := range []string{".netrc", ".ssh", ".git-credentials", ".cargo/credentials.toml", ".m2/settings-security.xml"} {
+		all = append(all, store{path: path, login: true})
+	}
+	return all
+}
+
+// compiledCaches lists the folders of a prepared home that builds do not inherit,
+// apart from the stores in them.
+func compiledCaches() []string {
+	return []string{".cache", ".ccache", ".gradle", ".npm", ".cargo", ".m2", ".stack", ".cabal/store", ".conan2", ".config/go", ".config/ccache", ".config/sccache"}
+}
+
+// setting is a line of a configuration file that moves a store or a cache. The
+// build gets the file without it.
+type setting struct {
+	file string
+	// pattern's one group is the value.
+	pattern string
+	// moves is the folder of the home that the value stands for, if builds need it.
+	moves string
+}
+
+func settings() []setting {
+	const cargoOutput = `(?m)^\s*(?:build\.)?(?:target|build)-dir\s*=(.*)$`
+	return []setting{
+		{".config/go/env", `(?m)^GO(?:CACHE|CACHEPROG|TMPDIR|BIN)=(.*)$`, ""},
+		{".config/go/env", `(?m)^GOPATH=(.*)$`, "go"},
+		{".config/go/env", `(?m)^GOMODCACHE=(.*)$`, "go/pkg/mod"},
+		{".cargo/config", cargoOutput, ""},
+		{".cargo/config.toml", cargoOutput, ""},
+		{".npmrc", `(?m)^\s*cache\s*=(.*)$`, ".npm"},
+		{".m2/settings.xml", `<localRepository>([^<]*)</localRepository>`, ".m2/repository"},
+	}
+}

@@ -1,0 +1,71 @@
+package workspace
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// LeftBehind lists the paths of the source, relative to it, that were not copied
+// and that a failed build asked for, by its trace or by its log. --include brings them.
+func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
+	left := map[string]bool{}
+	for _, name := range b.source.left {
+		left[name] = true
+	}
+	var asked []string
+	// note finds what was left behind of a path that the build lacked.
+	note := func(seen string) {
+		name, inside := tree.Within(b.layout.Tree, seen)
+		if !inside || !exists(filepath.Join(b.source.top, name)) || exists(b.RealPath(seen)) {
+			return
+		}
+		var outermost string
+		for ; name != "."; name = path.Dir(name) {
+			if left[name] {
+				outermost = name
+			}
+		}
+		if outermost != "" {
+			asked = append(asked, b.source.relative(outermost))
+		}
+	}
+	// A path that was only tested for, as make does, is in no trace. The log names it.
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(log, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’“”:,;()<>[]", r)
+	}) {
+		if word = path.Clean(strings.TrimRight(word, ".")); !words[word] {
+			if words[word] = true; !path.IsAbs(word) {
+				word = path.Join(b.Seen.Tree, word)
+			}
+			note(word)
+		}
+	}
+	if trace != nil {
+		for _, missing := range trace.Missing {
+			note(missing)
+		}
+	}
+	for _, name := range b.source.left {
+		base := path.Base(name)
+		// A package's programs and modules are looked for with stat, under names of their own.
+		installed := base == "node_modules" && (strings.Contains(log, "not found") || strings.Contains(log, "Cannot find"))
+		if installed || words[base] && strings.Contains(base, ".") {
+			note(path.Join(b.layout.Tree, name))
+		}
+	}
+	slices.Sort(asked)
+	return slices.Compact(asked)
+}
+
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}

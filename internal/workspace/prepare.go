@@ -1,0 +1,101 @@
+package workspace
+
+import (
+	"context"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
+	"github.com/sandrepro/sandrepro/internal/workspace/home"
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// Prepare runs a command once, in a copy of the source, with the network and a
+// writable home. If it succeeds, later builds inherit its tree and its downloads,
+// less what it compiled. The build is returned for [Build.LeftBehind].
+func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*Build, *sandbox.Trace, error) {
+	return w.prepare(ctx, policy, command, sandbox.Run)
+}
+
+func (w *Workspace) prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command, run runner) (*Build, *sandbox.Trace, error) {
+	// It runs where its files stay, so that paths which it records, as in the scripts
+	// of a Python environment, still lead somewhere.
+	slot := filepath.Join(w.space.Dir, "prepared")
+	b := &Build{
+		workspace: w, source: w.source, home: home.Survey(w.options.Env, true, w.uses), slot: slot, stage: slot,
+		layout: Layout{Tree: filepath.Join(slot, "tree", filepath.Base(w.source.top)), Home: filepath.Join(slot, "home"), Umask: 0o022},
+	}
+	if err := b.populate(ctx); err != nil {
+		return nil, nil, err
+	}
+	policy.Network, policy.Record = true, max(policy.Record, sandbox.RecordWrites)
+	trace, err := b.run(ctx, policy, command, run)
+	if err != nil || trace.ExitCode != 0 {
+		return b, trace, err
+	}
+	w.source, w.home = b.asSource(), b.home.Inherit(b.Real.Home, w.options.Network)
+	w.readable = append(w.readable, slot)
+	return b, trace, nil
+}
+
+// asSource makes a source of the tree that a build left.
+func (b *Build) asSource() *source {
+	old := b.source
+	s := &source{
+		top: b.layout.Tree, prefix: old.prefix, root: b.after.Find(b.inSlot(b.layout.Tree)),
+		repositories: map[string]*checkout.Repository{}, left: old.left,
+	}
+	if !s.root.IsDir() {
+		s.root = &tree.Node{Mode: old.root.Mode}
+	}
+	workTrees := slices.Collect(maps.Keys(old.repositories))
+	compiled := ranCompiler(b.trace)
+	s.root.Marks = old.root.Marks
+	for dir, node := range s.root.All() {
+		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
+			name := tree.Join(dir, child.Name)
+			before, relative := old.root.Find(name), old.relative(name)
+			switch {
+			case before != nil && !b.Wrote(relative):
+				child.Marks = before.Marks
+			case child.Name == ".git" && checkout.At(filepath.Join(s.top, dir), nil) != nil:
+				workTrees = append(workTrees, dir)
+				return true
+			case b.workspace.include.match(relative) || !compiled && child.IsFile():
+				child.Marks = fresh | input
+			case child.IsFile() && !isDependency(name) && isCompiled(s.top, name):
+				s.left = append(s.left, name)
+				return true
+			default:
+				child.Marks = fresh
+			}
+			return false
+		})
+	}
+	for _, dir := range workTrees {
+		if repository := checkout.At(filepath.Join(s.top, dir), b.workspace.options.Env); repository != nil {
+			s.repositories[dir] = repository
+		}
+	}
+	s.prune(".", s.root)
+	s.index()
+	return s
+}
+
+// ranCompiler tells whether a run may have compiled something. If not, the programs
+// that it left are downloads.
+func ranCompiler(trace *sandbox.Trace) bool {
+	return slices.ContainsFunc(trace.Processes, func(process sandbox.Process) bool {
+		// A cross compiler or a versioned one is named like x86_64-linux-gnu-gcc-12.
+		return slices.ContainsFunc(strings.FieldsFunc(path.Base(process.Program), func(r rune) bool { return r == '-' || r == '.' }), func(word string) bool {
+			return slices.Contains([]string{
+				"cc", "c++", "gcc", "g++", "clang", "clang++", "tcc", "as", "nasm", "yasm", "ld", "lld", "mold", "ar",
+				"rustc", "compile", "link", "java", "javac", "zig", "fpc", "make", "ninja",
+			}, word)
+		})
+	})
+}

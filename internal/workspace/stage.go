@@ -1,0 +1,148 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// ErrPath says that a path outside the scratch space cannot be had here. With mounts
+// nearly any can. Without, the build's folder must be missing or empty, and lie
+// in /build, /builds, /tmp or /var/tmp.
+var ErrPath = errors.New("the build path cannot be had")
+
+// elsewhere is the folder of a slot that stands for the root, for paths off the stage.
+const elsewhere = "root"
+
+// folders lists what the build may write, as it sees it.
+func (b *Build) folders() []string {
+	return []string{filepath.Dir(b.layout.Tree), b.Seen.Home, b.Seen.Tmp}
+}
+
+// RealPath says where a path of the build's trace is now.
+func (b *Build) RealPath(seen string) string {
+	if inside, ok := tree.Within(b.stage, seen); ok {
+		return filepath.Join(b.slot, inside)
+	}
+	if folders := b.folders(); !isBelowAny(seen, b.workspace.space.Dir) && isBelowAny(seen+"/", folders...) {
+		return filepath.Join(b.slot, elsewhere, seen)
+	}
+	return seen
+}
+
+func (b *Build) checkPaths() error {
+	parent := filepath.Dir(b.layout.Tree)
+	if _, holdsHome := tree.Within(parent, b.Seen.Home); holdsHome && parent != "/tmp" || parent == b.stage || parent == "/" {
+		return fmt.Errorf("%w: %s must lie in a folder of its own, apart from the home %s", ErrPath, b.layout.Tree, b.Seen.Home)
+	}
+	for _, folder := range b.folders() {
+		switch {
+		case !filepath.IsAbs(folder):
+			return fmt.Errorf("%w: %s is not absolute", ErrPath, folder)
+		case b.workspace.options.Mounts || isBelowAny(folder, b.stage):
+		case !isBelowAny(folder+"/", "/build", "/builds") && !isBelowAny(folder, "/tmp", "/var/tmp"):
+			return fmt.Errorf("%w: without mount namespaces, %s would have to lie in /build, /builds, /tmp or /var/tmp", ErrPath, folder)
+		}
+	}
+	return nil
+}
+
+// enter makes the build's folders appear where it is to see them, and lets the policy
+// write there. The function returned takes them away again.
+func (b *Build) enter(ctx context.Context, policy *sandbox.Policy) (leave func() error, err error) {
+	w := b.workspace
+	if b.slot == b.stage {
+		policy.Writable = append(slices.Clone(policy.Writable), b.slot)
+		return func() error { return nil }, nil
+	}
+	if w.options.Mounts {
+		// One mount holds all three folders, so that a rename between them works.
+		policy.Binds = slices.Clone(policy.Binds)
+		for _, folder := range append(b.folders(), b.stage) {
+			if !isBelowAny(folder, b.stage) {
+				policy.Binds = append(policy.Binds, sandbox.Bind{From: b.RealPath(folder), To: folder})
+			}
+		}
+		return func() error { return nil }, nil
+	}
+
+	folders := b.folders()
+	if err := w.awaitTurn(ctx, folders); err != nil {
+		return nil, err
+	}
+	var undo []func() error
+	leave = func() error {
+		defer w.endTurn(folders)
+		var err error
+		for _, step := range undo {
+			err = errors.Join(err, step())
+		}
+		return err
+	}
+	for _, folder := range folders {
+		step, err := b.move(folder)
+		if err != nil {
+			return nil, errors.Join(err, leave())
+		}
+		undo = append(undo, step)
+	}
+	policy.Writable = slices.Concat(policy.Writable, folders)
+	return leave, nil
+}
+
+// move puts one of the build's folders at its path for real.
+func (b *Build) move(folder string) (undo func() error, err error) {
+	if undo, err = b.workspace.space.Lend(b.RealPath(folder), folder); err == nil || isBelowAny(folder, b.stage) {
+		return undo, err
+	}
+	if errors.Is(err, os.ErrExist) {
+		return nil, fmt.Errorf("%w: %s is in use, and without mount namespaces it must be missing or empty", ErrPath, folder)
+	}
+	return nil, fmt.Errorf("%w: without mount namespaces, %s must be writable and on the same disk as TMPDIR (%w)", ErrPath, folder, err)
+}
+
+// awaitTurn takes all the paths at once, when no other build has any of them.
+func (w *Workspace) awaitTurn(ctx context.Context, paths []string) error {
+	for {
+		busy := w.tryTurn(paths)
+		if busy == nil {
+			return nil
+		}
+		select {
+		case <-busy:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (w *Workspace) tryTurn(paths []string) (busy chan struct{}) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for taken, free := range w.turns {
+		for _, path := range paths {
+			if isBelowAny(path+"/", taken) || isBelowAny(taken, path) {
+				return free
+			}
+		}
+	}
+	for _, path := range paths {
+		w.turns[path] = make(chan struct{})
+	}
+	return nil
+}
+
+func (w *Workspace) endTurn(paths []string) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	for _, path := range paths {
+		close(w.turns[path])
+		delete(w.turns, path)
+	}
+}

@@ -1,0 +1,124 @@
+// Package tree lists, copies and removes folders, in parallel and through
+// descriptors, so that neither the number of files nor the length of a path is a limit.
+package tree
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Node is a file, folder, link or FIFO as a [Scanner] found it.
+type Node struct {
+	Name string
+	// Children is sorted by name.
+	Children []*Node
+	// Mode is st_mode: the type and the permissions.
+	Mode  uint32
+	Size  int64
+	MTime time.Time
+	Stamp Stamp
+	// Marks is the caller's to use.
+	Marks uint8
+
+	device         uint64
+	linked, sparse bool
+	target         string
+}
+
+// Stamp changes whenever a file is written or replaced, and no program can set it back.
+type Stamp struct {
+	Inode uint64
+	CTime int64
+}
+
+func stampOf(stat *unix.Stat_t) Stamp { return Stamp{stat.Ino, stat.Ctim.Nano()} }
+
+func (n *Node) fill(stat *unix.Stat_t) {
+	n.Mode, n.Size, n.MTime, n.Stamp = stat.Mode, stat.Size, time.Unix(stat.Mtim.Unix()), stampOf(stat)
+	n.device, n.linked, n.sparse = stat.Dev, stat.Nlink > 1, stat.Blocks*512 < stat.Size
+}
+
+// LinkTo makes n a symbolic link, so that its copy is one.
+func (n *Node) LinkTo(target string) { n.Mode, n.target = unix.S_IFLNK|0o777, target }
+
+// Type is the file type bits of Mode, or 0 for nil.
+func (n *Node) Type() uint32 {
+	if n == nil {
+		return 0
+	}
+	return n.Mode & unix.S_IFMT
+}
+
+// IsDir tells whether n is a folder. Nil is not.
+func (n *Node) IsDir() bool { return n.Type() == unix.S_IFDIR }
+
+// IsFile tells whether n is a regular file. Nil is not.
+func (n *Node) IsFile() bool { return n.Type() == unix.S_IFREG }
+
+// IsExecutable tells whether n is a regular file that its owner may run.
+func (n *Node) IsExecutable() bool { return n.IsFile() && n.Mode&unix.S_IXUSR != 0 }
+
+// Find returns the node at a clean relative path below n, or nil. It follows no links.
+func (n *Node) Find(path string) *Node {
+	if path == "." {
+		return n
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		if n == nil {
+			return nil
+		}
+		i, found := slices.BinarySearchFunc(n.Children, name, func(child *Node, name string) int {
+			return strings.Compare(child.Name, name)
+		})
+		if !found {
+			return nil
+		}
+		n = n.Children[i]
+	}
+	return n
+}
+
+// Has tells whether all the paths exist below n.
+func (n *Node) Has(paths ...string) bool {
+	return !slices.ContainsFunc(paths, func(path string) bool { return n.Find(path) == nil })
+}
+
+// All yields n, as ".", and all that is below it, each folder before its contents.
+func (n *Node) All() iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) { n.walk(".", yield) }
+}
+
+func (n *Node) walk(path string, yield func(string, *Node) bool) bool {
+	if !yield(path, n) {
+		return false
+	}
+	for _, child := range n.Children {
+		if !child.walk(Join(path, child.Name), yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Join is [path.Join] for a clean folder and one name, without the cost of cleaning.
+func Join(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
+}
+
+// Within returns a clean path relative to the clean folder dir, if it is dir or lies below it.
+func Within(dir, path string) (string, bool) {
+	switch {
+	case path == dir:
+		return ".", true
+	case dir == ".":
+		return path, true
+	}
+	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}

@@ -1,0 +1,65 @@
+package tree
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// batchSize is how many files of one folder make a job: enough that workers
+// seldom meet at the folder's lock, few enough that a flat tree is shared out.
+const batchSize = 512
+
+// pool bounds the goroutines of a recursive walk.
+type pool chan struct{}
+
+// newPool has more workers than cores, since those that wait for a subfolder or the disk use none.
+func newPool() pool { return make(pool, min(2*runtime.GOMAXPROCS(0), 32)) }
+
+// each calls visit on every node and waits. A job that finds no free worker runs
+// in the caller, so nested calls cannot deadlock.
+func (p pool) each(ctx context.Context, nodes []*Node, visit func(*Node) error) error {
+	var group errgroup.Group
+	var err error
+	for len(nodes) > 0 && err == nil {
+		n := 1
+		for n < min(batchSize, len(nodes)) && !nodes[0].IsDir() && !nodes[n].IsDir() {
+			n++
+		}
+		batch := nodes[:n]
+		nodes = nodes[n:]
+		job := func() error {
+			for _, node := range batch {
+				if err := context.Cause(ctx); err != nil {
+					return err
+				}
+				if err := visit(node); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+		if len(nodes) > 0 && p.tryAcquire() {
+			group.Go(func() error {
+				defer func() { <-p }()
+				return job()
+			})
+		} else {
+			err = job()
+		}
+	}
+	if failed := group.Wait(); failed != nil {
+		return failed
+	}
+	return err
+}
+
+func (p pool) tryAcquire() bool {
+	select {
+	case p <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
