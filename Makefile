@@ -14,10 +14,12 @@ bin/sandrepro: $(SOURCES)
 	@scripts/install-packages scripts/build-packages.txt
 	CGO_ENABLED=1 $(GO) build -o $@ ./cmd/sandrepro
 
+DEMO = bin/sandrepro check examples/greeter --artifact out/greeter.tar.gz -- make
+
 # Status 1 is what the example is for: it leaks.
 demo: bin/sandrepro
-	@echo 'bin/sandrepro check examples/greeter -- make'
-	@MAKEFLAGS= MAKELEVEL= bin/sandrepro check examples/greeter -- make; test $$? -eq 1
+	@echo "$(DEMO)"
+	@env -u MAKEFLAGS -u MAKELEVEL $(DEMO); test $$? -eq 1
 
 test:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt

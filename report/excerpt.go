@@ -1,6 +1,10 @@
 package report
 
-import "unicode"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // An excerpt is one side of a place, printable, and split around what differs
 // from the other side.
@@ -9,10 +13,30 @@ type excerpt struct{ Before, Leak, After string }
 // The room, in characters, for the text on either side of a leak and for the leak.
 const contextRoom, leakRoom = 40, 160
 
-// excerpts returns the two sides of a place. The leak is what lies between their
-// common start and their common end, widened to whole words.
+// excerpts returns the two sides of a place.
 func excerpts(p Place) (first, second excerpt) {
-	a, b := []rune(Printable(p.First)), []rune(Printable(p.Second))
+	a, b := Printable(p.First), Printable(p.Second)
+	first, inFirst := aroundValue(a, Printable(p.FirstValue))
+	second, inSecond := aroundValue(b, Printable(p.SecondValue))
+	if inFirst && inSecond {
+		return first, second
+	}
+	return aroundDifference([]rune(a), []rune(b))
+}
+
+// aroundValue takes value for the leak, if there is no doubt where in text it stands.
+func aroundValue(text, value string) (excerpt, bool) {
+	if value == "" || strings.Count(text, value) != 1 {
+		return excerpt{}, false
+	}
+	before, _, _ := strings.Cut(text, value)
+	start := utf8.RuneCountInString(before)
+	return cut([]rune(text), start, start+utf8.RuneCountInString(value)), true
+}
+
+// aroundDifference takes for the leak what lies between the common start and the
+// common end of a and b, widened to whole words.
+func aroundDifference(a, b []rune) (first, second excerpt) {
 	shorter := min(len(a), len(b))
 	start, end := 0, 0
 	for start < shorter && a[start] == b[start] {

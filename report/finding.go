@@ -63,10 +63,13 @@ type Place struct {
 	// within the innermost of Inside, in the first build.
 	Line   int    `json:"line,omitempty"`
 	Offset *int64 `json:"offset,omitempty"`
-	// First and Second are short excerpts, raw: renderers escape them, and
-	// highlight what differs between the two.
+	// First and Second are short excerpts, raw: renderers escape them.
 	First  string `json:"first" text:"excerpt"`
 	Second string `json:"second" text:"excerpt"`
+	// FirstValue and SecondValue are the parts of them that leaked. Without these,
+	// renderers highlight all that differs between the two.
+	FirstValue  string `json:"first_value,omitempty" text:"excerpt"`
+	SecondValue string `json:"second_value,omitempty" text:"excerpt"`
 }
 
 // Source is a line of a file.

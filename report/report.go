@@ -166,7 +166,7 @@ func (e *Error) Error() string {
 // Denial is something that a failed build wanted and did not get.
 type Denial struct {
 	// Kind is one of the sandbox's ("write", "network", "socket", "tracing",
-	// "port"), or "ignored" for a file that git ignores and the copy left out.
+	// "port", "hidden"), or "ignored" for a file that git ignores and the copy left out.
 	Kind    string `json:"kind" text:"own"`
 	Target  string `json:"target"`
 	Program string `json:"program,omitempty"`

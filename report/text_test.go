@@ -74,3 +74,14 @@ func TestExcerptsMarkWhatDiffers(t *testing.T) {
 		}
 	}
 }
+
+func TestExcerptsMarkTheValueAloneWhereItIsKnown(t *testing.T) {
+	place := Place{First: "é alder 6.8 #1", Second: "basalt 3.18 #58", FirstValue: "6.8", SecondValue: "3.18"}
+	if a, b := excerpts(place); a != (excerpt{"é alder ", "6.8", " #1"}) || b != (excerpt{"basalt ", "3.18", " #58"}) {
+		t.Errorf("got %q and %q", a, b)
+	}
+	twice := Place{First: "1 of 1", Second: "1 of 2", FirstValue: "1", SecondValue: "2"}
+	if a, _ := excerpts(twice); a != (excerpt{"1 of ", "1", ""}) {
+		t.Errorf("got %q", a)
+	}
+}
