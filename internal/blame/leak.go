@@ -127,12 +127,30 @@ func (l *leak) place() report.Place {
 		place.First, place.Second = "absent", "present"
 	case diffing.Metadata:
 	}
+	place.FirstValue, place.SecondValue = l.valueIn(place.First, 0), l.valueIn(place.Second, 1)
 	return place
+}
+
+// valueIn returns the stretch itself, if the excerpt holds it and something more.
+func (l *leak) valueIn(excerpt string, side int) string {
+	value := sideOf(l.diff, side).Data[l.at[side].start:l.at[side].end]
+	if len(value) >= len(excerpt) || !strings.Contains(excerpt, string(value)) {
+		return ""
+	}
+	return string(value)
 }
 
 func (l *leak) excerpt(side int) string {
 	const reach, longest = 24, 160
 	data := sideOf(l.diff, side).Data
 	at := lineAround(data, l.at[side], reach)
+	// Half a word at either end would read as one more difference.
+	splits := func(i int) bool { return i > 0 && i < len(data) && data[i-1] > ' ' && data[i] > ' ' }
+	for limit := at.start - reach; at.start > limit && splits(at.start); {
+		at.start--
+	}
+	for limit := at.end + reach; at.end < limit && splits(at.end); {
+		at.end++
+	}
 	return string(data[at.start:min(at.end, at.start+longest)])
 }
