@@ -109,7 +109,7 @@ func route(f Finding) []stop {
 	}
 	for _, step := range steps {
 		if len(step.Process) > 0 {
-			stops = append(stops, stop{Kind: "process", Text: commandWords(programFirst(step.Process))})
+			stops = append(stops, stop{Kind: "process", Text: carrierWords(step.Process)})
 		} else {
 			stops = append(stops, stop{Kind: "file", Text: step.File})
 		}
@@ -124,7 +124,13 @@ func route(f Finding) []stop {
 	return stops
 }
 
-// programFirst drops the folder of a program, which would push its name out of view.
-func programFirst(args []string) []string {
-	return append([]string{path.Base(args[0])}, args[1:]...)
+// carrierWords names a process that only passed the leak on. The long command
+// lines of a toolchain's inner steps would bury the rest of the way.
+func carrierWords(args []string) string {
+	const room = 60
+	program := path.Base(args[0])
+	if words := ShellWords(append([]string{program}, args[1:]...)); len(words) <= room {
+		return words
+	}
+	return clip(program, room) + " ..."
 }
