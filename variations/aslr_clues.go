@@ -7,7 +7,7 @@ func aslrClues() Clues {
 		Unprinted: true,
 		Calls: []Call{
 			{Pattern: `%p\b|\{\w*:p\}|/proc/self/maps\b`},
-			{In: list(C, Rust, Go), Pattern: `\bu?intptr(?:_t)?\b|\((?:unsigned )?(?:long|size_t)\)\s*&|\bas \*const\b|\.as_ptr\(\)`},
+			{In: list(C, Rust, Go), Pattern: `\bu?intptr(?:_t)?\b|\((?:unsigned )?(?:long|size_t)\)\s*[&\w]|\bas \*const\b|\.as_ptr\(\)`},
 			{In: list(C), Pattern: `\bf?write\s*\(`, Reader: Reader{
 				Fields: list(FieldAddress), Hint: "Write each member on its own, leaving out pointers and padding, instead of the whole struct.",
 			}},

@@ -10,7 +10,7 @@ func buildPathClues() Clues {
 	mapped := Reader{Unless: `-prefix-map|--remap-path-prefix`, Fields: list("path", "parent", "name")}
 	debug := list(FieldDebugInfo)
 	return Clues{
-		Summary: "the build folder reached the output (%s)",
+		Summary: "the build folder reached the output",
 		Hint:    "Record a path relative to the source, or the path at which the file will be installed.",
 		Commands: []Command{
 			{Programs: list("pwd", "realpath"), Reader: mapped},

@@ -9,7 +9,7 @@ const Random = "random"
 // Clues says how a build comes to read a variation's values, and what to do
 // about it. Patterns are in the syntax of package regexp.
 type Clues struct {
-	// Summary is a finding's headline. A %s stands for the fields that leaked.
+	// Summary is a finding's headline.
 	Summary string
 	// Hint is the fix where no reader has a better one.
 	Hint string
@@ -133,7 +133,7 @@ func dumpCall() Call {
 	return Call{
 		Pattern: `\bos\.environ(?:\.(?:items|keys|values|copy)\b|\s*[^\s.\[]|$)|%ENV\b|\bprocess\.env\s*(?:[^\s.\[]|$)|` +
 			`\bos\.Environ\(|\benv::vars(?:_os)?\(|\bSystem\.getenv\(\)|\bin ENVIRON\b|\bENV\.(?:each|to_h|map)|` +
-			`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|\benviron\b[\[;]|-E environment\b`,
+			`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b`,
 		Silent: true,
 		Reader: Reader{Hint: dumpHint},
 	}

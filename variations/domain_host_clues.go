@@ -5,7 +5,7 @@ import "github.com/sandrepro/sandrepro/sandbox"
 func domainHostClues() Clues {
 	host := Reader{Fields: list("nodename")}
 	return Clues{
-		Summary: "the machine's %s reached the output",
+		Summary: "the machine's name reached the output",
 		Hint:    "Leave the host's name out, or use a fixed one such as localhost.",
 		Facts:   sandbox.SawUname | sandbox.SawHostFile,
 		Commands: []Command{

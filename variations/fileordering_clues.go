@@ -12,7 +12,10 @@ func fileOrderingClues() Clues {
 		Facts:     sandbox.SawListing,
 		Cures:     list("sort"),
 		Commands: []Command{
-			{Programs: list("find"), Reader: sorted("Pipe find through LC_ALL=C sort, or in a makefile wrap it in $(sort ...).")},
+			{Programs: list("find"), Reader: Reader{
+				Unless: `\bsort\b|(?:-exec|xargs)(?: -\w+)* (?:touch|chmod|chown|rm|strip)\b| -delete\b`,
+				Hint:   "Pipe find through LC_ALL=C sort, or in a makefile wrap it in $(sort ...).",
+			}},
 			{Programs: list("ls"), Args: ` -[a-zA-Z0-9]*[Uf]| --sort=none`, Reader: sorted("Use LC_ALL=C ls without -U or -f.")},
 			{Programs: list("grep", "du"), Reader: sorted("Pipe its output through LC_ALL=C sort.")},
 			{Programs: list("tar"), Reader: Reader{Unless: `--sort=name`, Hint: "Pass --sort=name to tar."}},

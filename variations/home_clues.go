@@ -2,7 +2,7 @@ package variations
 
 func homeClues() Clues {
 	return Clues{
-		Summary: "the home folder reached the output (%s)",
+		Summary: "the home folder reached the output",
 		Hint:    "Look HOME up when the program runs instead of when it is built.",
 		Commands: []Command{
 			{Programs: list("rustc"), Args: `\.rs\b`, Reader: Reader{

@@ -5,7 +5,7 @@ import "github.com/sandrepro/sandrepro/sandbox"
 func kernelClues() Clues {
 	release, version := Reader{Fields: list("release")}, Reader{Fields: list("version")}
 	return Clues{
-		Summary: "the kernel's %s reached the output",
+		Summary: "the running kernel's identity reached the output",
 		Hint:    "Leave the kernel out, or record the target instead (cc -dumpmachine).",
 		Facts:   sandbox.SawUname | sandbox.SawKernelFile,
 		Commands: []Command{

@@ -16,6 +16,10 @@ func randomClues() Clues {
 			{Programs: list("openssl"), Args: `^ (?:rand|gen|req|enc)`, Reader: drawn},
 			{Programs: list("sort"), Args: ` -[a-zA-Z]*R| --random-sort`, Reader: drawn},
 			{Programs: list("mktemp"), Reader: temp},
+			{
+				Programs: list("cc", "c++", "gcc", "g++"), Args: ` -flto| --coverage| -fprofile-arcs`, Option: `-flto|--coverage|-fprofile-arcs`,
+				Reader: Reader{Unless: `-frandom-seed`, Weak: true, Hint: "Pass -frandom-seed= with each object's name to the compiler."},
+			},
 			{Programs: list("xargs"), Args: ` -P ?(?:[02-9]|1\d)`, Reader: order("Let each job write a file of its own, and join the files in a fixed order.")},
 		},
 		Calls: []Call{
@@ -42,6 +46,7 @@ func randomClues() Clues {
 			{Pattern: `\b[gG]etp?pid\(|\bprocess(?:\.pid\b|::id\()|\.pid\(\)`, Reader: pid},
 			{Pattern: `\b(?:mk[sd]temp(?:Sync)?|NamedTemporaryFile|TemporaryDirectory|MkdirTemp|CreateTemp|createTemp\w+|tempdir|tempfile|tmpnam)\(`, Reader: temp},
 			variableCall("TMPDIR", temp),
+			{Pattern: `(?:^|[\s(|;])(?:print)?env\s*[|>)]`, Reader: Reader{Fields: temp.Fields, Hint: dumpHint}},
 		},
 	}
 }

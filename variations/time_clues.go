@@ -11,7 +11,7 @@ func timeClues() Clues {
 	}
 	use := func(code string) Reader { return Reader{Hint: "Take the time from SOURCE_DATE_EPOCH, in UTC: " + code} }
 	return Clues{
-		Summary: "the time of the build reached the output (%s)",
+		Summary: "the time of the build reached the output",
 		Hint:    "Leave the time out, or take it from SOURCE_DATE_EPOCH and format it in UTC.",
 		Commands: []Command{
 			{Programs: list("date"), Reader: Reader{

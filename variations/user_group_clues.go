@@ -4,7 +4,7 @@ import "github.com/sandrepro/sandrepro/sandbox"
 
 func userGroupClues() Clues {
 	return Clues{
-		Summary: "the building user reached the output (%s)",
+		Summary: "the building user reached the output",
 		Hint:    "Leave the user out, or use a fixed name.",
 		Facts:   sandbox.SawIDs | sandbox.SawUserFile,
 		// The first build keeps the caller's ids, so its trace does not show who asked for them.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -95,6 +94,19 @@ func (c *canaries) find(data []byte, within span) []token {
 	})
 }
 
+// wordsOf returns the words of both sides' values of the variations that leaked.
+func (c *canaries) wordsOf(leaks []leak) map[string]bool {
+	words := map[string]bool{}
+	for variation, known := range c.vocabulary {
+		if slices.ContainsFunc(leaks, func(l leak) bool { return l.cause == variation }) {
+			for _, word := range slices.Concat(known[0], known[1]) {
+				words[word] = !isDigit(word[0])
+			}
+		}
+	}
+	return words
+}
+
 // explainStrays finds the values that do not stand opposite their other value:
 // those that one side alone has, or that moved.
 func (c *canaries) explainStrays(changes []*change) {
@@ -153,62 +165,4 @@ func (c *change) madeOf(side int, vocabulary []string) []span {
 		word := strings.ToLower(c.text(side, piece))
 		return !slices.Contains(vocabulary, word) && (len(word) < 4 || !strings.Contains(joined, word))
 	})
-}
-
-// explainNumbers finds ids, and modes that differ as the umasks do.
-func (c *canaries) explainNumbers(ch *change) {
-	const rare = 4 // digits
-	for _, canary := range c.numbers {
-		switch {
-		case canary.Variation == variations.Umask:
-			first, second := ch.pieces(0), ch.pieces(1)
-			for i := range min(len(first), len(second)) {
-				if a, b := ch.text(0, first[i]), ch.text(1, second[i]); len(a) >= 3 && len(a) == len(b) && len(a) <= 6 && c.byUmask(a, b) {
-					ch.settle(canary.Variation, "mode", pair[[]span]{{first[i]}, {second[i]}})
-				}
-			}
-		case len(canary.Second) >= rare:
-			ch.settle(canary.Variation, canary.Field, pair[[]span]{ch.openOccurrences(0, canary.First), ch.openOccurrences(1, canary.Second)})
-		}
-	}
-}
-
-// byUmask tells whether two octal numbers are the umasks, or modes that they would give.
-func (c *canaries) byUmask(first, second string) bool {
-	for _, canary := range c.numbers {
-		if canary.Variation != variations.Umask {
-			continue
-		}
-		var octal [4]uint64
-		for i, text := range [...]string{first, second, canary.First, canary.Second} {
-			var err error
-			if octal[i], err = strconv.ParseUint(text, 8, 32); err != nil {
-				return false
-			}
-		}
-		a, b, maskA, maskB := octal[0], octal[1], octal[2], octal[3]
-		const ownerReads = 0o400
-		return a == maskA && b == maskB || a != b && a&ownerReads != 0 && (a^b)&^(maskA^maskB) == 0 && a&maskA&(a^b) == 0 && b&maskB&(a^b) == 0
-	}
-	return false
-}
-
-// scalesWithCPUs tells whether two numbers are the CPU counts, or one multiple of them.
-func (c *canaries) scalesWithCPUs(first, second string) bool {
-	for _, canary := range c.numbers {
-		if canary.Variation == variations.NumCPUs {
-			a, b, few, many := number(first), number(second), number(canary.First), number(canary.Second)
-			return a > 0 && few > 0 && a%few == 0 && a/few*many == b
-		}
-	}
-	return false
-}
-
-// number returns -1 for anything but a decimal number.
-func number(text string) int {
-	n, err := strconv.Atoi(text)
-	if err != nil {
-		return -1
-	}
-	return n
 }

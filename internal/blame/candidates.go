@@ -169,7 +169,7 @@ func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok b
 		if !slices.Contains(reader.Formats, string(l.diff.Format)) || !l.inHeader && l.diff.Field != diffing.FieldMemberOrder {
 			return 0, false
 		}
-	} else if l.inHeader {
+	} else if l.inHeader && l.cause != variations.Timezone {
 		score -= scoreShape // A value can be handed to an archiver, but mostly it takes its own.
 	}
 	score += max(scorePerCost*float64(step.cost), -4)
@@ -187,7 +187,10 @@ func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok b
 	}
 	// A rebuild does not tell the field, but the look of the leak tells the sort.
 	sorts := []string{variations.FieldOrder, variations.FieldDrawn, variations.FieldTempName, variations.FieldDebugInfo}
-	if l.shape < noise && slices.ContainsFunc(reader.Fields, func(field string) bool { return slices.Contains(sorts, field) }) {
+	if l.shape >= noise {
+		sorts = []string{variations.FieldTempName}
+	}
+	if slices.ContainsFunc(reader.Fields, func(field string) bool { return slices.Contains(sorts, field) }) {
 		score += plusOrMinus(shared, 0.5, scoreShape)
 	}
 	return score, true
@@ -214,12 +217,11 @@ func (s *search) fields() []string {
 
 // inDebugInfo tells whether a leak is the path of a source file that a compiler recorded.
 func inDebugInfo(l *leak) bool {
-	if n := len(l.diff.Inside); n == 0 || l.diff.Format != diffing.ELF || l.cause != variations.BuildPath && l.cause != variations.Home {
+	if l.diff.Format != diffing.ELF || l.cause != variations.BuildPath && l.cause != variations.Home {
 		return false
 	}
-	section := l.diff.Inside[len(l.diff.Inside)-1]
 	_, after := l.around()
-	return strings.Contains(section, "debug") || strings.HasSuffix(section, "gopclntab") || strings.HasPrefix(after, "/") && strings.Contains(after, ".rs")
+	return inDebugSection(l) || strings.HasPrefix(after, "/") && strings.Contains(after, ".rs")
 }
 
 // fitFormat weighs the strftime format in a command or a line, if it has one,

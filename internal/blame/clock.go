@@ -92,7 +92,7 @@ func (c *clock) read(word string, before byte, previous parts) parts {
 	if !isDigit(word[0]) {
 		return part
 	}
-	if previous&hour == 0 && part&(whole|hour) == 0 {
+	if previous&hour == 0 && len(word) <= 2 {
 		part &^= minute
 	}
 	offset := c.from.In(c.zone).Format("-0700")

@@ -31,12 +31,14 @@ type dateRun struct {
 	// last is what the latest word could be. timeOfDay is set by minutes after an hour.
 	last      parts
 	timeOfDay bool
+	// spoilt is set if it is joined to a number that the clock did not show.
+	spoilt bool
 }
 
 // convincing tells whether chance is out of the question. Small numbers are
 // common, so they convince only where little else has changed.
 func (r dateRun) convincing(smallChange bool) bool {
-	return r.seen&(whole|year) != 0 || smallChange && (r.timeOfDay || r.count > 1 && r.seen&(month|day) == month|day)
+	return r.seen&(whole|year) != 0 || smallChange && !r.spoilt && (r.timeOfDay || r.count > 1 && r.seen&(month|day) == month|day)
 }
 
 // dates returns the runs that hold changed bytes and read as the clock, and
@@ -45,6 +47,10 @@ func (c *change) dates(side int, clock *clock, foreign bool) (found []span, hasN
 	const maxGap, longestName, smallChange = 4, 14, 64
 	data := c.data[side]
 	var run dateRun
+	var stray span
+	joined := func(a, b span) bool {
+		return a.len() > 0 && b.start == a.end+1 && strings.IndexByte("-/:", data[a.end]) >= 0
+	}
 	flush := func() {
 		if run.convincing(c.at[side].len() <= smallChange) && run.at.overlaps(c.at[side]) && c.isOpen(side, run.at) {
 			found, hasNames = append(found, run.at), hasNames || run.seen&named != 0
@@ -62,12 +68,15 @@ func (c *change) dates(side int, clock *clock, foreign bool) (found []span, hasN
 			part = whole
 		case part == 0 && foreign && !isDigit(word[0]) && len(word) <= longestName && c.isOpen(side, at):
 			part = month
-		case part == 0:
+		case part == 0, part == trimming && run.count == 0:
+			if isDigit(word[0]) {
+				stray, run.spoilt = at, run.spoilt || joined(run.at, at)
+			}
 			flush()
 			continue
 		}
 		if run.count == 0 {
-			run.at.start = at.start
+			run.at.start, run.spoilt = at.start, joined(stray, at)
 		}
 		run.at.end, run.count, run.seen, run.last = at.end, run.count+1, run.seen|part, part
 		run.timeOfDay = run.timeOfDay || part&minute != 0 && len(word) > 1

@@ -11,12 +11,14 @@ import (
 	"github.com/sandrepro/sandrepro/diffing"
 )
 
-// encodings are the ways in which bytes are spelt as other bytes. Each has the
-// bytes that it uses, and returns the readings of a stretch of those.
-var encodings = [...]struct {
-	uses   func(byte) bool
+// encoding is a way in which bytes are spelt as other bytes.
+type encoding struct {
+	uses func(byte) bool
+	// decode returns the possible readings of a stretch of the bytes that it uses.
 	decode func([]byte) [][]byte
-}{
+}
+
+var encodings = [...]encoding{
 	{func(b byte) bool { return b == 0 || inLine(b) || b == '\n' }, decodeWide},
 	{func(b byte) bool { return isAlnum(b) || strings.IndexByte("+/-_\n", b) >= 0 }, decodeBase64},
 	{func(b byte) bool { return isHexDigit(b) }, decodeHex},
@@ -115,13 +117,14 @@ func stretchOf(data []byte, changed span, allowed func(byte) bool) span {
 // adopt takes over the leaks in a decoded stretch, and tells whether there are
 // any. The stretch counts as explained only if they are all that differs in it.
 func (s *scanner) adopt(h *hunk, at pair[span], decoded pair[[]byte]) bool {
-	inner := newHunk(h.file, &diffing.Difference{Kind: diffing.Binary}, decoded, s.canaries)
+	plain := &diffing.Difference{Kind: diffing.Binary, First: diffing.Side{Data: decoded[0]}, Second: diffing.Side{Data: decoded[1]}}
+	inner := newHunk(h.file, plain, s.canaries)
 	s.explainValues(inner.changes)
 	if !slices.ContainsFunc(inner.leaks, func(l leak) bool { return l.cause != "" }) {
 		return false
 	}
 	for _, l := range inner.leaks {
-		l.diff, l.at = h.diff, at
+		l.diff, l.at, l.decoded = h.diff, at, new(l)
 		h.leaks = append(h.leaks, l)
 	}
 	if slices.ContainsFunc(inner.changes, func(c *change) bool { return !c.explained() }) {

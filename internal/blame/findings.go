@@ -147,7 +147,9 @@ func (g *group) finding() report.Finding {
 		f.Summary = "the output differs, and no cause was found"
 		f.Hint = "Raise --max-builds, or look at the whole difference with --keep and sandrepro diff."
 	}
-	f.Summary = strings.Replace(f.Summary, "%s", cmp.Or(strings.Join(f.Fields, " and "), "value"), 1)
+	if telling := without(f.Fields, []string{variations.FieldClock, variations.FieldOrder, "path", "HOME", "PATH"}); len(telling) > 0 {
+		f.Summary += " (" + strings.Join(telling, ", ") + ")"
+	}
 	if o := g.origin; o != nil {
 		f.Process, f.Ancestors, f.Path = o.process, o.ancestors, o.route
 		f.Source, f.Generated, f.Hint = o.source, o.generated, cmp.Or(o.hint, f.Hint)

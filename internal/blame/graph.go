@@ -150,7 +150,7 @@ func (g *graph) lineage(id int) (ids []int) {
 // temporary names taken out, for finding its twin in the other build.
 func (g *graph) commandLine(id int, transient transients) string {
 	line := strings.Join(g.nodes[id].Args, " ")
-	for _, folder := range [...]string{g.build.Dir, g.build.getenv("HOME"), g.build.getenv("TMPDIR")} {
+	for _, folder := range [...]string{g.build.Dir, g.build.Home, g.build.Tmp} {
 		if folder != "" {
 			line = strings.ReplaceAll(line, folder, "/")
 		}

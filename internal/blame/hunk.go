@@ -36,7 +36,8 @@ func (c *change) touched() bool {
 
 // newHunk aligns the two sides. A canary's values count as one token, so each
 // that stands opposite its other value is a leak straight away.
-func newHunk(file *diffing.File, d *diffing.Difference, data pair[[]byte], canaries *canaries) *hunk {
+func newHunk(file *diffing.File, d *diffing.Difference, canaries *canaries) *hunk {
+	data := pair[[]byte]{d.First.Data, d.Second.Data}
 	own := ownPart(d, data)
 	h := &hunk{file: file, diff: d, data: data, own: own}
 	var tokens pair[[]token]

@@ -9,7 +9,6 @@ import (
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/sandbox"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Input is all that is known of a pair of builds that differ.
@@ -36,11 +35,12 @@ type Canary struct {
 	First, Second    string
 }
 
-// Build is one finished build. Its tree, HOME and TMPDIR stay until [Explain] returns.
+// Build is one finished build. Its tree stays until [Explain] returns.
 type Build struct {
 	// Tree is where its copy of the source lies now, and Dir where the build saw it.
 	Tree, Dir string
-	Env       []string
+	// Home and Tmp are its HOME and TMPDIR, as it saw them.
+	Home, Tmp string
 	Trace     *sandbox.Trace
 }
 
@@ -64,14 +64,9 @@ type Outcome struct {
 // for each. A build that fails is no error. No trace is needed of them.
 type Rebuilder func(context.Context, []Experiment) ([]Outcome, error)
 
-func (b *Build) getenv(name string) string {
-	value, _ := variations.Env(b.Env).Lookup(name)
-	return value
-}
-
 // temporary returns a path's name within the temporary folder that it lies in.
 func (b *Build) temporary(seen string) (string, bool) {
-	for _, folder := range [...]string{b.getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"} {
+	for _, folder := range [...]string{b.Tmp, "/tmp", "/var/tmp", "/dev/shm"} {
 		if name, ok := strings.CutPrefix(seen, folder+"/"); ok && folder != "" {
 			_, inTree := b.relative(seen)
 			return name, !inTree

@@ -60,9 +60,24 @@ func (s *scanner) explainIntegerTimes(c *change) {
 				return c.integers(side, coding.size, order, func(n uint64) bool { return coding.holds(s.clocks[side], n) })
 			}
 			if first := find(0); len(first) > 0 {
-				c.settle(variations.Time, variations.FieldClock, pair[[]span]{first, find(1)})
+				if second := find(1); c.settle(variations.Time, variations.FieldClock, pair[[]span]{first, second}) && coding.size == 4 {
+					c.coverFraction(pair[int]{first[0].end, second[0].end})
+				}
 			}
 		}
+	}
+}
+
+// coverFraction explains the second half of a timeval or timespec, if one follows
+// the lower half of the seconds.
+func (c *change) coverFraction(after pair[int]) {
+	for side, at := range after {
+		if data := c.data[side][at:]; len(data) < 12 || binary.LittleEndian.Uint32(data) != 0 || binary.LittleEndian.Uint64(data[4:]) >= 1e9 {
+			return
+		}
+	}
+	for side, at := range after {
+		c.cover(side, span{at, at + 12})
 	}
 }
 

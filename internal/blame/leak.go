@@ -49,6 +49,16 @@ type leak struct {
 	guess string
 	// follows names the file or member whose difference this one merely reflects.
 	follows string
+	// decoded is the same leak in the plain text, if the stretch is encoded.
+	decoded *leak
+}
+
+// plain returns the leak as a person would read it.
+func (l *leak) plain() *leak {
+	if l.decoded != nil {
+		return l.decoded
+	}
+	return l
 }
 
 func sideOf(d *diffing.Difference, side int) *diffing.Side {
@@ -67,7 +77,7 @@ func (l *leak) text(side int) string {
 // its line or string.
 func (l *leak) around() (before, after string) {
 	const reach = 80
-	data, at := l.diff.First.Data, l.at[0]
+	data, at := l.plain().diff.First.Data, l.plain().at[0]
 	line := lineAround(data, at, reach)
 	return string(data[line.start:at.start]), string(data[at.end:line.end])
 }
@@ -93,6 +103,19 @@ func leafOf(file *diffing.File, d *diffing.Difference) string {
 	return file.Path + "\x00" + strings.Join(d.Inside, "\x00") + "\x00" + string(d.Field)
 }
 
+// memberOf identifies what holds the leak's leaf: a file, a member or a folder.
+func memberOf(l *leak) string {
+	if n := len(l.diff.Inside); n > 0 {
+		return l.file.Path + "\x00" + strings.Join(l.diff.Inside[:n-1], "\x00")
+	}
+	return path.Dir(l.file.Path)
+}
+
+func inDebugSection(l *leak) bool {
+	n := len(l.diff.Inside)
+	return n > 0 && l.diff.Format == diffing.ELF && (strings.Contains(l.diff.Inside[n-1], "debug") || strings.HasSuffix(l.diff.Inside[n-1], "gopclntab"))
+}
+
 // names returns the base names of the artifact and of the members around the stretch.
 func (l *leak) names() []string {
 	names := []string{path.Base(l.file.Path)}
@@ -112,7 +135,7 @@ func (l *leak) offsets() span {
 func (l *leak) place() report.Place {
 	place := report.Place{
 		Artifact: l.file.Path, Inside: l.diff.Inside, Field: string(l.diff.Field),
-		First: l.excerpt(0), Second: l.excerpt(1),
+		First: l.plain().excerpt(0), Second: l.plain().excerpt(1),
 	}
 	switch first := l.diff.First; l.diff.Kind {
 	case diffing.Text:
@@ -127,7 +150,7 @@ func (l *leak) place() report.Place {
 		place.First, place.Second = "absent", "present"
 	case diffing.Metadata:
 	}
-	place.FirstValue, place.SecondValue = l.valueIn(place.First, 0), l.valueIn(place.Second, 1)
+	place.FirstValue, place.SecondValue = l.plain().valueIn(place.First, 0), l.plain().valueIn(place.Second, 1)
 	return place
 }
 

@@ -134,6 +134,9 @@ func (lo *locator) locate(l *leak) *origin {
 			o.ancestors = append(o.ancestors, lo.graph.nodes[id].Args)
 		}
 		o.process, o.ancestors = o.ancestors[0], o.ancestors[1:]
+		if l.cause == report.Unknown {
+			return o
+		}
 		if o.source = s.clearWinner(found); o.source != nil && o.source.Line > 0 {
 			o.generated = lo.generatedFrom(best.line)
 		}
@@ -193,7 +196,7 @@ func (s *search) lastResort() (found []candidate) {
 		passive := isIn(n.name, launchers) || isIn(n.name, movers) || isIn(n.name, stages)
 		if !step.fed && step.onDataPath(s.graph) && (facts == 0 && !passive || n.observed&facts != 0 && !isIn(n.name, stages)) {
 			born = step
-			if len(s.sources.runBy(step.process)) == 0 && s.leak.cause != report.Unknown {
+			if len(s.sources.runBy(step.process)) == 0 {
 				for _, i := range s.invocations(step.process) {
 					found = append(found, candidate{step, i.line, likely - i.doubt, ""})
 				}

@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -9,7 +10,9 @@ import (
 )
 
 // splitMoved parts the changes that only move words within a leaf from the others.
-func splitMoved(changes []*change) (moved, others []*change) {
+// The words of values that leaked are left out, as some of them are explained
+// on one side only.
+func splitMoved(changes []*change, leaked map[string]bool) (moved, others []*change) {
 	// balance is positive for words that the first side has more of.
 	balance := map[string]int{}
 	rests := make([]pair[[]string], len(changes))
@@ -22,6 +25,7 @@ func splitMoved(changes []*change) (moved, others []*change) {
 			balance[word]--
 		}
 	}
+	maps.DeleteFunc(balance, func(word string, _ int) bool { return leaked[strings.ToLower(word)] })
 	count := 0
 	for i, c := range changes {
 		if slices.ContainsFunc(rests[i][0], func(word string) bool { return balance[word] > 0 }) ||

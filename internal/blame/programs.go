@@ -36,7 +36,8 @@ const (
 	// movers read files as data, and pass on what they are given.
 	movers = "cat cp mv ln install mkdir rm chmod touch sed tr cut head tail tee grep sort uniq wc echo printf basename dirname expr seq od xxd " +
 		"base64 iconv cksum md5sum sha1sum sha256sum sha512sum cmp diff patch tar gzip xz bzip2 zstd zip cpio ar ranlib strip objcopy dwz " +
-		"cc c++ gcc g++ cpp clang clang++ rustc javac jar git dpkg-deb dpkg-source mksquashfs rsync file"
+		"rustc javac jar git dpkg-deb dpkg-source mksquashfs rsync file " + compilers
+	compilers = "cc c++ gcc g++ cpp clang clang++"
 )
 
 // interpreterOf returns the language of the scripts that a program runs.

@@ -3,7 +3,6 @@ package blame
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"path"
 	"slices"
 	"strings"
@@ -12,61 +11,6 @@ import (
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
-
-// sample is how one build differs from the first, beyond what values explain.
-type sample struct {
-	second []string
-	// open holds the unexplained leaks by leaf, in order of position.
-	open map[string][]*leak
-	// troubled, missing and timed hold the artifacts that have such a leak, that
-	// the build lacks, and that show the clock.
-	troubled, missing, timed map[string]bool
-}
-
-func newSample(second []string, leaks []leak) *sample {
-	s := &sample{second, map[string][]*leak{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
-	for _, l := range leaks {
-		if l.cause == "" && l.follows == "" || l.shape == reordered {
-			s.open[l.leaf()] = append(s.open[l.leaf()], &l)
-			s.troubled[l.file.Path] = true
-		}
-		if d := l.file.Differences[0]; d.Kind == diffing.OnlyFirst && len(d.Inside) == 0 {
-			s.missing[l.file.Path] = true
-		}
-		s.timed[l.file.Path] = s.timed[l.file.Path] || l.cause == variations.Time
-	}
-	for _, open := range s.open {
-		slices.SortStableFunc(open, func(a, b *leak) int { return cmp.Compare(a.offsets().start, b.offsets().start) })
-	}
-	return s
-}
-
-// observe returns what the build wrote at a leak's place.
-func (s *sample) observe(l *leak) observation {
-	o := observation{second: s.second}
-	near := s.open[l.leaf()]
-	switch {
-	case l.shape == untold && s.troubled[l.file.Path], s.missing[l.file.Path]:
-		o.value = "different"
-		return o
-	case l.shape == words:
-		at := l.offsets()
-		at = span{at.start - 1, at.end + 1}
-		from, _ := slices.BinarySearchFunc(near, at.start, func(n *leak, start int) int { return cmp.Compare(n.offsets().end, start) })
-		to, _ := slices.BinarySearchFunc(near, at.end, func(n *leak, end int) int { return cmp.Compare(n.offsets().start, end) })
-		near = near[min(from, to):to]
-	default:
-		near = slices.DeleteFunc(slices.Clone(near), func(n *leak) bool { return n.shape == words })
-	}
-	if len(near) > 0 {
-		digest := sha256.New()
-		for _, n := range near {
-			digest.Write([]byte(n.text(1)))
-		}
-		o.value = string(digest.Sum(nil))
-	}
-	return o
-}
 
 // inquiry settles by further builds what values and structure have left.
 type inquiry struct {
@@ -86,10 +30,20 @@ func rebuild(ctx context.Context, in *Input, locator *locator, leaks []leak) ([]
 	}
 	var settled, open []leak
 	seen := map[string]bool{}
+	// Debug information describes the rest of its file, so its noise says nothing new.
+	inCode := map[string]bool{}
+	for _, l := range leaks {
+		if l.diff.Format == diffing.ELF && (l.cause != "" || !inDebugSection(&l)) {
+			inCode[memberOf(&l)] = true
+		}
+	}
 	for _, l := range leaks {
 		switch {
 		case l.cause != "" || l.follows != "":
 			settled = append(settled, q.note(l))
+		case l.shape == noise && inDebugSection(&l) && inCode[memberOf(&l)]:
+			l.follows = path.Base(l.file.Path)
+			settled = append(settled, l)
 		case l.shape == words:
 			open = append(open, l)
 		case !seen[l.leaf()]: // These are observed by the leaf.
@@ -127,7 +81,7 @@ func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 	t := q.newTrial(&l, scores)
 	for {
 		for _, s := range q.samples[len(t.seen):] {
-			t.seen = append(t.seen, s.observe(&l))
+			t.seen = append(t.seen, s.observe(&l, q.samples[0]))
 		}
 		v := t.judge()
 		if len(v.next) == 0 || len(v.next) > q.left {
@@ -142,6 +96,9 @@ func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 	t := &trial{suspects: slices.Clone(q.in.Varied), known: without(q.known[l.file.Path], []string{variations.Random}), rounds: 1}
 	slices.SortStableFunc(t.suspects, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
+	for t.plausible < len(t.suspects) && scores[t.suspects[t.plausible]] > likely {
+		t.plausible++
+	}
 	best := 0.0
 	if len(t.suspects) > 0 {
 		best = scores[t.suspects[0]]
@@ -226,7 +183,7 @@ func (q *inquiry) conclude(l leak, v verdict, t *trial, scores map[string]float6
 		l.cause = report.Unknown
 		return []leak{l}
 	}
-	if isSubset(causes, q.known[l.file.Path]) && (l.shape >= noise || len(causes) > 1 && isSameSet(causes, t.lead)) {
+	if isSubset(causes, q.known[l.file.Path]) && (l.shape >= noise || l.diff.Kind == diffing.Metadata && l.diff.Format != "" || len(causes) > 1 && isSameSet(causes, t.lead)) {
 		l.follows = path.Base(l.file.Path)
 		return []leak{l}
 	}
@@ -247,6 +204,6 @@ func (q *inquiry) isJitter(l *leak, scores map[string]float64) bool {
 		return scores[variations.Time] >= sure
 	}
 	return l.shape >= noise && !slices.ContainsFunc(q.samples, func(s *sample) bool {
-		return s.observe(l).value != "" && !s.timed[l.file.Path]
+		return s.observe(l, q.samples[0]).value != "" && !s.timed[l.file.Path]
 	})
 }

@@ -3,7 +3,6 @@ package blame
 import (
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -31,7 +30,7 @@ type scanner struct {
 func scan(in *Input, varied []string, files []diffing.File) []leak {
 	s := &scanner{builds: pair[*Build]{&in.First, &in.Second}, varied: varied, differing: map[string]bool{}}
 	all := slices.DeleteFunc(slices.Clone(in.Canaries), func(c Canary) bool { return !s.varies(c.Variation) })
-	if first, second := in.First.getenv("TMPDIR"), in.Second.getenv("TMPDIR"); first != second {
+	if first, second := in.First.Tmp, in.Second.Tmp; first != second {
 		all = append(all, Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
 	}
 	s.canaries = newCanaries(all)
@@ -83,8 +82,8 @@ func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {
 	var leaf []*diffing.Difference
 	flush := func() {
 		var hunks []*hunk
-		for _, d := range stitch(leaf) {
-			hunks = append(hunks, newHunk(file, d, pair[[]byte]{d.First.Data, d.Second.Data}, s.canaries))
+		for _, d := range stitch(reunite(leaf)) {
+			hunks = append(hunks, newHunk(file, d, s.canaries))
 		}
 		leaks, leaf = append(leaks, s.scanLeaf(hunks)...), nil
 	}
@@ -137,7 +136,7 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
 		changes = append(changes, h.changes...)
 	}
 	// What has only moved is no value, whatever it looks like.
-	if _, others := splitMoved(changes); len(others) > 0 {
+	if _, others := splitMoved(changes, nil); len(others) > 0 {
 		s.explainValues(changes)
 		for _, h := range hunks {
 			s.explainEncoded(h)
@@ -148,7 +147,7 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
 	}
 	grown := growths(leaks)
 	changes = slices.DeleteFunc(changes, func(c *change) bool { return c.explained() || c.isLength(grown) })
-	moved, others := splitMoved(changes)
+	moved, others := splitMoved(changes, s.canaries.wordsOf(leaks))
 	for _, c := range others {
 		l := c.remainder()
 		if l.follows = s.source(c); l.shape == words && s.canaries.scalesWithCPUs(l.text(0), l.text(1)) {
@@ -186,16 +185,15 @@ func (s *scanner) explainMoved(moved []*change, others []leak) (leaks []leak) {
 // pairNames explains files and members that one build alone has, where the other
 // has as many whose names differ from them by a value.
 func (s *scanner) pairNames(leaks []leak) []leak {
-	type container struct{ artifact, inside string }
-	lone := map[container]pair[[]int]{}
+	lone := map[string]pair[[]int]{}
 	for i, l := range leaks {
 		side := slices.Index([]diffing.Kind{diffing.OnlyFirst, diffing.OnlySecond}, l.diff.Kind)
 		if side < 0 {
 			continue
 		}
-		var key container
-		if n := len(l.diff.Inside); n > 0 {
-			key = container{l.file.Path, strings.Join(l.diff.Inside[:n-1], "\x00")}
+		key := ""
+		if len(l.diff.Inside) > 0 {
+			key = memberOf(&l)
 		}
 		indexes := lone[key]
 		indexes[side] = append(indexes[side], i)
@@ -217,7 +215,7 @@ func (s *scanner) explainNames(first, second *leak) {
 		return diffing.Side{Data: []byte(path.Join(append([]string{l.file.Path}, l.diff.Inside...)...))}
 	}
 	d := &diffing.Difference{Inside: first.diff.Inside, Kind: diffing.Metadata, Field: diffing.FieldName, First: name(first), Second: name(second)}
-	found := s.scanLeaf([]*hunk{newHunk(first.file, d, pair[[]byte]{d.First.Data, d.Second.Data}, s.canaries)})
+	found := s.scanLeaf([]*hunk{newHunk(first.file, d, s.canaries)})
 	if len(found) == 0 || slices.ContainsFunc(found, func(l leak) bool {
 		return l.cause != found[0].cause || l.cause == "" && l.follows == ""
 	}) {

@@ -27,8 +27,10 @@ type line struct {
 	comment   bool
 	names     []string
 	statement *statement
-	// function is the name of the function or make target that it is in.
+	// function is the name of the function that it is in.
 	function string
+	// guard is the line that it is indented under, such as an if or a for.
+	guard *line
 }
 
 // statement is one or more lines that are joined by backslashes or open brackets.
@@ -64,15 +66,10 @@ func newScript(path string, language variations.Language, text string) *script {
 		} else if trimmed == heredoc {
 			heredoc = ""
 		}
-		if name := functionName(l.text); name != "" || !isIndented(raw) && !l.comment && heredoc == "" && trimmed != "{" {
+		if name := functionName(l.text); name != "" || indent(raw) == 0 && !l.comment && heredoc == "" && trimmed != "{" {
 			function = name
 		}
 		l.names, l.function = identifiers(l.text), function
-		for _, name := range l.names {
-			if others := s.byName[name]; len(others) == 0 || others[len(others)-1] != l {
-				s.byName[name] = append(others, l)
-			}
-		}
 		if current == nil {
 			current, depth = &statement{}, 0
 		}
@@ -83,12 +80,26 @@ func newScript(path string, language variations.Language, text string) *script {
 		if !continued || l.comment || len(current.lines) == longestStatement {
 			current = nil
 		}
-		s.lines = append(s.lines, l)
+		s.add(l)
 	}
 	return s
 }
 
-func isIndented(raw string) bool { return raw[0] == ' ' || raw[0] == '\t' }
+func (s *script) add(l *line) {
+	for _, name := range l.names {
+		if others := s.byName[name]; len(others) == 0 || others[len(others)-1] != l {
+			s.byName[name] = append(others, l)
+		}
+	}
+	if n := len(s.lines); n > 0 {
+		for l.guard = s.lines[n-1]; l.guard != nil && indent(l.guard.raw) >= indent(l.raw); {
+			l.guard = l.guard.guard
+		}
+	}
+	s.lines = append(s.lines, l)
+}
+
+func indent(raw string) int { return len(raw) - len(strings.TrimLeft(raw, " \t")) }
 
 // withoutComment cuts a comment off the end of a line. If the line is nothing but
 // a comment, it is left whole and reported.

@@ -195,6 +195,18 @@ func (s *sources) upstream(file int) (names []string) {
 	const most = 3000
 	g := s.graph
 	queue, seenFile, seenProcess := []int{file}, map[int]bool{file: true}, map[int]bool{}
+	// What started after the file was made had no part in it.
+	finished := 0
+	for _, writer := range g.writers[file] {
+		for _, access := range g.nodes[writer].Accesses {
+			if int(access.File) == file && access.From >= 0 {
+				finished = max(finished, int(access.At))
+			}
+		}
+		if len(g.formerly[file]) == 0 {
+			finished = max(finished, g.nodes[writer].End)
+		}
+	}
 	add := func(files []int) {
 		for _, next := range files {
 			if !seenFile[next] && len(queue) < most {
@@ -212,7 +224,7 @@ func (s *sources) upstream(file int) (names []string) {
 		add(g.formerly[current])
 		for _, writer := range g.writers[current] {
 			// What a build tool merely moves into place owes nothing to all else that it read.
-			if !seenProcess[writer] && len(g.formerly[current]) == 0 {
+			if !seenProcess[writer] && len(g.formerly[current]) == 0 && g.nodes[writer].Start <= finished {
 				seenProcess[writer] = true
 				add(g.nodes[writer].inputs)
 			}

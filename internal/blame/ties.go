@@ -49,6 +49,9 @@ func (w *walk) tie(scripts []*script) ties {
 		for _, mate := range from.statement.lines {
 			raise(mate, t.strength[from]-3*tieStep)
 		}
+		if guard := from.guard; guard != nil && len(guard.names) > 0 && isIn(guard.names[0], "if elif else for foreach while case ifeq ifneq unless with") {
+			raise(guard, t.strength[from]-2*tieStep)
+		}
 		for _, name := range from.names {
 			for _, s := range scripts {
 				w.followName(name, from, s, func(to *line, loss float64) { raise(to, t.strength[from]-loss) })

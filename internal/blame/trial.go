@@ -24,6 +24,8 @@ type trial struct {
 	// lead is what to try first: some of the suspects, or none for randomness. It
 	// is nil if nothing stands out.
 	lead []string
+	// plausible is how many of the suspects were seen to be read.
+	plausible int
 	// rounds is how often the causes, and all the others, must be seen to do as they did.
 	rounds int
 }
@@ -111,13 +113,13 @@ func (t *trial) judge() verdict {
 	return t.confirm(causes)
 }
 
-// halve splits a group that holds a cause. The likeliest of a large group gets a
-// build to itself once, since that is usually the end of it.
+// halve splits a group that holds a cause. It is the plausible ones that it
+// halves, while there are any, since the cause is mostly among those.
 func (t *trial) halve(group []string) [][]string {
 	ranked := without(t.suspects, without(t.suspects, group))
 	cut := len(ranked) / 2
-	if len(ranked) == len(t.suspects) && t.lead != nil {
-		cut = 1
+	if n := len(ranked) - len(without(ranked, t.suspects[:t.plausible])); n > 0 {
+		cut = min((n+1)/2, cut)
 	}
 	return [][]string{ranked[:cut], ranked[cut:]}
 }

@@ -77,7 +77,7 @@ func (lo *locator) walkBack(l *leak) *walk {
 	if !l.inHeader && l.shape < noise {
 		before, after := l.around()
 		w.anchors = []anchor{{before, after}}
-		if text := l.text(0); len(text) >= 4 && l.shape == words && readable([]byte(text)) {
+		if text := l.plain().text(0); len(text) >= 4 && l.shape == words && readable([]byte(text)) {
 			w.value = text
 		}
 	}
@@ -107,8 +107,12 @@ func (lo *locator) starts(l *leak) (starts []step) {
 		return []step{{process: lo.twinOfWriter(l.file.Path), file: -1}}
 	}
 	inside := l.diff.Inside
+	var touched []int // A member's time may have been set by hand.
 	ofMember := l.inHeader && l.diff.Field != diffing.FieldHeaderTime && l.diff.Format != diffing.Pyc
 	if n := len(inside); n > 0 && ofMember {
+		for _, file := range lo.graph.writtenAs(inside[n-1]) {
+			touched = append(touched, slices.DeleteFunc(slices.Clone(lo.graph.writers[file]), func(id int) bool { return lo.graph.nodes[id].name != "touch" })...)
+		}
 		inside = inside[:n-1]
 	}
 	cost := 0
@@ -123,14 +127,20 @@ func (lo *locator) starts(l *leak) (starts []step) {
 			break
 		}
 	}
-	files := []int{lo.graph.file(path.Join(lo.in.First.Dir, l.file.Path))}
-	if files[0] < 0 || len(lo.graph.writers[files[0]]) == 0 {
-		files = lo.graph.writtenAs(l.file.Path) // Its folder was renamed.
-	}
-	for _, file := range files {
+	for _, file := range lo.artifactFiles(l) {
 		starts = append(starts, step{process: -1, file: file, cost: cost})
 	}
+	for _, process := range touched {
+		starts = append(starts, step{process: process, file: -1, cost: costSeen})
+	}
 	return starts
+}
+
+func (lo *locator) artifactFiles(l *leak) []int {
+	if file := lo.graph.file(path.Join(lo.in.First.Dir, l.file.Path)); file >= 0 && len(lo.graph.writers[file]) > 0 {
+		return []int{file}
+	}
+	return lo.graph.writtenAs(l.file.Path) // Its folder was renamed.
 }
 
 func (w *walk) reach(process, file, cost int, toward *step) {
@@ -151,13 +161,18 @@ func (w *walk) leaveFile(s *step) {
 	}
 	// The latest comes first, so that a command goes before the shell that redirected it.
 	for _, writer := range slices.Backward(w.graph.writers[s.file]) {
-		w.reach(writer, -1, 0, s)
+		if w.leak.diff.Kind == diffing.Metadata || w.graph.nodes[writer].name != "touch" {
+			w.reach(writer, -1, 0, s)
+		}
 	}
 }
 
 func (w *walk) leaveProcess(s *step) {
 	n := &w.graph.nodes[s.process]
 	toParent := costAmbient
+	if isIn(n.name, compilers) {
+		toParent = costUnlikely // They take their orders in arguments.
+	}
 	for _, file := range n.inputs {
 		if _, seen := w.best[[2]int{-1, file}]; len(w.graph.writers[file]) == 0 {
 			if file == n.Stdin && isPipe(w.graph.files[file]) {
@@ -254,24 +269,4 @@ func (w *walk) carriesInArguments(id int) bool {
 		return true
 	}
 	return false
-}
-
-// route returns the way from a step to the artifact.
-func (w *walk) route(s *step) (route []report.Step) {
-	for ; s != nil; s = s.toward {
-		if s.process >= 0 {
-			route = append(route, report.Step{Process: w.graph.nodes[s.process].Args})
-		} else if name := w.graph.files[s.file]; !isPipe(name) {
-			if relative, ok := w.in.First.relative(name); ok {
-				name = relative
-			} else if temporary, ok := w.in.First.temporary(name); ok && strings.HasPrefix(name, w.in.First.getenv("TMPDIR")+"/") {
-				name = "$TMPDIR/" + temporary
-			}
-			route = append(route, report.Step{File: name})
-		}
-	}
-	if n := len(route); n > 0 && route[n-1].File != w.leak.file.Path {
-		route = append(route, report.Step{File: w.leak.file.Path})
-	}
-	return route
 }

@@ -32,7 +32,7 @@ func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Res
 }
 
 func (b *Build) evidence() blame.Build {
-	return blame.Build{Tree: b.Tree, Dir: b.Dir, Env: b.Env, Trace: b.trace}
+	return blame.Build{Tree: b.Tree, Dir: b.Dir, Home: b.copy.Seen.Home, Tmp: b.copy.Seen.Tmp, Trace: b.trace}
 }
 
 // rebuildsLeft is how many builds a diagnosis that starts now may take.

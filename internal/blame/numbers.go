@@ -1,0 +1,79 @@
+package blame
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// explainNumbers finds ids, and modes that differ as the umasks do.
+func (c *canaries) explainNumbers(ch *change) {
+	const rare = 4 // digits
+	for _, canary := range c.numbers {
+		switch {
+		case canary.Variation == variations.Umask:
+			first, second := ch.pieces(0), ch.pieces(1)
+			for i := range min(len(first), len(second)) {
+				atA, a := ch.mode(0, first[i])
+				atB, b := ch.mode(1, second[i])
+				if len(a) >= 3 && len(a) == len(b) && len(a) <= 6 && c.byUmask(a, b) {
+					ch.settle(canary.Variation, "mode", pair[[]span]{{atA}, {atB}})
+				}
+			}
+		case len(canary.Second) >= rare:
+			ch.settle(canary.Variation, canary.Field, pair[[]span]{ch.openOccurrences(0, canary.First), ch.openOccurrences(1, canary.Second)})
+		}
+	}
+}
+
+// mode returns a piece, or if it is part of a mode as ls writes it, all that in octal.
+func (c *change) mode(side int, piece span) (span, string) {
+	at := stretchOf(c.data[side], piece, func(b byte) bool { return strings.IndexByte("rwx-", b) >= 0 })
+	if at.len() < len("rwxrwxrwx") {
+		return piece, c.text(side, piece)
+	}
+	at.start = at.end - len("rwxrwxrwx")
+	bits, _ := strconv.ParseUint(strings.NewReplacer("r", "1", "w", "1", "x", "1", "-", "0").Replace(c.text(side, at)), 2, 32)
+	return at, strconv.FormatUint(bits, 8)
+}
+
+// byUmask tells whether two octal numbers are the umasks, or modes that they would give.
+func (c *canaries) byUmask(first, second string) bool {
+	for _, canary := range c.numbers {
+		if canary.Variation != variations.Umask {
+			continue
+		}
+		var octal [4]uint64
+		for i, text := range [...]string{first, second, canary.First, canary.Second} {
+			var err error
+			if octal[i], err = strconv.ParseUint(text, 8, 32); err != nil {
+				return false
+			}
+		}
+		a, b, maskA, maskB := octal[0], octal[1], octal[2], octal[3]
+		const ownerReads = 0o400
+		return a == maskA && b == maskB || a != b && a&ownerReads != 0 && (a^b)&^(maskA^maskB) == 0 && a&maskA&(a^b) == 0 && b&maskB&(a^b) == 0
+	}
+	return false
+}
+
+// scalesWithCPUs tells whether two numbers are the CPU counts, or one multiple of them.
+func (c *canaries) scalesWithCPUs(first, second string) bool {
+	for _, canary := range c.numbers {
+		if canary.Variation == variations.NumCPUs {
+			a, b, few, many := number(first), number(second), number(canary.First), number(canary.Second)
+			return a > 0 && few > 0 && a%few == 0 && a/few*many == b
+		}
+	}
+	return false
+}
+
+// number returns -1 for anything but a decimal number.
+func number(text string) int {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return -1
+	}
+	return n
+}

@@ -1,0 +1,76 @@
+package blame
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// sample is how one build differs from the first, beyond what values explain.
+type sample struct {
+	second []string
+	// open holds the unexplained leaks by leaf, in order of position.
+	open map[string][]*leak
+	// troubled, missing and timed hold the artifacts that have such a leak, that
+	// the build lacks, and that show the clock.
+	troubled, missing, timed map[string]bool
+	// added holds, by folder or container, the leaves that the first build lacks.
+	added map[string][]string
+}
+
+func newSample(second []string, leaks []leak) *sample {
+	s := &sample{second, map[string][]*leak{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string][]string{}}
+	for _, l := range leaks {
+		if l.cause == "" && l.follows == "" || l.shape == reordered {
+			s.open[l.leaf()] = append(s.open[l.leaf()], &l)
+			s.troubled[l.file.Path] = true
+			if l.diff.Kind == diffing.OnlySecond {
+				s.added[memberOf(&l)] = append(s.added[memberOf(&l)], l.leaf())
+			}
+		}
+		if d := l.file.Differences[0]; d.Kind == diffing.OnlyFirst && len(d.Inside) == 0 {
+			s.missing[l.file.Path] = true
+		}
+		s.timed[l.file.Path] = s.timed[l.file.Path] || l.cause == variations.Time
+	}
+	for _, open := range s.open {
+		slices.SortStableFunc(open, func(a, b *leak) int { return cmp.Compare(a.offsets().start, b.offsets().start) })
+	}
+	return s
+}
+
+// observe returns what the build wrote at a leak's place.
+func (s *sample) observe(l *leak, original *sample) observation {
+	o := observation{second: s.second}
+	near := s.open[l.leaf()]
+	switch {
+	case l.shape == untold && s.troubled[l.file.Path], s.missing[l.file.Path]:
+		o.value = "different"
+		return o
+	case l.diff.Kind == diffing.OnlySecond && len(near) == 0:
+		// A name that is itself the leak may have come out otherwise again.
+		if added := s.added[memberOf(l)]; len(added) > 0 && original.open[added[0]] == nil {
+			o.value = added[0]
+		}
+		return o
+	case l.shape == words:
+		at := l.offsets()
+		at = span{at.start - 1, at.end + 1}
+		from, _ := slices.BinarySearchFunc(near, at.start, func(n *leak, start int) int { return cmp.Compare(n.offsets().end, start) })
+		to, _ := slices.BinarySearchFunc(near, at.end, func(n *leak, end int) int { return cmp.Compare(n.offsets().start, end) })
+		near = near[min(from, to):to]
+	default:
+		near = slices.DeleteFunc(slices.Clone(near), func(n *leak) bool { return n.shape == words })
+	}
+	if len(near) > 0 {
+		digest := sha256.New()
+		for _, n := range near {
+			digest.Write([]byte(n.text(1)))
+		}
+		o.value = string(digest.Sum(nil))
+	}
+	return o
+}
