@@ -38,9 +38,9 @@ func isRealTime(id int) bool {
 	return id == unix.CLOCK_REALTIME || id == unix.CLOCK_REALTIME_COARSE || id == unix.CLOCK_REALTIME_ALARM || id == unix.CLOCK_TAI
 }
 
-// fileTime turns a file's stored time into the one shown. changed tells whether the
-// run has touched the file at all.
-func (k clock) fileTime(stored time.Time, changed bool, now func() time.Time) time.Time {
+// fileTime turns a file's stored time into the one shown. touched tells whether the
+// run has changed the file at all.
+func (k clock) fileTime(stored time.Time, touched bool, now func() time.Time) time.Time {
 	if !stored.Before(k.since) {
 		if stored.After(now()) {
 			return stored // the command set it, from its own clock
@@ -53,7 +53,7 @@ func (k clock) fileTime(stored time.Time, changed bool, now func() time.Time) ti
 	// With the clock in the past, a time ahead of it was either set by the command or
 	// is the host's. The nearer clock is the likelier.
 	limit := now().Add(k.shift)
-	if changed {
+	if touched {
 		limit = limit.Add(-k.shift / 2)
 	}
 	if !stored.After(limit) {

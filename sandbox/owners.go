@@ -8,43 +8,22 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
-// owners is what the supervisor knows of who is to seem to own a file.
-type owners struct {
-	// own remembers, for files older than the run, whether they are the user's.
-	own map[fileID]bool
-	// given holds the user and group from a chown that was only noted.
-	given map[fileID][2]uint32
-}
-
 // ownerOf turns a file's stored user and group into those shown.
-func (s *supervisor) ownerOf(c *intercept.Call, ref pathRef, id fileID, changed bool, stored [2]uint32) [2]uint32 {
-	if given, ok := s.owners.given[id]; ok {
+func (s *supervisor) ownerOf(from origin, id fileID, stored [2]uint32) [2]uint32 {
+	if given, ok := s.givenAway[id]; ok {
 		return given
 	}
-	if changed || s.isOwnFile(c, ref, id) {
+	if from != system {
 		return [2]uint32{s.ids.user.shown(stored[0]), s.ids.group.shown(stored[1])}
 	}
 	return stored
-}
-
-// isOwnFile tells a file of the user's from one of the system's, which has the same
-// owner where the caller is root.
-func (s *supervisor) isOwnFile(c *intercept.Call, ref pathRef, id fileID) bool {
-	own, known := s.owners.own[id]
-	if !known {
-		path := s.lexicalPath(c, ref)
-		system := folders{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/var", "/boot", "/run", "/dev", "/proc", "/sys"}
-		own = s.view.isTraced(path) || path != "/" && !system.contain(path)
-		s.owners.own[id] = own
-	}
-	return own
 }
 
 // ownerRules follow chown. Where root is shown as another user, or another user as
 // root, the build expects it to work, but giving a file away would lock the build
 // out of it or fail. There the new owner is only noted, for as long as the file lasts.
 func (s *supervisor) ownerRules() (rules []intercept.Rule) {
-	s.owners = owners{own: map[fileID]bool{}, given: map[fileID][2]uint32{}}
+	s.givenAway = map[fileID][2]uint32{}
 	noted := s.ids.faked() && (s.ids.user.real == 0 || s.ids.user.fake == 0)
 	for _, call := range pathCalls() {
 		ref := call.paths[len(call.paths)-1]
@@ -100,14 +79,14 @@ func (s *supervisor) noteOwner(c *intercept.Call, ref pathRef) {
 	}
 	id := fileID{stat.Dev, stat.Ino}
 	plain := [2]uint32{s.ids.user.shown(stat.Uid), s.ids.group.shown(stat.Gid)}
-	owner := s.ownerOf(c, ref, id, true, [2]uint32{stat.Uid, stat.Gid})
+	owner := s.ownerOf(changed, id, [2]uint32{stat.Uid, stat.Gid})
 	for i := range owner {
 		if wanted, given := idArg(c, ref.next()+i); given {
 			owner[i] = wanted
 		}
 	}
-	if s.owners.given[id] = owner; owner == plain {
-		delete(s.owners.given, id)
+	if s.givenAway[id] = owner; owner == plain {
+		delete(s.givenAway, id)
 	}
 	c.Return(0)
 }
@@ -115,11 +94,11 @@ func (s *supervisor) noteOwner(c *intercept.Call, ref pathRef) {
 // forgetOwner runs before a name is removed or replaced, since the next new file
 // may get the same inode.
 func (s *supervisor) forgetOwner(c *intercept.Call, ref pathRef) {
-	if len(s.owners.given) == 0 {
+	if len(s.givenAway) == 0 {
 		return
 	}
 	if stat, err := s.statOf(c, ref); err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
-		delete(s.owners.given, fileID{stat.Dev, stat.Ino})
+		delete(s.givenAway, fileID{stat.Dev, stat.Ino})
 	}
 }
 

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"encoding/binary"
 	"slices"
 	"time"
 
@@ -15,6 +14,7 @@ func (s *supervisor) statRules() (rules []intercept.Rule) {
 	if s.Policy.TimeStart.IsZero() && !s.ids.faked() {
 		return nil
 	}
+	s.origins = map[fileID]origin{}
 	for _, call := range pathCalls() {
 		if call.effect == stats {
 			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) { s.stat(c, call.paths[0]) }})
@@ -75,63 +75,57 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	return true
 }
 
+// origin is whose a file is.
+type origin int
+
+const (
+	system   origin = iota // which has the user's own ids where the caller is root
+	personal               // the user's, outside the policy's folders
+	provided               // in a writable folder, from before the run
+	changed                // by the run
+)
+
+func (s *supervisor) originOf(c *intercept.Call, ref pathRef, id fileID, ctime time.Time) origin {
+	if !ctime.Before(s.clock.since) {
+		return changed
+	}
+	from, known := s.origins[id]
+	if known {
+		return from
+	}
+	systemFolders := folders{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/var", "/boot", "/run", "/dev", "/proc", "/sys"}
+	switch path := s.lexicalPath(c, ref); {
+	case s.view.mayWrite(path):
+		from = provided
+	case s.view.isTraced(path) || path != "/" && !systemFolders.contain(path):
+		from = personal
+	}
+	s.origins[id] = from
+	return from
+}
+
 func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayout, buf []byte) {
-	changed := !layout.time(buf, layout.ctime).Before(s.clock.since)
+	id := layout.id(buf)
+	from := s.originOf(c, ref, id, layout.time(buf, layout.fixed[0]))
 	if s.ids.faked() {
-		owner := s.ownerOf(c, ref, layout.id(buf), changed, [2]uint32{uint32(layout.uid.get(buf)), uint32(layout.gid.get(buf))})
+		owner := s.ownerOf(from, id, [2]uint32{uint32(layout.uid.get(buf)), uint32(layout.gid.get(buf))})
 		layout.uid.put(buf, uint64(owner[0]))
 		layout.gid.put(buf, uint64(owner[1]))
 	}
 	if s.clock.shift == 0 {
 		return
 	}
-	for _, at := range layout.times {
-		stored := layout.time(buf, at)
-		if shown := s.clock.fileTime(stored, changed, time.Now); !shown.Equal(stored) {
-			field{at, layout.secondsSize}.put(buf, uint64(shown.Unix()))
-			field{at + layout.secondsSize, 4}.put(buf, uint64(shown.Nanosecond()))
+	for _, at := range layout.settable {
+		layout.setTime(buf, at, s.clock.fileTime(layout.time(buf, at), from == changed, time.Now))
+	}
+	for _, at := range layout.fixed {
+		// Whoever provides the files can date them for the command's clock, but for these.
+		if stored := layout.time(buf, at); from >= provided && stored.Unix() > 0 {
+			layout.setTime(buf, at, stored.Add(s.clock.shift))
+		} else {
+			layout.setTime(buf, at, s.clock.fileTime(stored, false, time.Now))
 		}
 	}
-}
-
-// statLayout says where a stat structure keeps what is amended.
-type statLayout struct {
-	size          int
-	device, inode field
-	uid, gid      field
-	// times and ctime are offsets of seconds, which nanoseconds follow.
-	times       []int
-	ctime       int
-	secondsSize int
-	// splitDevice marks statx's major and minor.
-	splitDevice bool
-}
-
-func (l *statLayout) time(buf []byte, at int) time.Time {
-	return time.Unix(int64(field{at, l.secondsSize}.get(buf)), int64(field{at + l.secondsSize, 4}.get(buf)))
-}
-
-func (l *statLayout) id(buf []byte) fileID {
-	device := l.device.get(buf)
-	if l.splitDevice {
-		device = unix.Mkdev(uint32(device), uint32(device>>32))
-	}
-	return fileID{device, l.inode.get(buf)}
-}
-
-// field is an unsigned little-endian integer in a structure.
-type field struct{ offset, size int }
-
-func (f field) get(buf []byte) uint64 {
-	var word [8]byte
-	copy(word[:], buf[f.offset:f.offset+f.size])
-	return binary.LittleEndian.Uint64(word[:])
-}
-
-func (f field) put(buf []byte, value uint64) {
-	var word [8]byte
-	binary.LittleEndian.PutUint64(word[:], value)
-	copy(buf[f.offset:f.offset+f.size], word[:])
 }
 
 func stdioIDs() (ids []fileID) {

@@ -15,19 +15,19 @@ const maxStatSize = 256
 var (
 	nativeStat = statLayout{
 		size: 144, device: field{0, 8}, inode: field{8, 8}, uid: field{28, 4}, gid: field{32, 4},
-		times: []int{72, 88, 104}, ctime: 104, secondsSize: 8,
+		settable: []int{72, 88}, fixed: []int{104}, secondsSize: 8,
 	}
 	compatStat = statLayout{
 		size: 64, device: field{0, 4}, inode: field{4, 4}, uid: field{12, 2}, gid: field{14, 2},
-		times: []int{32, 40, 48}, ctime: 48, secondsSize: 4,
+		settable: []int{32, 40}, fixed: []int{48}, secondsSize: 4,
 	}
 	compatStat64 = statLayout{
 		size: 96, device: field{0, 8}, inode: field{88, 8}, uid: field{24, 4}, gid: field{28, 4},
-		times: []int{64, 72, 80}, ctime: 80, secondsSize: 4,
+		settable: []int{64, 72}, fixed: []int{80}, secondsSize: 4,
 	}
 	extendedStat = statLayout{
 		size: maxStatSize, device: field{136, 8}, splitDevice: true, inode: field{32, 8}, uid: field{20, 4}, gid: field{24, 4},
-		times: []int{64, 80, 96, 112}, ctime: 96, secondsSize: 8,
+		settable: []int{64, 112}, fixed: []int{96, 80}, secondsSize: 8,
 	}
 )
 

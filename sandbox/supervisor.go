@@ -35,7 +35,6 @@ type supervisor struct {
 	clock    clock
 	cpus     cpus
 	ids      ids
-	owners   owners
 	listings listings
 	sockets  sockets
 	record   recorder
@@ -43,6 +42,10 @@ type supervisor struct {
 	patch *vdso.Patch
 	// chrooted marks that some process has changed its root.
 	chrooted bool
+	// origins remembers where files that are older than the run lie.
+	origins map[fileID]origin
+	// givenAway holds the user and group from each chown that was only noted.
+	givenAway map[fileID][2]uint32
 	// stdio identifies the files on the supervisor's own descriptors.
 	stdio []fileID
 }

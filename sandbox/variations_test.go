@@ -50,7 +50,7 @@ func TestEverywhereMakeHasNothingLeftToDo(t *testing.T) {
 				t.Fatal("cannot write", path)
 			}
 		}
-		if got, _ := shellIn(t, dir, sandbox.Policy{TimeStart: start}, "make; make -q"); got != "cp in out" {
+		if got, _ := shellIn(t, dir, sandbox.Policy{TimeStart: start}, "make; make -q; stat -c %z in | cut -c-4"); got != fmt.Sprint("cp in out\n", start.Year()) {
 			t.Errorf("with the clock at %s, make said %q", start, got)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"unsafe"
 
@@ -78,6 +79,10 @@ func addRoute(filter *seccomp.ScmpFilter, arch seccomp.ScmpArch, r *route) error
 	}
 	if cases == nil {
 		return filter.AddRule(call, r.action())
+	}
+	// The kernel runs the program only for calls that it cannot settle by number.
+	if err := filter.SetSyscallPriority(call, math.MaxUint8); err != nil {
+		return err
 	}
 	for _, conds := range cases {
 		if err := filter.AddRuleConditional(call, r.action(), conditions(conds)); err != nil {
