@@ -209,6 +209,13 @@ func TestListedDigestsFollowTheirMember(t *testing.T) {
 	wantCauses(t, diff(t, wheel("alder", "1"), wheel("basalt", "2"), Options{}), "pkg/x.py: text: alder | basalt", "RECORD: text: elsewhere,* | elsewhere,*")
 }
 
+func TestDigestOutsideAnImageIsItsOwnDifference(t *testing.T) {
+	site := func(digit string) []byte {
+		return makeZip(text("manifest.json", `{"id":"`+strings.Repeat(digit, 32)+`"}`), text("stamp", digit))
+	}
+	wantCauses(t, diff(t, site("1"), site("2"), Options{}), "stamp: text: 1 | 2", "manifest.json: text: *")
+}
+
 func TestImageLayersArePaired(t *testing.T) {
 	image := func(host, created string, layerName func(sum string) string) []byte {
 		var items []item

@@ -30,6 +30,7 @@ var codecs = [...]codec{
 	{Gzip, "\x1f\x8b\x08", openGzip, gzipHeader},
 	{XZ, "\xfd7zXZ\x00", openXZ, xzHeader},
 	{Zstd, "\x28\xb5\x2f\xfd", openZstd, zstdHeader},
+	{Zstd, "\x50\x2a\x4d\x18", openZstd, zstdHeader}, // pzstd starts with a frame to skip
 	{Bzip2, "BZh", openBzip2, bzip2Header},
 }
 

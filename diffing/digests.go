@@ -72,6 +72,8 @@ func isNamedByDigest(name string) bool {
 type digestLedger struct {
 	pending []pendingDigest
 	changed map[string]bool // base names of members that differ
+	// image is set if a layer or the configuration of an image differs.
+	image bool
 }
 
 type pendingDigest struct {
@@ -91,6 +93,7 @@ func (l *digestLedger) noteChanged(d Difference) {
 			l.changed = map[string]bool{}
 		}
 		l.changed[path.Base(name)] = true
+		l.image = l.image || isNamedByDigest(name)
 	}
 }
 
@@ -113,8 +116,8 @@ func (l *digestLedger) settle() []Difference {
 	for i, p := range l.pending {
 		holder := p.Inside[len(p.Inside)-1]
 		// These hash things that they do not name: layers, or a jar's manifest.
-		unnamed := isImageIndex(holder) || strings.HasPrefix(holder, "META-INF/") && strings.HasSuffix(holder, ".SF")
-		p.Follows = unnamed && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
+		signature := strings.HasPrefix(holder, "META-INF/") && strings.HasSuffix(holder, ".SF")
+		p.Follows = isImageIndex(holder) && l.image || signature && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
 		settled[i] = p.Difference
 	}
 	return settled

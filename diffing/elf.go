@@ -36,7 +36,7 @@ func openELF(whole blob, side int) (f elfFile, err error) {
 		if s.Type != elf.SHT_NOBITS && s.Type != elf.SHT_NULL && !whole.holds(int64(s.Offset), int64(s.FileSize)) {
 			return f, fmt.Errorf("section %s lies outside the file", s.Name)
 		}
-		if total += f.stored(s).size; total > 2*whole.size {
+		if total += f.stored(s).size; total > whole.size {
 			return f, fmt.Errorf("section %s overlaps others", s.Name)
 		}
 	}

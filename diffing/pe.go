@@ -48,10 +48,14 @@ func listPE(s source) (listing, error) {
 	headers := extent{start, table - start + sectionHeaderSize*int64(len(f.sections))}
 	members := []*member{{name: "(headers)", stored: content.slice(start, headers.size), derived: true}}
 	covered := []extent{headers}
+	var total int64
 	for _, section := range f.sections {
 		e := extent{int64(section.PointerToRawData), int64(section.SizeOfRawData)}
 		if !s.whole.holds(e.offset, e.size) {
 			return listing{}, io.ErrUnexpectedEOF
+		}
+		if total += e.size; total > s.whole.size {
+			return listing{}, errors.New("its sections overlap")
 		}
 		name := string(bytes.TrimRight(section.Name[:], "\x00"))
 		members, covered = append(members, &member{name: name, stored: content.slice(e.offset, e.size)}), append(covered, e)

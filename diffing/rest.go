@@ -44,19 +44,22 @@ func trailingData(r io.Reader) (blob, error) {
 	var rest []byte
 	buffer := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(buffer)
-	for {
+	for ended := false; !ended; {
 		data, err := fill(r, buffer[:])
 		if err != nil {
 			return blob{}, err
 		}
-		if len(bytes.TrimLeft(data, "\x00")) > 0 {
-			rest = append(rest, data...)
+		if rest = append(rest, data...); len(rest) == len(data) {
+			rest = rest[:copy(rest, bytes.TrimLeft(data, "\x00"))]
 		}
 		if len(rest) > maxRest {
 			return blob{}, fmt.Errorf("over %d MiB of data after its end", maxRest>>20)
 		}
-		if len(data) < chunkSize {
-			return blobOf(bytes.Trim(rest, "\x00")), nil
-		}
+		ended = len(data) < chunkSize
 	}
+	// Another archive may follow, as in an initramfs, and needs its last zeros.
+	if _, open := sharedFormat(blobOf(rest), blobOf(rest)); open == nil {
+		rest = bytes.TrimRight(rest, "\x00")
+	}
+	return blobOf(rest), nil
 }

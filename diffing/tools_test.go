@@ -85,6 +85,9 @@ tar --sort=name --owner=$(pick ann:1 bob:2) --group=g:5 --mode=$(pick g-w g+w) -
 (cd t; md5sum same sub/info >DEBIAN/md5sums); SOURCE_DATE_EPOCH=1700000000 dpkg-deb -Zxz -z1 -b t $s`, []string{"data.tar.xz > ./sub/" + hostChange}},
 		{"cpio", makeTree + `find t | sort | cpio -o -H newc --reproducible >$s`, []string{"t/sub/" + hostChange}},
 		{"cpio odc", makeTree + `find t | sort | cpio -o -H odc --reproducible | gzip >$s`, []string{"t/sub/" + hostChange}},
+		{"cpio, then another", makeTree + `{ echo t/same | cpio -o -H newc --reproducible; echo t/sub/info | cpio -o -H newc --reproducible | gzip; } >$s`, []string{
+			"(other bytes) > t/sub/" + hostChange,
+		}},
 		{"rpm", makeRPM, []string{"payload > ./" + hostChange, ": rpm header time: " + times, ": rpm build host: one | two"}},
 		{"squashfs gzip", squashfsWith("gzip"), squashed},
 		{"squashfs xz", squashfsWith("xz"), squashed},

@@ -47,6 +47,11 @@ The exit status is 0 if they are equal, 1 if they differ and 2 for trouble.`,
 			if full && !command.Flags().Changed("max-differences") {
 				opts.MaxDifferences = math.MaxInt
 			}
+			for i, arg := range args {
+				if arg == "-" {
+					args[i] = "/dev/stdin"
+				}
+			}
 			result, err := diffing.Compare(command.Context(), args[0], args[1], opts)
 			if err == nil {
 				err = writeDiff(command.OutOrStdout(), result, format, full)
