@@ -122,6 +122,17 @@ func TestFallingBackToBytesSaysWhy(t *testing.T) {
 	wantNote(t, diff(t, packed, makeGzip(append(archive, make([]byte, 1024)...)), Options{}), "the tar's members and fields are equal")
 }
 
+func TestDamageIsToldFirst(t *testing.T) {
+	archive := func(value string) []byte {
+		return makeGzip(makeTar(text("x", strings.Repeat(value+"\n", 50)), item{name: "y", data: noise(1, 3*chunkSize)}))
+	}
+	b := archive("2")
+	file := diff(t, archive("1"), b[:len(b)-100], Options{MaxDifferences: 2})
+	if !strings.Contains(file.Differences[0].Note, "damaged") {
+		t.Errorf("got %q", causes(file))
+	}
+}
+
 func TestTrailingDataIsNotHiddenByAnotherChange(t *testing.T) {
 	tarGzip := func(items ...item) []byte { return makeGzip(makeTar(items...)) }
 	for _, pack := range []func(...item) []byte{makeTar, makeZip, makeCpio, tarGzip} {

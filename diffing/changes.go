@@ -2,8 +2,6 @@ package diffing
 
 import (
 	"bytes"
-	"slices"
-	"unicode"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
 )
@@ -84,102 +82,6 @@ func gatherLone(blocks []block) []block {
 		return blocks
 	}
 	return append(paired, lone)
-}
-
-// takeMoved separates the units that are both removed and added. An edit that
-// happens to add and remove a blank line or a brace is left alone.
-func takeMoved(a, b []byte, blocks []block) (moved change, rest []block) {
-	removed, added := map[uint64]int{}, map[uint64]int{}
-	for _, k := range blocks {
-		if k.stayed(a, b) {
-			continue
-		}
-		for _, s := range k.removed {
-			removed[itemKey(a, s)]++
-		}
-		for _, s := range k.added {
-			added[itemKey(b, s)]++
-		}
-	}
-	var wordy, total int
-	dropMoved := func(data []byte, units []span, others map[uint64]int) (kept []span) {
-		total += len(units)
-		for _, s := range units {
-			key := itemKey(data, s)
-			if others[key] == 0 {
-				kept = append(kept, s)
-				continue
-			}
-			others[key]--
-			if bytes.ContainsFunc(data[s.from:s.to], isWordRune) {
-				wordy++
-			}
-		}
-		return kept
-	}
-	wholeBlock, started := false, false
-	for _, k := range blocks {
-		left, before := k, wordy
-		if !k.stayed(a, b) {
-			left.removed, left.added = dropMoved(a, k.removed, added), dropMoved(b, k.added, removed)
-		}
-		if len(left.removed)+len(left.added) > 0 {
-			rest = append(rest, left)
-		} else if wordy > before {
-			wholeBlock = true
-		}
-		if len(left.removed) < len(k.removed) || len(left.added) < len(k.added) {
-			if !started {
-				moved.Hunk, started = k.Hunk, true
-			}
-			moved.A1, moved.B1 = k.A1, k.B1
-			moved.moved += len(k.added) - len(left.added)
-		}
-	}
-	if !wholeBlock && wordy*2 < total {
-		return change{}, blocks
-	}
-	return moved, rest
-}
-
-// itemKey identifies a unit without the endings that a list's last item lacks.
-func itemKey(data []byte, s span) uint64 {
-	return hashOf(bytes.TrimRight(data[s.from:s.to], ",\r\n"))
-}
-
-// stayed reports whether a block's units kept their places and only their
-// endings changed, as from LF to CRLF.
-func (k block) stayed(a, b []byte) bool {
-	n := min(len(k.removed), len(k.added))
-	return n > 0 && slices.EqualFunc(k.removed[:n], k.added[:n], func(x, y span) bool { return itemKey(a, x) == itemKey(b, y) })
-}
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// sameWords reports whether a and b hold the same words in another order.
-// A clock or a date does not count: 10:20 and 20:10 are two times.
-func sameWords(a, b []byte) bool {
-	if len(a) != len(b) || len(a) > windowSize/4 {
-		return false
-	}
-	h := align.Trim(a, b, align.Hunk{A1: len(a), B1: len(b)})
-	for h.A0 > 0 && isWordRune(rune(a[h.A0-1])) {
-		h.A0--
-	}
-	for h.A1 < len(a) && isWordRune(rune(a[h.A1])) {
-		h.A1++
-	}
-	words := func(text []byte) [][]byte {
-		return bytes.FieldsFunc(text[h.A0:h.A1], func(r rune) bool { return !isWordRune(r) })
-	}
-	x, y := words(a), words(b)
-	clock := len(bytes.Trim(a[h.A0:h.A1], "0123456789:-/.")) == 0
-	if clock || slices.EqualFunc(x, y, bytes.Equal) {
-		return false
-	}
-	slices.SortFunc(x, bytes.Compare)
-	slices.SortFunc(y, bytes.Compare)
-	return slices.EqualFunc(x, y, bytes.Equal)
 }
 
 // differenceOf builds the difference for a change. around gives the bounds of

@@ -2,6 +2,7 @@ package diffing
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,7 @@ type collector struct {
 	entries []*entry
 	folds   map[group]*entry
 	turns   map[group]int
+	warned  map[string]bool
 	digests digestLedger
 }
 
@@ -51,7 +53,13 @@ func (k *collector) add(at place, d Difference) {
 		k.found++
 		k.digests.noteChanged(d)
 	}
-	k.keep(d)
+	if e := k.keep(d); e != nil && at.note != "" && !d.Follows && !k.warned[at.note] {
+		// Damage or a limit casts doubt on all the rest, so it is told first.
+		e.turn, e.order, k.warned[at.note] = -1, len(k.warned)-math.MaxInt32, true
+	}
+	if len(k.entries)/2 > k.max {
+		k.prune()
+	}
 }
 
 // admits counts a difference in one member's content, and reports whether it
@@ -70,9 +78,10 @@ func joinNotes(a, b string) string {
 	return a + "; " + b
 }
 
-func (k *collector) keep(d Difference) {
+// keep returns the new entry, or nil if d was folded into another.
+func (k *collector) keep(d Difference) *entry {
 	if k.folds == nil {
-		k.folds, k.turns = map[group]*entry{}, map[group]int{}
+		k.folds, k.turns, k.warned = map[group]*entry{}, map[group]int{}, map[string]bool{}
 	}
 	if k.held > excerptBudget {
 		d = shortened(d)
@@ -86,7 +95,7 @@ func (k *collector) keep(d Difference) {
 		}
 		if example := k.folds[e.fold]; example != nil {
 			example.Count = max(example.Count, 1) + max(d.Count, 1)
-			return
+			return nil
 		}
 		k.folds[e.fold] = e
 	}
@@ -95,9 +104,7 @@ func (k *collector) keep(d Difference) {
 	k.added++
 	k.held += len(d.First.Data) + len(d.Second.Data)
 	k.entries = append(k.entries, e)
-	if len(k.entries)/2 > k.max {
-		k.prune()
-	}
+	return e
 }
 
 // shortened cuts a difference's excerpts to what a line of text needs.

@@ -25,6 +25,8 @@ func TestContent(t *testing.T) {
 		{"empty side", "", "x\n", []string{": text:  | x"}},
 		{"final newline", "x\n", "x", []string{": text: x | x"}},
 		{"line endings are no order", "x\ny\n", "x\r\ny\r\n", []string{`: text: x | x\r`, `: text: y | y\r`}},
+		{"a mark and a final newline are no order", "\ufeffa\nb\n", "a\nb", []string{`: text: \ufeffa | a`, ": text: b | b"}},
+		{"UTF-16", "=\x00a\x00l\x00d\x00e\x00r\x00", "=\x00b\x00a\x00s\x00a\x00l\x00t\x00", []string{": binary: *a*l*d*e*r* | *b*a*s*a*l*t*"}},
 		{"invalid UTF-8", "caf\xe9\n", "caf\xe8\n", []string{`: text: caf\xe9 | caf\xe8`}},
 		{"reversed lines", "a\nb\nc\n", "c\nb\na\n", []string{`: text reordered x2: a\nb\nc | c\nb\na`}},
 		{"reversed list", "[\n\"a\",\n\"b\"\n]\n", "[\n\"b\",\n\"a\"\n]\n", []string{`: text reordered x2: "a",\n"b" | "b",\n"a"`}},

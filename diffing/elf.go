@@ -83,12 +83,15 @@ func (c *comparison) compareELF(at place, a, b blob) error {
 	pairs, order := pairSections(x, y)
 	var differing [roleCount][]sectionPair
 	for _, p := range pairs {
+		if p.a != nil && p.b != nil && p.name != p.b.Name {
+			c.add(e.at.member(p.name), renamed(p.name, p.b.Name))
+		}
 		switch {
 		case p.b == nil:
 			c.add(e.at.member(p.name), onOneSide(OnlyFirst, p.name))
 		case p.a == nil:
 			c.add(e.at.member(p.name), onOneSide(OnlySecond, p.name))
-		case p.a.Type == elf.SHT_NOBITS && p.b.Type == elf.SHT_NOBITS: // its size is all its content
+		case p.a.Type == elf.SHT_NOBITS && p.b.Type == elf.SHT_NOBITS && p.name != ".relro_padding": // its size is all its content
 			c.compareFields(e.at.member(p.name), []field{numberField(FieldSize, p.a.Size)}, []field{numberField(FieldSize, p.b.Size)}, false)
 		case !c.equal(x.stored(p.a), y.stored(p.b)):
 			differing[roleOf(p.a)] = append(differing[roleOf(p.a)], p)
@@ -116,29 +119,6 @@ func (c *comparison) compareELF(at place, a, b blob) error {
 	}
 	c.compareFields(e.at, x.fields(), y.fields(), explained)
 	return nil
-}
-
-// pairSections pairs sections by name, and namesakes in their order.
-func pairSections(a, b elfFile) (pairs []sectionPair, order memberOrder) {
-	others := map[string][]int{}
-	for i, s := range b.Sections {
-		others[s.Name] = append(others[s.Name], i)
-	}
-	taken := make([]bool, len(b.Sections))
-	for i, s := range a.Sections {
-		p := sectionPair{name: s.Name, a: s}
-		if queue := others[s.Name]; len(queue) > 0 {
-			p.b, taken[queue[0]], others[s.Name] = b.Sections[queue[0]], true, queue[1:]
-			order = append(order, orderedMember{s.Name, [2]int{i, queue[0]}})
-		}
-		pairs = append(pairs, p)
-	}
-	for i, s := range b.Sections {
-		if !taken[i] {
-			pairs = append(pairs, sectionPair{name: s.Name, b: s})
-		}
-	}
-	return pairs, order
 }
 
 // compareSection compares a section whose stored bytes differ. explained says

@@ -26,6 +26,10 @@ func elfCases() []toolCase {
 		{"longer string", program + `cc ` + longer + `x 1 -g`, []string{change}},
 		{"longer string, fixed addresses", program + `cc ` + longer + `x 1 -no-pie`, []string{change}},
 		{"longer string, 32 bits", program + `cc ` + longer + `x 1 -m32`, []string{change}},
+		{"longer string, static", program + `cc ` + longer + `x 1 -static`, []string{change}},
+		{"random section names", `echo 'int f(void) { return 1; }' | gcc -flto -frandom-seed=$s -c -xc - -o $s; objcopy -j '.gnu.lto_.decls*' $s`, []string{
+			".gnu.lto_.decls.*: elf name: * | *", ".shstrtab: binary: .gnu.lto_.decls.* | .gnu.lto_.decls.*",
+		}},
 		{"two strings", program + `cc ` + longer + `"at $(pick 10:00 23:59)" 1`, []string{change, ".rodata: binary: at 10:00 | at 23:59"}},
 		{"a number beside a string that grew as much", program + `cc "on $(pick alder basalt)" x $(pick 1 2)`, []string{
 			".rodata: binary: on alder | on basalt", `.data: binary: \x01 | \x02`,

@@ -30,7 +30,7 @@ func roleOf(s *elf.Section) sectionRole {
 		return roleContent
 	case ".debug_info", ".debug_line", ".debug_types", ".debug_macro", ".debug_macinfo", ".gopclntab", ".data.rel.ro.gopclntab":
 		return roleDebug
-	case ".eh_frame", ".eh_frame_hdr", ".sframe", ".got", ".got.plt", ".gdb_index", ".typelink", ".itablink", ".go.module", ".go.fipsinfo":
+	case ".eh_frame", ".eh_frame_hdr", ".sframe", ".got", ".got.plt", ".gdb_index", ".typelink", ".itablink", ".go.module", ".go.fipsinfo", ".note.stapsdt":
 		return roleTable
 	}
 	const relr = 19
@@ -42,6 +42,38 @@ func roleOf(s *elf.Section) sectionRole {
 		return roleTable
 	}
 	return roleContent
+}
+
+// pairSections pairs sections by name, namesakes in their order, and then by
+// the shape of their names, to which link-time optimisation adds a random id.
+func pairSections(a, b elfFile) (pairs []sectionPair, order memberOrder) {
+	for _, s := range a.Sections {
+		pairs = append(pairs, sectionPair{name: s.Name, a: s})
+	}
+	taken := make([]bool, len(b.Sections))
+	for _, key := range []func(string) string{strings.Clone, nameShape} {
+		others := map[string][]int{}
+		for i, s := range b.Sections {
+			if !taken[i] {
+				others[key(s.Name)] = append(others[key(s.Name)], i)
+			}
+		}
+		for i, p := range pairs {
+			if p.b != nil {
+				continue
+			}
+			if queue := others[key(p.name)]; len(queue) > 0 {
+				pairs[i].b, taken[queue[0]], others[key(p.name)] = b.Sections[queue[0]], true, queue[1:]
+				order = append(order, orderedMember{p.name, [2]int{i, queue[0]}})
+			}
+		}
+	}
+	for i, s := range b.Sections {
+		if !taken[i] {
+			pairs = append(pairs, sectionPair{name: s.Name, b: s})
+		}
+	}
+	return pairs, order
 }
 
 // compareIdentity records a build id, or the link to a file of debug information.

@@ -37,7 +37,7 @@ func (t *byteAligner) align(h Hunk, round int) {
 	case n+m == 0:
 	case n == 0 || m == 0:
 		t.hunks = append(t.hunks, h)
-	case n == m && (round > 0 || n <= denseGap) && mostlyEqual(t.a[h.A0:h.A1], t.b[h.B0:h.B1]):
+	case n == m && mostlyEqual(t.a[h.A0:h.A1], t.b[h.B0:h.B1]):
 		t.inPlace(h)
 	case round < maxRounds && t.splitAtAnchors(h, round):
 	case n == m:
