@@ -41,6 +41,7 @@ type loadedSection struct {
 	extent [2]move
 	// disturbed is set if a string in it changed its length.
 	disturbed bool
+	code      bool
 }
 
 func isLoaded(p sectionPair) bool {
@@ -64,7 +65,8 @@ func (e *elfComparison) findShifts(all, differing []sectionPair) *addressShifts 
 		}
 		whole := move{int64(p.a.Addr), int64(p.a.Addr + p.a.Size), int64(p.b.Addr - p.a.Addr)}
 		if len(s.sections) < mostSections && p.a.Type != elf.SHT_NOBITS {
-			s.sections = append(s.sections, loadedSection{[2]move{whole, {from: int64(p.b.Addr), to: int64(p.b.Addr + p.b.Size)}}, disturbed[p.a]})
+			second := move{from: int64(p.b.Addr), to: int64(p.b.Addr + p.b.Size)}
+			s.sections = append(s.sections, loadedSection{[2]move{whole, second}, disturbed[p.a], p.a.Flags&elf.SHF_EXECINSTR != 0})
 		}
 		if _, aligned := disturbed[p.a]; !aligned && (p.a.Flags&elf.SHF_TLS == 0 || p.a.Type != elf.SHT_NOBITS) {
 			s.moves = append(s.moves, whole, move{whole.to, whole.to, whole.by + int64(p.b.Size-p.a.Size)})

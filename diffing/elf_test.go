@@ -34,6 +34,9 @@ func elfCases() []toolCase {
 		{"a number beside a string that grew as much", program + `cc "on $(pick alder basalt)" x $(pick 1 2)`, []string{
 			".rodata: binary: on alder | on basalt", `.data: binary: \x01 | \x02`,
 		}},
+		{"a process id beside a string that grew", program + `echo "const int pid = $(pick 70001 70290);" >>x.c; cc ` + longer + `x 1 -static`, []string{
+			change, ".rodata: binary: * | *",
+		}},
 		{"compressed debug sections", program + `cc x y 1 -g -gz -fdebug-prefix-map=$PWD=/build/$(pick 1st second/nested)`, []string{
 			".debug_*: binary: /build/1st | /build/second/nested",
 		}},

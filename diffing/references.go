@@ -28,7 +28,7 @@ func (s *addressShifts) sectionAt(side int, address int64) int {
 }
 
 // disturbedReference returns the section that a value points to, if it leads
-// into or out of a disturbed section, and else -1. Linkers shuffle the
+// into a disturbed section or from one to code, and else -1. Linkers shuffle the
 // constants there, and jump tables change throughout, so their exact
 // counterparts are not known.
 func (s *addressShifts) disturbedReference(side int, value, at int64) int {
@@ -37,13 +37,16 @@ func (s *addressShifts) disturbedReference(side int, value, at int64) int {
 		return -1
 	}
 	source, target := s.sectionAt(side, at), s.sectionAt(side, at+4+value)
+	if target == source {
+		target = -1 // any middling number is such a distance
+	}
 	if target < 0 && s.fixed {
 		target = s.sectionAt(side, value)
 	}
-	if source < 0 || target < 0 || !s.sections[source].disturbed && !s.sections[target].disturbed {
-		return -1
+	if source >= 0 && target >= 0 && (s.sections[target].disturbed || s.sections[source].disturbed && s.sections[target].code) {
+		return target
 	}
-	return target
+	return -1
 }
 
 // onlyReferences reports whether a range holds nothing but zeros and such values.

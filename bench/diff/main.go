@@ -58,7 +58,7 @@ func (b bench) run(scale bool, folder string) (err error) {
 	if err != nil || len(firsts) == 0 {
 		return errors.Join(err, fmt.Errorf("%s holds no pair NAME/a.EXT and NAME/b.EXT", folder))
 	}
-	fmt.Println("| pair | sandrepro | lines | diffoscope | lines | faster |\n|---|---|---|---|---|---|")
+	fmt.Println("| pair | sandrepro | CPU | lines | diffoscope | CPU | lines | faster |\n|---|---|---|---|---|---|---|---|")
 	for _, first := range firsts {
 		if err := b.measurePair(first); err != nil {
 			return fmt.Errorf("%s: %w", first, err)
@@ -87,8 +87,8 @@ func (b bench) measurePair(first string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("| %s | %.3f s | %d | %.2f s | %d | %.0fx |\n",
-		filepath.Base(folder), own.seconds, own.lines(), peer.seconds, peer.lines(), peer.seconds/own.seconds)
+	fmt.Printf("| %s | %.3f s | %.3f s | %d | %.2f s | %.2f s | %d | %.0fx |\n",
+		filepath.Base(folder), own.seconds, own.cpu, own.lines(), peer.seconds, peer.cpu, peer.lines(), peer.seconds/own.seconds)
 	return nil
 }
 

@@ -14,7 +14,7 @@ import (
 
 // measureScale times large archives against gzip, and a large folder.
 func (b bench) measureScale() error {
-	fmt.Println("| input | sandrepro | CPU | peak memory | gzip -d of one | ratio |\n|---|---|---|---|---|---|")
+	fmt.Println("| input | sandrepro | CPU | peak memory | gzip -d of one | CPU | ratio |\n|---|---|---|---|---|---|---|")
 	for _, shape := range []struct{ members, size int }{{20_000, 1 << 10}, {200_000, 1 << 10}, {4800, 1 << 20}, {4, 1200 << 20}} {
 		if err := b.measureArchive(shape.members, shape.size); err != nil {
 			return err
@@ -26,7 +26,7 @@ func (b bench) measureScale() error {
 	}
 	own, err := b.fastest(1, b.program, "diff", filepath.Join(b.scratch, "a"), filepath.Join(b.scratch, "b"))
 	if err == nil {
-		fmt.Printf("| folders of 10000 files, all different | %.2f s | %.2f s | %d MB | | |\n", own.seconds, own.cpu, own.megabytes)
+		fmt.Printf("| folders of 10000 files, all different | %.2f s | %.2f s | %d MB | | | |\n", own.seconds, own.cpu, own.megabytes)
 	}
 	return err
 }
@@ -52,8 +52,8 @@ func (b bench) measureArchive(members, size int) error {
 	}
 	floor, err := b.fastest(0, "sh", "-c", `gzip -dc "$0" >/dev/null`, first)
 	if err == nil {
-		fmt.Printf("| tar.gz of %d MB, %d members | %.2f s | %.2f s | %d MB | %.2f s | %.2f |\n",
-			info.Size()/1e6, members, own.seconds, own.cpu, own.megabytes, floor.seconds, own.seconds/floor.seconds)
+		fmt.Printf("| tar.gz of %d MB, %d members | %.2f s | %.2f s | %d MB | %.2f s | %.2f s | %.2f |\n",
+			info.Size()/1e6, members, own.seconds, own.cpu, own.megabytes, floor.seconds, floor.cpu, own.seconds/floor.seconds)
 	}
 	return err
 }
