@@ -73,6 +73,9 @@ func (j *job) artifactsOf(builds pair) (counted []string, owners map[string]stri
 
 // selected returns what [Options.Select] names in either build, with folders opened.
 func (j *job) selected(builds pair) ([]string, error) {
+	if err := workspace.CheckInputs(builds.first.copy, builds.second.copy); err != nil {
+		return nil, err
+	}
 	var paths []string
 	for _, b := range []*Build{builds.first, builds.second} {
 		named, err := j.Select(b.Tree)

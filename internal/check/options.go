@@ -55,6 +55,8 @@ type Options struct {
 	// Packaged marks a source that is copied whole, with no regard for git, and of
 	// which all is input.
 	Packaged bool
+	// Whole copies a git work tree like any other folder, ignored files and all.
+	Whole bool
 	// Adjust, if set, may change the command, the policy and the copy of each
 	// build, rebuilds too, just before it runs. Two calls may overlap.
 	Adjust func(*Build) error
