@@ -12,6 +12,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/check"
 	"github.com/sandrepro/sandrepro/internal/config"
+	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
@@ -29,7 +30,9 @@ side, compare what the builds wrote, and name the cause of each difference.
 SOURCE is "." unless given, and is never written. COMMAND and every flag may also
 stand in SOURCE/sandrepro.toml. A value that you set, such as --name, is the first
 build's. The exit status is 0 for reproducible, 1 for not, 2 for bad usage and 125
-if there is no verdict.`,
+if there is no verdict.
+
+A Debian source, which is a .dsc or a folder with debian/control, needs no COMMAND.`,
 		Example: `  sandrepro check -- make
   sandrepro check --artifact 'dist/*' --report report.html -- sh -c './configure && make dist'
   sandrepro check --prepare 'go mod download' -- go build -trimpath`,
@@ -100,7 +103,9 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 		return usageError(err)
 	}
 	run := check.Run
-	if info, err := os.Stat(source); err == nil && !info.IsDir() {
+	if debian.IsDsc(source) || len(options.Command) == 0 && debian.IsSource(source) {
+		run = debian.Check
+	} else if info, err := os.Stat(source); err == nil && !info.IsDir() {
 		return usageError(fmt.Errorf("the source %s is not a folder. If it is the build's command, put -- before it", source))
 	} else if len(options.Command) == 0 {
 		return usageError(errors.New(`there is no build command: give one, as in "sandrepro check -- make", or set command in ` + config.FileName))

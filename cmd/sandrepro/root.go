@@ -22,13 +22,13 @@ func subcommands() []*cobra.Command {
 
 		newDiffCommand(),
 
-		// verify
+		newVerifyCommand(),
 
 		newReportCommand(),
 
 		newVariationsCommand(),
 
-		// reprotest
+		newReprotestCommand(),
 
 		newManCommand(),
 	}

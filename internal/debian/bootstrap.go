@@ -1,0 +1,86 @@
+package debian
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// suite names the Debian release that the recorded build ran on, or returns "".
+// base-files bears the release's number.
+func (r record) suite() string {
+	codenames := map[string]string{"9": "stretch", "10": "buster", "11": "bullseye", "12": "bookworm", "13": "trixie", "14": "forky", "15": "duke"}
+	for _, d := range r.dependencies {
+		if text := d.version.String(); d.name == "base-files" && !strings.Contains(text, "ubuntu") {
+			major, _, _ := strings.Cut(text, ".")
+			return codenames[major]
+		}
+	}
+	return ""
+}
+
+// bootstrap makes, in the folder root, a system with the recorded versions.
+func bootstrap(ctx context.Context, r record, options VerifyOptions, root, scratch string) error {
+	suite := options.Suite
+	if suite == "" {
+		suite = r.suite()
+	}
+	if suite == "" {
+		return &report.Error{Cause: "the .buildinfo does not show which release it was built on", Next: "Name the mirror's suite with --suite."}
+	}
+	// The pins hold the essential packages, which are installed ahead of the list.
+	pins, tarball := filepath.Join(scratch, "recorded-versions"), filepath.Join(scratch, "root.tar")
+	if err := os.WriteFile(pins, []byte(aptPreferences(r.dependencies)), 0o600); err != nil {
+		return err
+	}
+	// mmdebstrap unpacks an ordinary user's root under subordinate ids, which that
+	// user could not delete. From a tarball, every file becomes the caller's.
+	command, operands := bootstrapCommand(r, pins), append([]string{"--", suite, tarball}, options.Mirrors...)
+	// A simulation finds a missing version in seconds, before half a system is installed.
+	for _, mode := range [][]string{{"--simulate"}, nil} {
+		if err := runOnHost(ctx, "", nil, slices.Concat(command, mode, operands)...); err != nil {
+			return explain(err, "mmdebstrap could not make a root with the recorded versions",
+				"Name mirrors that have them all, such as a snapshot of the archive from the Build-Date, and their --suite.")
+		}
+	}
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return err
+	}
+	if err := runOnHost(ctx, "", nil, "tar", "--extract", "--no-same-owner", "--anchored", "--exclude=./dev/*", "--file", tarball, "--directory", root); err != nil {
+		return err
+	}
+	return os.Remove(tarball)
+}
+
+func bootstrapCommand(r record, pins string) []string {
+	architectures := r.buildArchitecture
+	if host := r.hostArchitecture(); host != "" && host != architectures {
+		architectures += "," + host
+	}
+	command := []string{
+		"mmdebstrap", "--variant=essential", "--architectures=" + architectures,
+		// A snapshot's index is out of date by design.
+		`--aptopt=Acquire::Check-Valid-Until "false"`,
+		"--setup-hook=" + report.ShellWords([]string{"upload", pins, "/etc/apt/preferences.d/recorded-versions"}),
+		// It is no build dependency, so no .buildinfo lists it for its own sake.
+		"--include=fakeroot",
+	}
+	for _, d := range r.dependencies {
+		command = append(command, "--include="+d.name+"="+d.version.String())
+	}
+	return command
+}
+
+// aptPreferences makes each recorded version the one that apt chooses.
+func aptPreferences(dependencies []dependency) string {
+	var text strings.Builder
+	for _, d := range dependencies {
+		fmt.Fprintf(&text, "Package: %s\nPin: version %s\nPin-Priority: 1001\n\n", d.name, d.version)
+	}
+	return text.String()
+}

@@ -1,0 +1,115 @@
+package debian
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pault.ag/go/debian/version"
+
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// wantsRoot tells whether dpkg-buildpackage will run some of the tree's rules as root.
+func (b builder) wantsRoot(tree string) bool {
+	// A control file that cannot be read is for dpkg to complain of.
+	stanzas, err := load(filepath.Join(tree, "debian/control"), parseParagraphs)
+	if err != nil {
+		return true
+	}
+	if field := stanzas[0].get("Rules-Requires-Root"); field != "" {
+		return field != "no"
+	}
+	rootlessByDefault := version.Version{Version: "1.22.13"}
+	return version.Compare(b.versions["dpkg-dev"], rootlessByDefault) < 0
+}
+
+// needs says which of a source's build dependencies are meant.
+type needs struct {
+	tree string
+	// target is the source as "apt-get build-dep" takes it.
+	target    string
+	buildType string
+	// crossArchitecture is "" for a native build.
+	crossArchitecture string
+	env               []string
+	fakeroot          bool
+}
+
+// requireBuildDependencies lists all that is missing or in the way, with the command that mends it.
+func (b builder) requireBuildDependencies(ctx context.Context, n needs) error {
+	var dpkgFlags []string
+	apt := []string{"apt-get", "build-dep"}
+	switch n.buildType {
+	case "any":
+		dpkgFlags, apt = append(dpkgFlags, "-B"), append(apt, "--arch-only")
+	case "all":
+		dpkgFlags, apt = append(dpkgFlags, "-A"), append(apt, "--indep-only")
+	}
+	if n.crossArchitecture != "" {
+		dpkgFlags, apt = append(dpkgFlags, "-a", n.crossArchitecture), append(apt, "-a", n.crossArchitecture)
+	}
+	if profiles := strings.Fields(lookupEnv(n.env, "DEB_BUILD_PROFILES")); len(profiles) > 0 {
+		apt = append(apt, "-P", strings.Join(profiles, ","))
+	}
+
+	var unmet, commands []string
+	if err := b.run(ctx, n.tree, dpkgSettings(n.env), append([]string{"dpkg-checkbuilddeps"}, dpkgFlags...)...); err != nil {
+		if failure, ok := errors.AsType[*report.Error](err); ok {
+			unmet = parseUnmet(failure.Log)
+		}
+		if len(unmet) == 0 {
+			return explain(err, "dpkg cannot read debian/control", "")
+		}
+		commands = append(commands, report.ShellWords(append(apt, n.target)))
+	}
+	if n.fakeroot && !b.has("fakeroot") && !b.has("pseudo") {
+		unmet, commands = append(unmet, "fakeroot"), append(commands, "apt-get install fakeroot")
+	}
+	if len(unmet) == 0 {
+		return nil
+	}
+	return &report.Error{Cause: "build dependencies are missing", Details: unmet, Next: b.advise(strings.Join(commands, " && "))}
+}
+
+// parseUnmet reads the complaints of dpkg-checkbuilddeps. It joins relations with
+// mere spaces, so a new one begins at each name that follows no bar or bracket.
+func parseUnmet(log []string) []string {
+	var relations []string
+	for _, line := range log {
+		for _, kind := range [][2]string{{"nmet build dependencies: ", ""}, {"uild conflicts: ", "to be removed: "}} {
+			_, list, _ := strings.Cut(line, kind[0])
+			previous := ""
+			for _, word := range strings.Fields(list) {
+				if previous != "" && (previous == "|" || word == "|" || word[0] == '(' || strings.HasSuffix(word, ")")) {
+					relations[len(relations)-1] += " " + word
+				} else {
+					relations = append(relations, kind[1]+word)
+				}
+				previous = word
+			}
+		}
+	}
+	return relations
+}
+
+// aptTarget spells a path so that apt does not take it for a package's name.
+func aptTarget(path string) string {
+	if path = filepath.Clean(path); path == "." {
+		return "./"
+	} else if filepath.IsLocal(path) {
+		return "./" + path
+	}
+	return path
+}
+
+func lookupEnv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package debian
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// dsc is what a dsc(5) file says.
+type dsc struct {
+	release
+	files []listedFile
+}
+
+func parseDsc(text []byte) (dsc, error) {
+	p, err := parseParagraph(text)
+	if err != nil {
+		return dsc{}, err
+	}
+	if err := p.require("Format", "Source", "Version", "Files"); err != nil {
+		return dsc{}, err
+	}
+	source, err := parseRelease(p.get("Source"), p.get("Version"))
+	if err != nil {
+		return dsc{}, err
+	}
+	files, err := listedFiles(p)
+	return dsc{source, files}, err
+}
+
+// readDsc reads a .dsc, and checks the files in folder against its checksums.
+func readDsc(path, folder string) (dsc, error) {
+	d, err := load(path, parseDsc)
+	if err != nil {
+		return dsc{}, err
+	}
+	for _, file := range d.files {
+		if err := file.checkAgainst(filepath.Join(folder, file.name), filepath.Base(path)); err != nil {
+			return dsc{}, err
+		}
+	}
+	return d, nil
+}
+
+// DscFiles names a .dsc and the files beside it that it lists.
+func DscFiles(path string) ([]string, error) {
+	d, err := load(path, parseDsc)
+	names := []string{filepath.Base(path)}
+	for _, file := range d.files {
+		names = append(names, file.name)
+	}
+	return names, err
+}
+
+// readTree tells which release an unpacked source is, by the first line of its changelog.
+func readTree(tree string) (release, error) {
+	file, err := os.Open(filepath.Join(tree, "debian/changelog"))
+	if err != nil {
+		return release{}, fmt.Errorf("%s is no complete Debian source (%w): add that file", tree, err)
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(file)
+	for lines.Scan() && strings.TrimSpace(lines.Text()) == "" {
+	}
+	source, err := parseChangelogHeading(lines.Text())
+	if err != nil {
+		return release{}, fmt.Errorf(`%s does not begin with "NAME (VERSION)": %w`, file.Name(), err)
+	}
+	return source, nil
+}
+
+func parseChangelogHeading(line string) (release, error) {
+	field, _, _ := strings.Cut(line, ")")
+	return parseSourceField(field, "")
+}
+
+// unpack returns a new tree in scratch space, with its patches applied.
+func (b builder) unpack(ctx context.Context, path string, source release) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	tree := filepath.Join(b.scratch, source.folder())
+	if IsDsc(path) {
+		// readDsc has done the checks, with clearer messages.
+		err = b.run(ctx, filepath.Dir(path), nil, "dpkg-source", "--no-check", "--no-copy", "--extract", path, tree)
+		return tree, explain(err, "dpkg-source cannot unpack "+filepath.Base(path), "")
+	}
+	if err := runOnHost(ctx, "", nil, "cp", "--archive", "--no-preserve=ownership", "--reflink=auto", "--", path+"/.", tree); err != nil {
+		return "", err
+	}
+	if err := b.run(ctx, tree, nil, "dpkg-source", "--before-build", "."); err != nil {
+		return "", explain(err, "the patches in "+patchFolder+" do not apply", "Refresh them with quilt.")
+	}
+	// With this marker a build would take the patches out again, and with them the lines to blame.
+	return tree, removeBelow(tree, ".pc/.dpkg-source-unapply")
+}
+
+// removeBelow deletes a file of the tree, if it is there, by no link that leaves the tree.
+func removeBelow(tree, name string) error {
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.RemoveAll(name)
+}
+
+// addChangelogEntry puts an entry at the top of the tree's changelog, as sbuild does for a binNMU.
+func addChangelogEntry(tree, entry string) error {
+	const changelog = "debian/changelog"
+	root, err := os.OpenRoot(tree)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	old, err := root.ReadFile(changelog)
+	if err != nil {
+		return err
+	}
+	return root.WriteFile(changelog, append([]byte(entry+"\n\n"), old...), 0o644)
+}
+
+// fetchSource downloads a source package with apt, and returns its .dsc.
+func fetchSource(ctx context.Context, source release, folder string) (string, error) {
+	err := runOnHost(ctx, folder, nil, "apt-get", "--quiet", "source", "--download-only", "--only-source", source.name+"="+source.version.String())
+	return filepath.Join(folder, source.stem()+".dsc"), explain(err,
+		fmt.Sprintf("%s.dsc is not beside the file, and apt cannot fetch it", source.stem()),
+		"Name the source with --source, or add a deb-src line to apt's sources and run apt-get update.")
+}

@@ -1,0 +1,69 @@
+package debian
+
+import (
+	"crypto"
+	"fmt"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// compareFiles sets each wanted file against the rebuilt one of its name.
+func compareFiles(wanted, rebuilt []listedFile) ([]report.Checksum, []report.Artifact) {
+	digest := func(f listedFile) report.Digest { return report.Digest{Size: f.size, SHA256: f.sums[crypto.SHA256]} }
+	var checksums []report.Checksum
+	var artifacts []report.Artifact
+	for _, want := range wanted {
+		checksum := report.Checksum{File: want.name, Published: digest(want)}
+		status := report.OnlyFirst
+		if got, found := findFile(rebuilt, want.name); found {
+			checksum.Rebuilt, status = new(digest(got)), report.Different
+			if checksum.Match = want.mismatch(got) == ""; checksum.Match {
+				status = report.Identical
+			}
+		}
+		checksums = append(checksums, checksum)
+		artifacts = append(artifacts, report.Artifact{Path: want.name, Status: status, Size: want.size})
+	}
+	return checksums, artifacts
+}
+
+// doubt says why a mismatch would prove nothing about the package, or returns nil.
+func (r record) doubt(departures []report.Dependency, architecture string) *report.Error {
+	const bootstrap = "Build with the recorded ones: --bootstrap MIRROR makes a root that has them, and --root DIR uses yours."
+	switch {
+	case len(r.dependencies) == 0:
+		// There is no .buildinfo, so a mismatch is all that can ever be known.
+		return nil
+	case len(departures) > 0:
+		return &report.Error{Cause: fmt.Sprintf("the rebuild differs, but so do %d of its %d build dependencies", len(departures), len(r.dependencies)), Next: bootstrap}
+	case r.buildArchitecture != architecture:
+		return &report.Error{Cause: fmt.Sprintf("the rebuild differs, but it ran with packages for %s, not %s", architecture, r.buildArchitecture), Next: bootstrap}
+	case lookupEnv(r.env, "SOURCE_DATE_EPOCH") == "":
+		return &report.Error{
+			Cause: "the rebuild differs, but the .buildinfo may be truncated: it lacks the SOURCE_DATE_EPOCH that dpkg-buildpackage records last",
+			Next:  "Get a whole copy.",
+		}
+	}
+	return nil
+}
+
+// judge gives the verdict. Equal bytes need no more proof, and neither does a
+// mismatch where the rebuild is just what the .buildinfo lists: then the published
+// package is not the one that was built.
+func judge(wanted, rebuilt, recorded []listedFile, doubt *report.Error) (report.Verdict, *report.Error) {
+	rebuiltAs := func(expected []listedFile) bool {
+		return !slices.ContainsFunc(wanted, func(want listedFile) bool {
+			listed, _ := findFile(expected, want.name)
+			got, found := findFile(rebuilt, want.name)
+			return !found || listed.mismatch(got) != ""
+		})
+	}
+	switch {
+	case rebuiltAs(wanted):
+		return report.Reproducible, nil
+	case doubt == nil || rebuiltAs(recorded):
+		return report.Unreproducible, nil
+	}
+	return report.CouldNotTell, doubt
+}

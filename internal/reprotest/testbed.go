@@ -1,0 +1,127 @@
+package reprotest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/internal/debian"
+	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// setUp runs the hooks that come before all builds, and returns the folder to
+// build from: the source, or a copy in scratch that a pattern or a hook has shaped.
+func (j *Job) setUp(ctx context.Context, options check.Options, scratch string) (source string, err error) {
+	source = j.source
+	if len(j.sources) > 0 || j.args.testbedPre != "" || j.dsc != "" && j.args.testbedBuildPre != "" {
+		if source, err = j.stage(ctx, options, scratch); err != nil {
+			return "", err
+		}
+	}
+	if err := runHook(ctx, options, "--testbed-pre", j.args.testbedPre, source); err != nil {
+		return "", err
+	}
+	return source, runHook(ctx, options, "--testbed-init", j.args.testbedInit, "")
+}
+
+// stage copies what the source patterns match, or all.
+func (j *Job) stage(ctx context.Context, options check.Options, scratch string) (string, error) {
+	source, err := filepath.Abs(j.source)
+	if err != nil {
+		return "", err
+	}
+	paths, err := j.sources.match(source)
+	if err != nil {
+		return "", err
+	}
+	if j.dsc != "" {
+		files, err := debian.DscFiles(filepath.Join(source, j.dsc))
+		if err != nil {
+			return "", err
+		}
+		paths = append(files, without(paths, files)...)
+	}
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	staged := filepath.Join(scratch, "staged", filepath.Base(source))
+	if err := os.MkdirAll(staged, 0o755); err != nil {
+		return "", err
+	}
+	copyCommand := []string{"cp", "--archive", "--no-preserve=ownership", "--reflink=auto", "--parents", "--target-directory", staged, "--"}
+	if j.dsc != "" {
+		// An upstream tarball is often a link into a shared folder.
+		copyCommand = slices.Insert(copyCommand, 2, "-H")
+	}
+	return staged, runOnHost(ctx, options, "copy of the source", source, append(copyCommand, paths...))
+}
+
+// adjuster returns what is done to each build's copy before it runs.
+func (j *Job) adjuster(ctx context.Context, options check.Options, e experiment) func(*check.Build) error {
+	// The hook is mostly a package manager, which will not run twice at once.
+	var oneAtATime sync.Mutex
+	return func(b *check.Build) error {
+		if slices.Contains(b.Second, variations.Environment) {
+			b.Env.Unset(e.unset...)
+		}
+		if err := j.artifacts.remove(b.Tree); err != nil {
+			return err
+		}
+		dir := b.Tree
+		if j.dsc != "" {
+			dir = options.Source
+		}
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		return runHook(ctx, options, "--testbed-build-pre", j.args.testbedBuildPre, dir)
+	}
+}
+
+// runHook runs a flag's commands, if it has any. Their purpose is to change this
+// machine, so they run outside the sandbox, as under reprotest's null backend.
+func runHook(ctx context.Context, options check.Options, flag, script, dir string) error {
+	if script == "" {
+		return nil
+	}
+	return runOnHost(ctx, options, flag+" command", dir, []string{"sh", "-ec", script})
+}
+
+// runOnHost shows a command's progress, and explains its failure, like a build's.
+func runOnHost(ctx context.Context, options check.Options, name, dir string, args []string) error {
+	_, err := check.RunBuild(ctx, options, name, func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
+		command := exec.CommandContext(ctx, args[0], args[1:]...)
+		command.Dir, command.Env, command.Stdout, command.Stderr = dir, options.Env, log, log
+		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
+		// A daemon that a hook starts keeps the log open for good.
+		command.WaitDelay = time.Second
+		err := command.Run()
+		if command.ProcessState == nil {
+			return nil, errors.Join(err, ctx.Err())
+		}
+		return &sandbox.Trace{ExitCode: command.ProcessState.ExitCode()}, ctx.Err()
+	})
+	return err
+}
+
+// salvager returns a [check.Options.Built] that calls next, and also saves the
+// folder of each build that gave no artifacts, for --no-clean-on-error.
+func salvager(ctx context.Context, options check.Options, folder string, next func(*check.Build, []string) error) func(*check.Build, []string) error {
+	return func(b *check.Build, artifacts []string) error {
+		if len(artifacts) > 0 {
+			return next(b, artifacts)
+		}
+		return runOnHost(ctx, options, "copy of the "+b.Name+" build", "", []string{
+			"cp", "--archive", "--force", "--no-target-directory", "--reflink=auto", "--", filepath.Dir(b.Tree), filepath.Join(folder, b.Name),
+		})
+	}
+}
