@@ -65,13 +65,15 @@ func (b *Build) asSource() *source {
 			case child.Name == ".git" && checkout.At(filepath.Join(s.top, dir), nil) != nil:
 				workTrees = append(workTrees, dir)
 				return true
-			case b.workspace.include.match(relative) || !compiled && child.IsFile():
+			case b.workspace.include.match(relative):
 				child.Marks = fresh | input
-			case child.IsFile() && !isDependency(name) && isCompiled(s.top, name):
+			case !child.IsFile() || isDependency(name) || !isCompiled(s.top, name):
+				child.Marks = fresh
+			case compiled:
 				s.left = append(s.left, name)
 				return true
 			default:
-				child.Marks = fresh
+				child.Marks = fresh | input
 			}
 			return false
 		})
@@ -94,7 +96,7 @@ func ranCompiler(trace *sandbox.Trace) bool {
 		return slices.ContainsFunc(strings.FieldsFunc(path.Base(process.Program), func(r rune) bool { return r == '-' || r == '.' }), func(word string) bool {
 			return slices.Contains([]string{
 				"cc", "c++", "gcc", "g++", "clang", "clang++", "tcc", "as", "nasm", "yasm", "ld", "lld", "mold", "ar",
-				"rustc", "compile", "link", "java", "javac", "zig", "fpc", "make", "ninja",
+				"rustc", "compile", "link", "java", "javac", "zig", "fpc",
 			}, word)
 		})
 	})

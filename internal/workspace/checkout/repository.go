@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,11 +124,32 @@ func parseFiles(output string) Files {
 	return files
 }
 
+func (r *Repository) hasSplitIndex() bool {
+	shared, _ := fs.Glob(os.DirFS(r.gitDir), "sharedindex.*")
+	return len(shared) > 0
+}
+
 // listFiles runs git ls-files, which writes nothing. With the monitor off it also
 // runs nothing that the repository's owner chose.
 func (r *Repository) listFiles(ctx context.Context, args ...string) (string, error) {
+	gitDir := r.gitDir
+	if r.hasSplitIndex() {
+		// Git touches the shared part whenever it reads it, so it gets a copy to read.
+		dir, err := os.MkdirTemp("", "index")
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		gitDir = filepath.Join(dir, "git")
+		if err := copyParts(ctx, r.gitDir, gitDir, append(worktreeParts(), "index", "config.worktree")); err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(r.common), 0o644); err != nil {
+			return "", err
+		}
+	}
 	command := exec.CommandContext(ctx, "git", append([]string{
-		"--git-dir", r.gitDir, "--work-tree", r.Top, "--literal-pathspecs", "--no-optional-locks",
+		"--git-dir", gitDir, "--work-tree", r.Top, "--literal-pathspecs", "--no-optional-locks",
 		"-c", "core.fsmonitor=", "ls-files", "-z",
 	}, args...)...)
 	command.Dir, command.Env = r.Top, slices.DeleteFunc(slices.Clone(r.env), Locates)

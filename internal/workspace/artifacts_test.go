@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"testing"
+)
+
+func TestWhatABuildWrote(t *testing.T) {
+	const setup = "mkdir d e empty; echo 1 | tee a b d/f; echo 2 > e/f; ln -s a link; touch -d @5 a b d/f e/f"
+	for script, want := range map[string]string{
+		"cat a; chmod +x b; touch $HOME/x $TMPDIR/x; rm d/f": "",
+		"echo 1 > a":                        "a",
+		"echo 1 > a; touch -d @5 a":         "a",
+		"ln a hard":                         "hard",
+		"ln -sf b link":                     "link",
+		"rm -r d; mv e d":                   "d/f",
+		"rm a; mkdir a new":                 "a new",
+		"touch ../beside":                   "../beside",
+		"mkdir x; touch x/y; chmod 0 x/y x": "x/y",
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			wantWords(t, built(t, Options{Source: made(t, setup)}, script).Written(), want)
+		})
+	}
+}
+
+func TestArtifacts(t *testing.T) {
+	const elf = `printf '\177ELF' | tee `
+	for name, test := range map[string]struct {
+		setup, script string
+		options       Options
+		want, err     string
+	}{
+		"folder":         {"", "mkdir out; touch out/a b", Options{Artifacts: []string{"out"}}, "out/a", ""},
+		"literal":        {"", "touch 'a[1]' b", Options{Artifacts: []string{"a[1]"}}, "a[1]", ""},
+		"nothing":        {"", "mkdir out", Options{}, "", "nothing was built"},
+		"one glob fails": {"", "mkdir out; touch a out/app", Options{Artifacts: []string{"a", "app"}}, "", "The build wrote out/app"},
+		"never written":  {"touch old", "touch new", Options{Artifacts: []string{"old"}}, "", "never wrote: old"},
+		"old in a glob":  {"mkdir bin; " + elf + "bin/old; chmod +x bin/old", "touch bin/new", Options{Artifacts: []string{"bin"}}, "", "as it found bin/old"},
+		"packed":         {elf + "a.o", "tar cf a.tar a.o", Options{}, "", "tar used the old a.o"},
+		"moved":          {elf + "a.o", "mv a.o b.o", Options{}, "", "used the old a.o"},
+		"untracked":      {elf + "a.o; git init -q", "cp a.o b", Options{}, "", "used the old a.o"},
+		"tracked":        {elf + "a.o; " + commit, "cp a.o b", Options{}, "b", ""},
+		"packaged":       {elf + "a.o", "cp a.o b", Options{Packaged: true}, "b", ""},
+		"dependency":     {"mkdir vendor; " + elf + "vendor/a.o", "cp vendor/a.o b", Options{}, "b", ""},
+		"made again":     {elf + "a.o", elf + "a.o; cp a.o b", Options{}, "a.o b", ""},
+		"tool":           {"cp /bin/touch tool", "./tool b", Options{}, "b", ""},
+		"unrelated":      {elf + "blob.o; echo 'b:; touch b' > Makefile", "make", Options{}, "b", ""},
+		"old archive":    {"touch a.tar; printf 'b: a.tar; touch b\na.tar:; tar cf a.tar Makefile' > Makefile", "make", Options{}, "", "as it found a.tar"},
+		"python ran":     {"touch m.py", "env -u PYTHONDONTWRITEBYTECODE /usr/bin/python3 -c 'import m'", Options{}, "", "only empty folders or its own records"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test.options.Source = made(t, test.setup)
+			b := built(t, test.options, test.script)
+			artifacts, err := b.workspace.Artifacts(b)
+			wantError(t, err, test.err)
+			var paths []string
+			for _, artifact := range artifacts {
+				paths = append(paths, artifact.Path)
+			}
+			wantWords(t, paths, test.want)
+		})
+	}
+}
+
+func TestCompiledBytecodeCounts(t *testing.T) {
+	b := built(t, Options{Source: made(t, "touch m.py; echo 'import py_compile as c; c.compile(\"m.py\")' > b.py")}, "/usr/bin/python3 b.py")
+	if artifacts, err := b.workspace.Artifacts(b); err != nil || len(artifacts) != 1 || artifacts[0].Bookkeeping != "" {
+		t.Errorf("got %v, %v", artifacts, err)
+	}
+}
+
+func TestBadOptions(t *testing.T) {
+	dir := made(t, "touch file")
+	for want, options := range map[string]Options{
+		"not a valid glob":     {Source: dir, Artifacts: []string{"out/["}},
+		"outside the source":   {Source: dir, Include: []string{"/usr"}},
+		"not a directory":      {Source: dir + "/file"},
+		"no such file":         {Source: dir + "/missing"},
+		"git cannot list the ": {Source: made(t, "git init -q; echo damaged > .git/index")},
+	} {
+		_, err := Open(t.Context(), options)
+		wantError(t, err, want)
+	}
+}
