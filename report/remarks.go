@@ -51,6 +51,9 @@ func variationRemarks(variations []Variation) []remark {
 	}
 	if len(varied) > 1 && len(varied) == len(variations) {
 		varied = []string{fmt.Sprintf("all %d", len(varied))}
+	} else if len(varied) > listRoom {
+		// The lines that follow name the rest.
+		varied = []string{fmt.Sprintf("%d of %d", len(varied), len(variations))}
 	}
 	return slices.Concat(listRemark("varied", varied, len(varied)), listRemark("skipped", skipped, len(skipped)), limits)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -84,4 +85,9 @@ func TestExcerptsMarkTheValueAloneWhereItIsKnown(t *testing.T) {
 	if a, _ := excerpts(twice); a != (excerpt{"1 of ", "1", ""}) {
 		t.Errorf("got %q", a)
 	}
+}
+
+func TestManyVariationsAreCountedAndTheRestNamed(t *testing.T) {
+	r := &Report{Variations: append(slices.Repeat([]Variation{{Varied: true}}, 13), Variation{Name: "aslr", Reason: "forbidden"})}
+	wantAll(t, render(t, "text", r), "\nvaried: 13 of 14\nnot varied: aslr (forbidden)\n")
 }
