@@ -6,6 +6,9 @@ GO ?= go
 # after "make" needs no Go on root's PATH.
 SOURCES := go.mod go.sum $(shell find cmd diffing internal report sandbox variations -name testdata -prune -o -type f ! -name '*_test.go' -print)
 
+# The builds that sandrepro runs must not take themselves for part of this one.
+OUTSIDE_MAKE = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS
+
 .PHONY: all demo test test-old-kernel lint bench install uninstall dist clean
 
 all: bin/sandrepro
@@ -19,11 +22,11 @@ DEMO = bin/sandrepro check examples/greeter --artifact out/greeter.tar.gz -- mak
 # Status 1 is what the example is for: it leaks.
 demo: bin/sandrepro
 	@echo "$(DEMO)"
-	@env -u MAKEFLAGS -u MAKELEVEL $(DEMO); test $$? -eq 1
+	@$(OUTSIDE_MAKE) $(DEMO); test $$? -eq 1
 
 test:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(GO) test ./...
+	$(OUTSIDE_MAKE) $(GO) test ./...
 
 test-old-kernel: bin/sandrepro
 	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt
@@ -36,7 +39,7 @@ lint:
 
 bench: bin/sandrepro
 	@scripts/install-packages scripts/bench-packages.txt
-	$(GO) run ./bench
+	$(OUTSIDE_MAKE) $(GO) run ./bench
 
 install: bin/sandrepro
 	scripts/install-files bin/sandrepro "$(DESTDIR)$(PREFIX)"
