@@ -18,7 +18,7 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		newCheckCommand(),
 
-		// run
+		newRunCommand(),
 
 		newDiffCommand(),
 
