@@ -48,6 +48,9 @@ func runScripts(t *testing.T, folder string, where place.Place) {
 		WorkdirRoot: place.TempDir(t),
 		Cmds:        map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand},
 		Condition: func(condition string) (bool, error) {
+			if condition == "mounts" {
+				return where.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp").Run() == nil, nil
+			}
 			name, ok := strings.CutPrefix(condition, "place:")
 			if !ok {
 				return false, fmt.Errorf("unknown condition %q", condition)
@@ -57,6 +60,7 @@ func runScripts(t *testing.T, folder string, where place.Place) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, placeEnvironment(where)...)
 			env.Setenv("TOP", top)
+			env.Setenv("SANDREPRO", installedProgram())
 			env.Setenv("CALLER_HOME", os.Getenv("HOME"))
 			if where.Name != place.All()[0].Name {
 				env.Setenv(placeVariable, where.Name)
@@ -111,7 +115,7 @@ func jsonCommand(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-// valuesAt follows keys and indexes. "*" stands for each item of a list, and "#" for their number.
+// valuesAt follows keys and indexes. "*" stands for each item of a list, and "length" for their number.
 func valuesAt(value any, path []string) []string {
 	list, isList := value.([]any)
 	if len(path) == 0 && isList {
@@ -122,7 +126,7 @@ func valuesAt(value any, path []string) []string {
 		return nil
 	case len(path) == 0:
 		return []string{fmt.Sprint(value)}
-	case path[0] == "#":
+	case path[0] == "length":
 		return []string{strconv.Itoa(len(list))}
 	}
 	if object, ok := value.(map[string]any); ok {
