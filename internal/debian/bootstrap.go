@@ -58,12 +58,14 @@ func bootstrap(ctx context.Context, r record, options VerifyOptions, root, scrat
 }
 
 func bootstrapCommand(r record, pins string) []string {
-	architectures := r.buildArchitecture
-	if host := r.hostArchitecture(); host != "" && host != architectures {
-		architectures += "," + host
+	architectures := []string{r.buildArchitecture}
+	for _, d := range r.dependencies {
+		if _, foreign, ok := strings.Cut(d.name, ":"); ok && !slices.Contains(architectures, foreign) {
+			architectures = append(architectures, foreign)
+		}
 	}
 	command := []string{
-		"mmdebstrap", "--variant=essential", "--architectures=" + architectures,
+		"mmdebstrap", "--variant=essential", "--architectures=" + strings.Join(architectures, ","),
 		// A snapshot's index is out of date by design.
 		`--aptopt=Acquire::Check-Valid-Until "false"`,
 		"--setup-hook=" + report.ShellWords([]string{"upload", pins, "/etc/apt/preferences.d/recorded-versions"}),

@@ -56,7 +56,7 @@ func (b builder) requireBuildDependencies(ctx context.Context, n needs) error {
 	}
 
 	var unmet, commands []string
-	if err := b.run(ctx, n.tree, dpkgSettings(n.env), append([]string{"dpkg-checkbuilddeps"}, dpkgFlags...)...); err != nil {
+	if err := b.run(ctx, []string{n.tree}, dpkgSettings(n.env), append([]string{"dpkg-checkbuilddeps"}, dpkgFlags...)...); err != nil {
 		if failure, ok := errors.AsType[*report.Error](err); ok {
 			unmet = parseUnmet(failure.Log)
 		}

@@ -74,15 +74,15 @@ func (b builder) advise(command string) string {
 }
 
 // run runs one of the system's dpkg programs in the sandbox, since it is about to
-// read a source that nobody has vouched for. It reads dir and the paths in args.
-func (b builder) run(ctx context.Context, dir string, env []string, args ...string) error {
+// read a source that nobody has vouched for. It starts in the first of the inputs.
+func (b builder) run(ctx context.Context, inputs, env []string, args ...string) error {
 	policy := sandbox.Policy{
 		Root: b.root, Umask: new(standardUmask), Scratch: b.scratch,
-		Writable: []string{b.scratch}, Readable: []string{dir},
+		Writable: []string{b.scratch}, Readable: inputs,
 	}
 	var output bytes.Buffer
 	trace, err := sandbox.Run(ctx, policy, sandbox.Command{
-		Args: args, Dir: dir, Stdout: &output, Stderr: &output,
+		Args: args, Dir: inputs[0], Stdout: &output, Stderr: &output,
 		Env: append([]string{standardPath, "LC_ALL=C"}, env...),
 	})
 	if err != nil {

@@ -29,12 +29,11 @@ func sampleRecord(t *testing.T) record {
 
 func TestBuildinfoFields(t *testing.T) {
 	r := sampleRecord(t)
-	wantEntry := "tiny (1:1.0-2+b1) unstable; urgency=low, binary-only=yes\n\n  * Rebuild.\n\n -- Example <tiny@example.org>  Tue, 02 Jan 2024 12:00:00 +0000"
 	for _, c := range [][2]string{
 		{r.source.String(), "tiny 1:1.0-2"},
 		{r.source.stem(), "tiny_1.0-2"},
 		{r.source.folder(), "tiny-1.0"},
-		{r.binNMU, wantEntry},
+		{r.binNMU, sampleEntry},
 		{r.path, "/build/tiny-x1/tiny-1.0"},
 		{r.buildType(), "binary"},
 		{r.suite(), "bookworm"},

@@ -46,6 +46,9 @@ func checkSource(ctx context.Context, options check.Options) (*report.Report, er
 		return nil, err
 	}
 	tree, err := filepath.Abs(options.Source)
+	if err == nil && !IsDsc(tree) {
+		tree, err = filepath.EvalSymlinks(tree)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 func (v *verification) showDifferences(ctx context.Context, name, rebuilt string) error {
 	published, atHand := v.published[name]
 	if !atHand {
-		v.note("Put the published %s beside the .buildinfo to see what differs.", name)
+		v.note("put the published %s beside the .buildinfo to see what differs", name)
 		return nil
 	}
 	result, err := diffing.Compare(ctx, published, rebuilt, diffing.Options{TempDir: v.scratch})

@@ -11,8 +11,12 @@ import (
 	"pault.ag/go/debian/control"
 )
 
-// maxControlSize is far above any real .dsc, .changes or .buildinfo file.
-const maxControlSize = 16 << 20
+// These limits are well above any real .dsc, .changes or .buildinfo file. The
+// parser's time grows with the square of a field's lines.
+const (
+	maxControlSize  = 2 << 20
+	maxControlLines = 20000
+)
 
 const (
 	signedHeader    = "-----BEGIN PGP SIGNED MESSAGE-----"
@@ -103,8 +107,8 @@ func load[T any](path string, parse func([]byte) (T, error)) (T, error) {
 	if err != nil {
 		return none, err
 	}
-	if len(text) > maxControlSize {
-		return none, fmt.Errorf("%s is larger than %d MB, so it is no Debian control file", path, maxControlSize>>20)
+	if len(text) > maxControlSize || bytes.Count(text, []byte("\n")) > maxControlLines {
+		return none, fmt.Errorf("%s has more than %d MB or %d lines, so it is no Debian control file", path, maxControlSize>>20, maxControlLines)
 	}
 	value, err := parse(text)
 	if err != nil {

@@ -40,7 +40,11 @@ func (v *verification) unpack(ctx context.Context, b builder, source, target str
 		wanted.crossArchitecture = host
 		v.report.Command = append(v.report.Command, "--host-arch="+host)
 	}
-	return tree, b.requireBuildDependencies(ctx, wanted)
+	err = b.requireBuildDependencies(ctx, wanted)
+	if err != nil && v.buildinfo != "" && len(v.Mirrors) == 0 {
+		v.note("--bootstrap MIRROR makes a root with just the recorded dependencies, and installs nothing here")
+	}
+	return tree, err
 }
 
 // rebuild builds a copy of the tree at the recorded path, and gives the verdict.
@@ -117,9 +121,9 @@ func (v *verification) match(ctx context.Context, folder string, doubt *report.E
 	switch {
 	case v.report.Verdict == report.Reproducible:
 	case v.buildinfo == "":
-		v.note("With no .buildinfo, the build's path and dependencies were unknown, and either may be the cause.")
+		v.note("with no .buildinfo, the build's path and dependencies were unknown, and either may be the cause")
 	case v.record.path == "":
-		v.note("The .buildinfo records no Build-Path, so the path may be the cause.")
+		v.note("the .buildinfo records no Build-Path, so the path may be the cause")
 	}
 	return nil
 }

@@ -85,18 +85,39 @@ func (b builder) unpack(ctx context.Context, path string, source release) (strin
 	}
 	tree := filepath.Join(b.scratch, source.folder())
 	if IsDsc(path) {
-		// readDsc has done the checks, with clearer messages.
-		err = b.run(ctx, filepath.Dir(path), nil, "dpkg-source", "--no-check", "--no-copy", "--extract", path, tree)
-		return tree, explain(err, "dpkg-source cannot unpack "+filepath.Base(path), "")
+		return tree, b.extract(ctx, path, tree)
 	}
 	if err := runOnHost(ctx, "", nil, "cp", "--archive", "--no-preserve=ownership", "--reflink=auto", "--", path+"/.", tree); err != nil {
 		return "", err
 	}
-	if err := b.run(ctx, tree, nil, "dpkg-source", "--before-build", "."); err != nil {
+	if err := b.run(ctx, []string{tree}, nil, "dpkg-source", "--before-build", "."); err != nil {
 		return "", explain(err, "the patches in "+patchFolder+" do not apply", "Refresh them with quilt.")
 	}
 	// With this marker a build would take the patches out again, and with them the lines to blame.
 	return tree, removeBelow(tree, ".pc/.dpkg-source-unapply")
+}
+
+// extract unpacks a .dsc that readDsc has checked, with clearer messages than dpkg-source's.
+func (b builder) extract(ctx context.Context, path, tree string) error {
+	names, err := DscFiles(path)
+	if err != nil {
+		return err
+	}
+	// The files are often links into a shared folder, which the sandbox may hide. So
+	// it is shown each file itself, and dpkg-source a folder of direct links.
+	inputs := []string{b.scratch}
+	for _, name := range names {
+		file, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(path), name))
+		if err == nil {
+			err = os.Symlink(file, filepath.Join(b.scratch, name))
+		}
+		if err != nil {
+			return err
+		}
+		inputs = append(inputs, file)
+	}
+	err = b.run(ctx, inputs, nil, "dpkg-source", "--no-check", "--no-copy", "--extract", "./"+names[0], tree)
+	return explain(err, "dpkg-source cannot unpack "+names[0], "")
 }
 
 // removeBelow deletes a file of the tree, if it is there, by no link that leaves the tree.

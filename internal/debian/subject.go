@@ -31,7 +31,7 @@ func (v *verification) readSubject(ctx context.Context) error {
 		} else if want.mismatch(beside) == "" {
 			v.published[want.name] = path
 		} else {
-			v.note("The %s beside the .buildinfo is not the file that it lists, and was not verified.", want.name)
+			v.note("the %s beside the .buildinfo is not the file that it lists, and was not verified", want.name)
 		}
 	}
 	return nil
@@ -79,9 +79,9 @@ func (v *verification) readPublishedPackage(ctx context.Context) (err error) {
 	if !found {
 		return fmt.Errorf("%s does not list %s: give the .buildinfo of that package's build", buildinfo, want.name)
 	}
-	v.note("The build followed %s.", v.buildinfo)
+	v.note("the build followed %s", v.buildinfo)
 	if listed.mismatch(want) != "" {
-		v.note("%s is not the file that the .buildinfo lists under its name.", filepath.Base(v.File))
+		v.note("%s is not the file that the .buildinfo lists under its name", filepath.Base(v.File))
 	}
 	return nil
 }
@@ -136,6 +136,7 @@ func (v *verification) findSource(ctx context.Context) (path, target string, err
 		if step.Done(outcome(err)); err != nil {
 			return "", "", err
 		}
+		v.note("the source of %s was fetched with apt", source)
 		target = source.name + "=" + source.version.String()
 	}
 	var found release
@@ -174,6 +175,6 @@ func (v *verification) checkTree(tree string) (release, error) {
 	if len(v.Keyrings) > 0 && v.buildinfo == "" {
 		return release{}, &report.Error{Cause: "there is neither a .buildinfo nor a .dsc whose signature --keyring could check", Next: "Give one of them."}
 	}
-	v.note("The source is a folder, so no checksum vouches for it.")
+	v.note("the source is a folder, so no checksum vouches for it")
 	return readTree(tree)
 }

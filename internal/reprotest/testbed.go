@@ -100,8 +100,8 @@ func runOnHost(ctx context.Context, options check.Options, name, dir string, arg
 	_, err := check.RunBuild(ctx, options, name, func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
 		command := exec.CommandContext(ctx, args[0], args[1:]...)
 		command.Dir, command.Env, command.Stdout, command.Stderr = dir, options.Env, log, log
-		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
+		// The command stays in our process group, so that sudo can ask for a password.
+		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 		// A daemon that a hook starts keeps the log open for good.
 		command.WaitDelay = time.Second
 		err := command.Run()
