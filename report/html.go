@@ -4,8 +4,6 @@ import (
 	"embed"
 	"html/template"
 	"io"
-	"path"
-	"slices"
 	"sync"
 )
 
@@ -80,57 +78,4 @@ func compare(p Place, summary, firstLabel, secondLabel string) comparison {
 		c.Sides = []side{{firstLabel, first}, {secondLabel, second}}
 	}
 	return c
-}
-
-// A stop is one node in the drawing of a leak's way, in raw text.
-type stop struct {
-	// Kind is "source", "process", "file" or "artifact".
-	Kind, Text, Note string
-}
-
-// route returns the way from a finding's source to its first artifact.
-func route(f Finding) []stop {
-	var stops []stop
-	if f.Source != nil {
-		stops = append(stops, stop{"source", f.Source.String(), labelled("added by ", f.Patch)})
-	}
-	if f.Generated != nil {
-		stops = append(stops, stop{"file", f.Generated.String(), "generated from it"})
-	}
-	steps := f.Path
-	if len(f.Process) > 0 {
-		stops = append(stops, stop{"process", commandWords(f.Process), labelled("run by ", ancestry(f))})
-		if len(steps) > 0 && slices.Equal(steps[0].Process, f.Process) {
-			steps = steps[1:]
-		}
-	}
-	if n := len(steps); n > 0 && len(f.Places) > 0 && steps[n-1].File == f.Places[0].Artifact {
-		steps = steps[:n-1]
-	}
-	for _, step := range steps {
-		if len(step.Process) > 0 {
-			stops = append(stops, stop{Kind: "process", Text: carrierWords(step.Process)})
-		} else {
-			stops = append(stops, stop{Kind: "file", Text: step.File})
-		}
-	}
-	if len(f.Places) > 0 {
-		last := stop{Kind: "artifact", Text: f.Places[0].Artifact}
-		if rest := placeCount(f) - 1; rest > 0 {
-			last.Note = "and " + count(rest, "more place")
-		}
-		stops = append(stops, last)
-	}
-	return stops
-}
-
-// carrierWords names a process that only passed the leak on. The long command
-// lines of a toolchain's inner steps would bury the rest of the way.
-func carrierWords(args []string) string {
-	const room = 60
-	program := path.Base(args[0])
-	if words := ShellWords(append([]string{program}, args[1:]...)); len(words) <= room {
-		return words
-	}
-	return clip(program, room) + " ..."
 }

@@ -29,7 +29,7 @@ func TestPageInChromium(t *testing.T) {
 	const hostile = "<script>alert(1)</script>"
 	leaky := stored(t, "leaky")
 	leaky.Artifacts = append(leaky.Artifacts, Artifact{Path: "out/" + hostile, Status: Different})
-	leaky.Findings[0].Path[2].Process = []string{"/usr/bin/ld", strings.Repeat("-lgcc", 20)}
+	leaky.Findings[0].Path = slices.Insert(leaky.Findings[0].Path, 3, Step{File: "$TMPDIR/a.o"}, Step{Process: []string{"ld", "a.o"}})
 	facts := probe(t, map[string]*Report{"leaky": leaky, "hostile": filled(t, "leaky", hostile), "huge": hugeReport(10000)})
 
 	light := facts["light"]
@@ -39,7 +39,7 @@ func TestPageInChromium(t *testing.T) {
 	if want := []string{"6.8.214-alder #1 SMP", "3.18.77-basalt-rt #58 SMP PREEMPT_RT"}; !slices.Equal(light.Marks[:2], want) {
 		t.Errorf("the marks are %q", light.Marks)
 	}
-	way := []string{"Makefile.in:12", "Makefile:14", "uname -a", "build.h", "ld ...", "app", "tar czf out/app.tar.gz app", "out/app.tar.gz"}
+	way := []string{"Makefile.in:12", "Makefile:14", "uname -a", "build.h", "cc → ld", "app", "tar", "out/app.tar.gz"}
 	if !slices.Equal(light.Stops, way) {
 		t.Errorf("the leak's path is %q", light.Stops)
 	}
