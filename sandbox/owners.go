@@ -119,7 +119,13 @@ func (s *supervisor) obeyModes() error {
 	if err := unix.Capget(&header, &sets[0]); err != nil {
 		return err
 	}
-	// With no_new_privs set, exec does not bring them back.
+	// With no_new_privs set, exec does not bring them back. But while they are in the
+	// bounding set it tries to, and the kernel then turns address randomisation on again.
+	for _, right := range []uintptr{unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH} {
+		if err := unix.Prctl(unix.PR_CAPBSET_DROP, right, 0, 0, 0); err != nil && err != unix.EPERM {
+			return err
+		}
+	}
 	const overrides = 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_DAC_READ_SEARCH
 	sets[0].Effective &^= overrides
 	sets[0].Permitted &^= overrides
