@@ -82,7 +82,7 @@ func parseUnmet(log []string) []string {
 		for _, kind := range [][2]string{{"nmet build dependencies: ", ""}, {"uild conflicts: ", "to be removed: "}} {
 			_, list, _ := strings.Cut(line, kind[0])
 			previous := ""
-			for _, word := range strings.Fields(list) {
+			for word := range strings.FieldsSeq(list) {
 				if previous != "" && (previous == "|" || word == "|" || word[0] == '(' || strings.HasSuffix(word, ")")) {
 					relations[len(relations)-1] += " " + word
 				} else {

@@ -126,7 +126,7 @@ func BuiltPackages(tree string) ([]string, error) {
 		}
 	}
 	if len(packages) == 0 {
-		return nil, errors.New("the build left no .changes file that lists a package: name what it makes with --artifact")
+		return nil, errors.New("the build left no .changes file beside its tree that lists a package")
 	}
 	return packages, nil
 }

@@ -14,10 +14,7 @@ import (
 
 // dependency is a package that was installed during the recorded build. The name
 // of a foreign one ends in ":ARCHITECTURE".
-type dependency struct {
-	name    string
-	version version.Version
-}
+type dependency release
 
 // parseDependencies reads the Installed-Build-Depends field.
 func parseDependencies(field string) ([]dependency, error) {
@@ -48,7 +45,7 @@ func parseDependency(entry string) (dependency, bool) {
 			return dependency{}, false
 		}
 	}
-	return dependency{pkg.name, pkg.version}, err == nil
+	return dependency(pkg), err == nil
 }
 
 // installation is the set of packages on a system.

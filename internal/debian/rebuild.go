@@ -49,7 +49,11 @@ func (v *verification) unpack(ctx context.Context, b builder, source, target str
 
 // rebuild builds a copy of the tree at the recorded path, and gives the verdict.
 func (v *verification) rebuild(ctx context.Context, b builder, tree string) error {
-	space, err := workspace.Open(ctx, workspace.Options{Source: tree, Packaged: true, Env: []string{standardPath}, Mounts: sandbox.Probe().Mounts})
+	options := workspace.Options{Source: tree, Packaged: true, Env: []string{standardPath}, Mounts: sandbox.Probe().Mounts}
+	if v.record.path != "" {
+		options.Avoid = filepath.Dir(v.record.path)
+	}
+	space, err := workspace.Open(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -76,6 +80,10 @@ func (v *verification) rebuild(ctx context.Context, b builder, tree string) erro
 	if v.report.Builds = append(v.report.Builds, entry); err != nil {
 		return err
 	}
+	// Without this, output that went astray would pass for a mismatch.
+	if _, err := BuiltPackages(build.Real.Tree); err != nil {
+		return err
+	}
 	return v.match(ctx, filepath.Dir(build.Real.Tree), v.record.doubt(v.result.Dependencies, b.architecture))
 }
 
@@ -83,11 +91,11 @@ func (v *verification) explainPath(err error) error {
 	if !errors.Is(err, workspace.ErrPath) {
 		return err
 	}
-	return &report.Error{
-		Cause:   "the package was built in " + v.record.path + ", a path that cannot be had here",
-		Details: []string{err.Error()},
-		Next:    "Verify it where user namespaces are allowed, or make " + filepath.Dir(v.record.path) + " an empty folder of your own.",
+	failure := &report.Error{Cause: "the package was built in " + v.record.path + ", a path that cannot be had here", Details: []string{err.Error()}}
+	if !sandbox.Probe().Mounts {
+		failure.Next = "Verify it where user namespaces are allowed, or make " + filepath.Dir(v.record.path) + " an empty folder of your own."
 	}
+	return failure
 }
 
 // match compares the files in the folder that the build wrote to with the published ones.

@@ -63,9 +63,11 @@ func readTree(tree string) (release, error) {
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(file)
-	for lines.Scan() && strings.TrimSpace(lines.Text()) == "" {
+	var heading string
+	for heading == "" && lines.Scan() {
+		heading = strings.TrimSpace(lines.Text())
 	}
-	source, err := parseChangelogHeading(lines.Text())
+	source, err := parseChangelogHeading(heading)
 	if err != nil {
 		return release{}, fmt.Errorf(`%s does not begin with "NAME (VERSION)": %w`, file.Name(), err)
 	}

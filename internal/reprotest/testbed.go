@@ -48,7 +48,7 @@ func (j *Job) stage(ctx context.Context, options check.Options, scratch string) 
 		if err != nil {
 			return "", err
 		}
-		paths = append(files, without(paths, files)...)
+		paths = slices.Concat(files, without(paths, files))
 	}
 	if len(paths) == 0 {
 		paths = []string{"."}

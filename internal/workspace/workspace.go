@@ -6,6 +6,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,9 @@ type Options struct {
 	Whole bool
 	// Packaged marks a Debian source: it is copied whole, and all of it is input.
 	Packaged bool
+	// Avoid is a folder that a recorded path will cover, and so should not hold the
+	// scratch space. It takes the place of the source in that choice.
+	Avoid string
 	// Env is the caller's environment, which tells where its toolchains and downloads are.
 	Env []string
 	// Mounts is [sandbox.Abilities.Mounts]. Without it, builds that share a path take turns.
@@ -79,7 +83,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 		return nil, err
 	}
 	w.home = home.Survey(options.Env, options.Network, w.uses)
-	if w.space, err = newScratch(w.source.top); err != nil {
+	if w.space, err = NewScratch(cmp.Or(options.Avoid, w.source.top)); err != nil {
 		return nil, err
 	}
 	w.readable = append(hiddenBySandbox(append(w.home.Roots(), w.source.objectDirs()...)), w.sharedDir())
@@ -89,7 +93,12 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	return w, nil
 }
 
-func newScratch(source string) (*scratch.Space, error) {
+// NewScratch makes scratch space, outside the source if it can. A caller needs its
+// own to unpack or shape a source ahead of [Open], and must close it.
+func NewScratch(source string) (*scratch.Space, error) {
+	if dir, err := resolveSource(source); err == nil {
+		source = dir
+	}
 	space, err := scratch.New([]string{os.TempDir(), "/tmp", "/var/tmp"}, source)
 	return space, explain(err, os.TempDir())
 }
