@@ -4,8 +4,7 @@ var aslr = variation{
 	name:    ASLR,
 	summary: "address space randomisation",
 	choose: func(r Request) choice {
-		off := Values{NoASLR: r.Host.NoASLR}
-		c := choice{first: off, held: off}
+		c := choice{first: Values{NoASLR: true}, held: Values{NoASLR: r.Host.NoASLR}}
 		switch {
 		case !r.Host.ASLR:
 			c.cannotVary = "address randomisation is off on this machine: set kernel.randomize_va_space to 2"

@@ -1,6 +1,7 @@
 package variations
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -19,9 +20,7 @@ func (p *Plan) String() string {
 			verdict = "works in part"
 		}
 		fmt.Fprintf(&out, "%-13s %s: %s\n", status.Name, verdict, status.Summary)
-		if status.Varied {
-			fmt.Fprintf(&out, "  first       %s\n  second      %s\n", p.spell(i, 0), p.spell(i, 1))
-		}
+		fmt.Fprintf(&out, "  first       %s\n  second      %s\n", p.spell(i, 0), p.spell(i, 1))
 		if status.Limit != "" {
 			fmt.Fprintf(&out, "  because     %s\n", status.Limit)
 		}
@@ -32,10 +31,10 @@ func (p *Plan) String() string {
 // spell gives the fields of one side of a variation, less those that are part of another.
 func (p *Plan) spell(variation, side int) string {
 	var parts []string
-	for _, f := range table[variation].fields(p.sides[variation][side]) {
+	for _, f := range table[variation].fields(p.offered[variation][side]) {
 		if f.value != "" && (len(parts) == 0 || !strings.Contains(parts[0], f.value)) {
 			parts = append(parts, f.name+" "+f.value)
 		}
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "none")
 }

@@ -28,8 +28,9 @@ var foreignLanguages = [...]string{"fr", "es", "it", "pt", "de", "nl", "ru", "pl
 
 // FindLocale sets Locale or NoLocale, for builds with the given root. If no fit
 // locale is installed, it compiles one, which takes a second or two, and keeps it
-// in the user's cache. A root other than the host's is only searched.
-func (h *Host) FindLocale(ctx context.Context, root string) {
+// in the user's cache, but never below the folder avoid. A root other than the
+// host's is only searched.
+func (h *Host) FindLocale(ctx context.Context, root, avoid string) {
 	archived := readLocaleArchive(filepath.Join(root, localeArchive))
 	installed := localeFolders(filepath.Join(root, localeFolder))
 	for _, locale := range archived {
@@ -42,7 +43,7 @@ func (h *Host) FindLocale(ctx context.Context, root string) {
 	err := errors.New("the root has no such locale: generate fr_FR.UTF-8 in it")
 	if root == "" {
 		var folder string
-		if folder, err = compiledLocale(ctx, archived); err == nil {
+		if folder, err = compiledLocale(ctx, archived, avoid); err == nil {
 			h.Locale, h.NoLocale = Locale{Name: madeLocale + ".UTF-8", Path: folder}, ""
 			return
 		}
@@ -77,13 +78,13 @@ func localeFolders(parent string) []string {
 
 // compiledLocale returns a folder for LOCPATH that holds madeLocale. With that
 // variable set, glibc ignores its archive, so the archive's locales are put there too.
-func compiledLocale(ctx context.Context, archived []archivedLocale) (string, error) {
+func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string) (string, error) {
 	const source = "/usr/share/i18n/locales/" + madeLocale
 	localedef, err := exec.LookPath("localedef")
 	if _, missing := os.Stat(source); err != nil || missing != nil {
 		return "", errors.New("no other locale is installed, and none can be made: install the package locales")
 	}
-	cache, err := cacheFolder()
+	cache, err := cacheFolder(avoid)
 	if err != nil {
 		return "", fmt.Errorf("no other locale is installed, and there is no folder to make one in: %w", err)
 	}
@@ -137,8 +138,9 @@ func fingerprint(paths ...string) string {
 }
 
 // cacheFolder returns a folder that outlasts the check and is the caller's own.
-func cacheFolder() (folder string, err error) {
-	candidates := []string{filepath.Join(os.TempDir(), fmt.Sprintf("sandrepro.cache-%d", os.Getuid()))}
+func cacheFolder(avoid string) (folder string, err error) {
+	name := fmt.Sprintf("sandrepro.cache-%d", os.Getuid())
+	candidates := []string{filepath.Join(os.TempDir(), name), "/tmp/" + name, "/var/tmp/" + name}
 	if cache, err := os.UserCacheDir(); err == nil {
 		// A service user's home often does not exist, and is not ours to make.
 		if _, err := os.Stat(filepath.Dir(cache)); err == nil {
@@ -146,6 +148,11 @@ func cacheFolder() (folder string, err error) {
 		}
 	}
 	for _, folder = range candidates {
+		// CI jobs often put caches in the checkout.
+		if avoid != "" && liesIn(folder, avoid) {
+			err = fmt.Errorf("%s lies in the source", folder)
+			continue
+		}
 		if err = os.MkdirAll(folder, 0o700); err != nil {
 			continue
 		}
@@ -156,4 +163,15 @@ func cacheFolder() (folder string, err error) {
 		err = fmt.Errorf("%s is not yours to write", folder)
 	}
 	return "", err
+}
+
+// liesIn tells whether a path, which need not exist, is below a folder by any way.
+func liesIn(path, folder string) bool {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			resolved, _ = filepath.Abs(resolved)
+			return strings.HasPrefix(resolved+"/", folder+"/")
+		}
+	}
+	return false
 }

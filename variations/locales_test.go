@@ -31,7 +31,7 @@ func TestArchivedLocalesAreFoundAndStillLoadWhenUnpacked(t *testing.T) {
 		t.Fatalf("localedef: %v: %s", err, output)
 	}
 	var host Host
-	if host.FindLocale(t.Context(), root); host.Locale.Name != "en_GB.UTF-8" || host.NoLocale == "" {
+	if host.FindLocale(t.Context(), root, ""); host.Locale.Name != "en_GB.UTF-8" || host.NoLocale == "" {
 		t.Errorf("found %+v because %q", host.Locale, host.NoLocale)
 	}
 
@@ -48,8 +48,18 @@ func TestArchivedLocalesAreFoundAndStillLoadWhenUnpacked(t *testing.T) {
 
 func TestARootWithNoLocaleSaysSo(t *testing.T) {
 	var host Host
-	if host.FindLocale(t.Context(), t.TempDir()); host.Locale.Name != "" || !strings.Contains(host.NoLocale, "generate") {
+	if host.FindLocale(t.Context(), t.TempDir(), ""); host.Locale.Name != "" || !strings.Contains(host.NoLocale, "generate") {
 		t.Errorf("found %+v because %q", host.Locale, host.NoLocale)
+	}
+}
+
+func TestTheCacheIsNeverInTheSource(t *testing.T) {
+	source, temporary := t.TempDir(), t.TempDir()
+	t.Setenv("XDG_CACHE_HOME", filepath.Join(source, ".cache"))
+	t.Setenv("TMPDIR", temporary)
+	folder, err := cacheFolder(source)
+	if entries, _ := os.ReadDir(source); err != nil || filepath.Dir(folder) != temporary || len(entries) > 0 {
+		t.Errorf("got %s, %v, and the source holds %v", folder, err, entries)
 	}
 }
 

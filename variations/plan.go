@@ -25,7 +25,8 @@ type Request struct {
 // Plan holds both sides of every variation.
 type Plan struct {
 	statuses [len(table)]Status
-	sides    [len(table)][2]Values
+	// sides is what the builds get, and offered what they would if all were varied.
+	sides, offered [len(table)][2]Values
 }
 
 // Status says what a [Plan] does with one variation.
@@ -55,7 +56,7 @@ func NewPlan(request Request) *Plan {
 	for i, v := range table {
 		c := v.choose(request)
 		status := Status{Name: v.name, Summary: v.summary}
-		plan.sides[i] = [2]Values{c.held, c.held}
+		plan.sides[i], plan.offered[i] = [2]Values{c.held, c.held}, [2]Values{c.first, c.second}
 		switch {
 		case !slices.Contains(request.Vary, v.name):
 			status.Skipped, status.Limit = true, c.cannotHold
@@ -63,7 +64,7 @@ func NewPlan(request Request) *Plan {
 			status.Limit = c.cannotVary
 		default:
 			status.Varied, status.Limit = true, c.partly
-			plan.sides[i] = [2]Values{c.first, c.second}
+			plan.sides[i] = plan.offered[i]
 		}
 		status.Unheld = !status.Varied && c.cannotHold != ""
 		status.First, status.Second = describe(v.fields(plan.sides[i][0])), describe(v.fields(plan.sides[i][1]))

@@ -84,7 +84,7 @@ func TestClocksDifferInEveryCalendarField(t *testing.T) {
 	for shift, layouts := range map[time.Duration]string{longShift: "2006 01 02 Mon 15 03 04 05", shortShift: "02 Mon 15 03 04 05"} {
 		start := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 		for at := start; at.Year() < 2032; at = at.Add(5*time.Hour + 7*time.Minute + 11*time.Second) {
-			for _, layout := range strings.Fields(layouts) {
+			for layout := range strings.FieldsSeq(layouts) {
 				if at.Format(layout) == at.Add(shift).Format(layout) || at.In(west).Format(layout) == at.Add(shift).In(east).Format(layout) {
 					t.Fatalf("%q is equal at %s and %s later", layout, at, shift)
 				}

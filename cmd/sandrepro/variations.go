@@ -24,7 +24,7 @@ works on this machine. The exit status is 125 if the sandbox cannot run here at 
 			if host.Unusable != nil {
 				return fmt.Errorf("the sandbox cannot run here: %w", host.Unusable)
 			}
-			host.FindLocale(command.Context(), "")
+			host.FindLocale(command.Context(), "", "")
 			plan := variations.NewPlan(variations.Request{Host: host, Vary: variations.Names(), Scratch: "SCRATCH", Project: "PROJECT"})
 			if asJSON {
 				encoder := json.NewEncoder(command.OutOrStdout())

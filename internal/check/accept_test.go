@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sandrepro/sandrepro/report"
@@ -27,11 +28,11 @@ func TestAcceptCoversOnlyItsOwnCauseAndArtifacts(t *testing.T) {
 	}, entries)
 	var got []string
 	for _, f := range findings {
-		line := fmt.Sprint(f.Variation, " ", f.Accepted, " ", f.Reason, ":")
+		words := []string{fmt.Sprint(f.Variation, " ", f.Accepted, " ", f.Reason, ":")}
 		for _, place := range f.Places {
-			line += " " + place.Artifact
+			words = append(words, place.Artifact)
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(words, " "))
 	}
 	want := []string{
 		"time false : docs/b", "kernel false : doc/a.pdf x/y.h", "umask false :",

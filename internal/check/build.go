@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -127,7 +128,7 @@ func (j *job) build(ctx context.Context, b *Build) error {
 	if b.trace != nil {
 		j.list(b.entry(b.Name, b.Second))
 	}
-	return errors.Join(err, log.Close())
+	return errors.Join(b.explainStart(err), log.Close())
 }
 
 // furnish makes a build's folders, and from them its environment and policy.
@@ -149,7 +150,13 @@ func (j *job) furnish(ctx context.Context, b *Build) (err error) {
 	if err := source.checkCommand(j.Command); err != nil {
 		return err
 	}
-	setting := b.values.Setting(source.redirect(inherit(j.Env), b.Dir))
+	env := source.redirect(inherit(j.Env), b.Dir)
+	// A source inside a git work tree is copied with all of that.
+	if below := strings.TrimPrefix(b.Dir, b.values.BuildPath); below != "" && below != b.Dir {
+		top := sourcePaths{[]string{strings.TrimSuffix(j.space.Source(), below)}, strings.TrimSuffix(b.Tree, below)}
+		env = top.redirect(env, b.values.BuildPath)
+	}
+	setting := b.values.Setting(env)
 	b.Env, b.Policy = setting.Env, j.confine(setting.Policy)
 	b.Policy.Record = b.record
 	if !b.startAt.IsZero() {

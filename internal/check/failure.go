@@ -54,21 +54,43 @@ func (j *job) diagnose(ctx context.Context, builds pair) error {
 
 // failure describes a failed build. It is settled if the cause is known to be no variation.
 func (j *job) failure(b *Build) (failure *report.Error, settled bool) {
-	failure = b.outcome.failure(b.Name)
-	for _, path := range slices.Backward(b.copy.LeftBehind(b.trace, b.log)) {
-		failure.Denials = slices.Insert(failure.Denials, 0, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + report.ShellWords([]string{path})})
-	}
+	failure = b.failure(b.Name)
+	ignored := b.ignored(b.log)
+	failure.Denials = append(ignored, failure.Denials...)
 	switch fault := scriptFault(b); {
 	case b.timeout != 0:
 	case j.diskFull(b):
 		failure.Cause, failure.Next = failure.Cause+", because the disk is full", freeSpace
-	case fault != nil && !slices.ContainsFunc(failure.Denials, func(d report.Denial) bool { return d.Kind == "ignored" }):
+	case fault != nil && len(ignored) == 0:
 		failure.Cause, failure.Next = failure.Cause+", because "+fault.Cause, fault.Next
 	default:
 		// A refused write is often harmless, as with a cache, so it settles nothing.
-		return failure, slices.ContainsFunc(failure.Denials, func(d report.Denial) bool { return d.Kind == "ignored" || wayRound[sandbox.DenialKind(d.Kind)] != "" })
+		return failure, len(ignored) > 0 || failure.Next != ""
 	}
 	return failure, true
+}
+
+// ignored lists the files that git ignores, and that the build or its log asked for.
+func (b *Build) ignored(log string) []report.Denial {
+	// make looks for its file in a listing, and does not say which names it missed.
+	if strings.Contains(log, "no makefile found") || strings.Contains(log, "No rule to make target") {
+		log += " GNUmakefile makefile Makefile"
+	}
+	var denials []report.Denial
+	for _, path := range b.copy.LeftBehind(b.trace, log) {
+		denials = append(denials, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + report.ShellWords([]string{path})})
+	}
+	return denials
+}
+
+// explainStart says so if a command was not found because git ignores it.
+func (b *Build) explainStart(err error) error {
+	if start, ok := errors.AsType[*sandbox.StartError](err); ok {
+		if ignored := b.ignored(start.Program); len(ignored) > 0 {
+			return &report.Error{Cause: "cannot run " + start.Program + ", which is not in the copy", Denials: ignored}
+		}
+	}
+	return err
 }
 
 func (j *job) diskFull(b *Build) bool {

@@ -99,17 +99,30 @@ func keep(b *Build, artifacts []string, folder string) error {
 	if err := errors.Join(os.RemoveAll(folder), os.RemoveAll(folder+".log"), CopyFile(b.logFile, folder+".log")); err != nil {
 		return err
 	}
-	// Packages lie beside their source, and need no folder of their own if they are all there is.
-	above := "_parent/"
-	if !slices.ContainsFunc(artifacts, filepath.IsLocal) {
-		above = ""
-	}
-	for _, path := range artifacts {
-		if err := CopyFile(filepath.Join(b.Tree, path), filepath.Join(folder, strings.ReplaceAll("/"+path, "/../", "/"+above))); err != nil {
+	for i, name := range keptNames(artifacts) {
+		if err := CopyFile(filepath.Join(b.Tree, artifacts[i]), filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// keptNames gives artifacts names that stay within a folder. Packages lie beside
+// their source, and need no folder of their own if they are all there is.
+func keptNames(artifacts []string) []string {
+	allBeside := !slices.ContainsFunc(artifacts, filepath.IsLocal)
+	var names []string
+	for _, path := range artifacts {
+		if allBeside {
+			path = strings.TrimPrefix(path, "../")
+		}
+		levels := 0
+		for ; strings.HasPrefix(path, "../"); levels++ {
+			path = path[len("../"):]
+		}
+		names = append(names, strings.Repeat("_parent/", levels)+path)
+	}
+	return names
 }
 
 // CopyFile copies a file, a link or a bare folder, and makes the folders above it.

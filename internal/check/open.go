@@ -72,7 +72,7 @@ func (j *job) choose(ctx context.Context) error {
 	host := variations.Inspect(j.Root)
 	if slices.Contains(vary, variations.Locales) && j.Second.Locale.Name == "" {
 		step := j.Progress.Step("making a locale")
-		host.FindLocale(ctx, j.Root)
+		host.FindLocale(ctx, j.Root, j.space.Source())
 		step.Done("done")
 	}
 	j.request = variations.Request{

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ func (j *job) reveal(builds pair) bool {
 			if denial.Kind != sandbox.DeniedHidden || b.trace.ExitCode == 0 || b.timeout != 0 || len(j.revealed) == maxRevealed {
 				continue
 			}
-			if folder := topmost(denial.Target); !slices.Contains(j.revealed, folder) && !strings.HasPrefix(j.space.Dir()+"/", folder+"/") {
+			if folder := topmost(denial.Target, j.space.Dir()); folder != "" && !slices.Contains(j.revealed, folder) {
 				j.revealed = append(j.revealed, folder)
 			}
 		}
@@ -27,14 +28,15 @@ func (j *job) reveal(builds pair) bool {
 	return len(j.revealed) > known
 }
 
-// topmost returns the entry of a temporary folder that holds path, since a tool
-// needs the files around it.
-func topmost(path string) string {
-	for _, temporary := range []string{"/tmp/", "/var/tmp/", "/dev/shm/"} {
-		if rest, ok := strings.CutPrefix(path, temporary); ok {
-			name, _, _ := strings.Cut(rest, "/")
-			return temporary + name
+// topmost returns the highest folder around path that is neither a temporary
+// folder itself nor holds the scratch space, since a tool needs the files near it.
+func topmost(path, scratch string) string {
+	top := ""
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, path) || strings.HasPrefix(scratch+"/", path+"/") {
+			break
 		}
+		top = path
 	}
-	return path
+	return top
 }

@@ -76,7 +76,8 @@ func exists(path string) bool {
 // build to dir, as they would in a checkout that lay there.
 func (s sourcePaths) redirect(env variations.Env, dir string) variations.Env {
 	for i, pair := range env {
-		if name, value, ok := strings.Cut(pair, "="); ok && name != "HOME" {
+		// Scratch space may lie in the source, and a path that leads there is done with.
+		if name, value, ok := strings.Cut(pair, "="); ok && name != "HOME" && !strings.Contains(value, dir) {
 			env[i] = name + "=" + s.replace(value, dir)
 		}
 	}
