@@ -46,6 +46,7 @@ func TestArtifacts(t *testing.T) {
 		"made again":     {elf + "a.o", elf + "a.o; cp a.o b", Options{}, "a.o b", ""},
 		"tool":           {"cp /bin/touch tool", "./tool b", Options{}, "b", ""},
 		"unrelated":      {elf + "blob.o; echo 'b:; touch b' > Makefile", "make", Options{}, "b", ""},
+		"new makefile":   {elf + "a.o; touch a.c", "echo 'b: a.o; touch b' > Makefile; touch -d @1 a.c; make", Options{}, "", "as it found a.o"},
 		"old archive":    {"touch a.tar; printf 'b: a.tar; touch b\na.tar:; tar cf a.tar Makefile' > Makefile", "make", Options{}, "", "as it found a.tar"},
 		"python ran":     {"touch m.py", "env -u PYTHONDONTWRITEBYTECODE /usr/bin/python3 -c 'import m'", Options{}, "", "only empty folders or its own records"},
 	} {

@@ -33,10 +33,10 @@ func newTimeline(times []time.Time, clock time.Time) timeline {
 	const margin = 2 * time.Second
 	step := min(time.Second, (CheckoutSpan-margin)/time.Duration(len(t.old)+1))
 	at := clock.Add(-margin)
-	for i := len(t.old) - 1; i >= 0; i-- {
+	for i, old := range slices.Backward(t.old) {
 		t.moved[i] = at
 		if i > 0 {
-			at = at.Add(-min(step, t.old[i].Sub(t.old[i-1])))
+			at = at.Add(-min(step, old.Sub(t.old[i-1])))
 		}
 	}
 	return t

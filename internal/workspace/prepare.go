@@ -37,13 +37,14 @@ func (w *Workspace) prepare(ctx context.Context, policy sandbox.Policy, command 
 	if err != nil || trace.ExitCode != 0 {
 		return b, trace, err
 	}
-	w.source, w.home = b.asSource(), b.home.Inherit(b.Real.Home, w.options.Network)
+	compiled := ranCompiler(trace)
+	w.source, w.home = b.asSource(compiled), b.home.Inherit(b.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
 	return b, trace, nil
 }
 
 // asSource makes a source of the tree that a build left.
-func (b *Build) asSource() *source {
+func (b *Build) asSource(compiled bool) *source {
 	old := b.source
 	s := &source{
 		top: b.layout.Tree, prefix: old.prefix, root: b.after.Find(b.inSlot(b.layout.Tree)),
@@ -53,7 +54,6 @@ func (b *Build) asSource() *source {
 		s.root = &tree.Node{Mode: old.root.Mode}
 	}
 	workTrees := slices.Collect(maps.Keys(old.repositories))
-	compiled := ranCompiler(b.trace)
 	s.root.Marks = old.root.Marks
 	for dir, node := range s.root.All() {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/sandbox"
 )
 
 // maxScript is how much of a script or makefile is searched.
@@ -34,7 +35,7 @@ func CheckInputs(builds ...*Build) error {
 
 	stale, how := first.usedStale(uses)
 	if len(stale) == 0 {
-		stale, how = first.keptStale(uses), "the build left as it found"
+		stale, how = first.keptStale(), "the build left as it found"
 	}
 	if len(stale) == 0 {
 		return nil
@@ -65,14 +66,8 @@ func (b *Build) usedStale(uses []use) (stale []string, how string) {
 
 // keptStale lists what make or ninja could have built, and found up to date. That
 // takes no more than a stat, so the trace does not show it.
-func (b *Build) keptStale(uses []use) []string {
-	recipes := map[string]bool{}
-	for _, u := range uses {
-		if slices.Contains([]string{"make", "gmake", "bmake", "ninja", "samu", "scons"}, path.Base(u.process.Program)) {
-			recipes[u.name] = true
-		}
-	}
-	artifacts := b.workspace.artifacts
+func (b *Build) keptStale() []string {
+	recipes, artifacts := b.recipes(), b.workspace.artifacts
 	if len(recipes) == 0 && artifacts == nil {
 		return nil
 	}
@@ -92,17 +87,33 @@ func (b *Build) keptStale(uses []use) []string {
 	if len(kept) == 0 || artifacts != nil {
 		return kept
 	}
-	return b.source.buildable(kept, slices.Collect(maps.Keys(recipes)))
+	return b.buildable(kept, recipes)
+}
+
+// recipes lists the files of the tree that make or its like read.
+func (b *Build) recipes() []string {
+	read := map[string]bool{}
+	for _, process := range b.trace.Processes {
+		if !slices.Contains([]string{"make", "gmake", "bmake", "ninja", "samu", "scons"}, path.Base(process.Program)) {
+			continue
+		}
+		for _, access := range process.Accesses {
+			if name, ok := b.inTree(access.File); ok && access.Kind == sandbox.Read {
+				read[name] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(read))
 }
 
 // buildable picks the files that the source has the means to make. An archive must
 // be the target of a rule. For a compiled file it is enough to be named in a recipe
 // or to have a source file of its name.
-func (s *source) buildable(names, recipes []string) []string {
+func (b *Build) buildable(names, recipes []string) []string {
 	words, targets := map[string]bool{}, map[string]bool{}
 	word := regexp.MustCompile(`([\w.+-]+)( *:)?`)
 	for _, recipe := range recipes {
-		for _, match := range word.FindAllStringSubmatch(tree.Head(s.top, recipe, maxScript), -1) {
+		for _, match := range word.FindAllStringSubmatch(tree.Head(b.RealPath(b.layout.Tree), recipe, maxScript), -1) {
 			words[match[1]] = true
 			targets[match[1]] = targets[match[1]] || match[2] != ""
 		}
@@ -115,7 +126,7 @@ func (s *source) buildable(names, recipes []string) []string {
 		stem, _, _ := strings.Cut(base, ".")
 		return !words[base] && !words[stem] && !slices.ContainsFunc(
 			[]string{".c", ".cc", ".cpp", ".cxx", ".s", ".S", ".f", ".f90", ".rs", ".go", ".java"},
-			func(extension string) bool { return s.names()[stem+extension] })
+			func(extension string) bool { return b.source.names()[stem+extension] })
 	})
 }
 

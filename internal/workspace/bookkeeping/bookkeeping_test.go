@@ -37,6 +37,8 @@ func TestRecordsAreKnownAndShippedFilesCount(t *testing.T) {
 		{"target/release/libx.rlib", "", ""},
 		{"target/release/build/x-1/out/x.bash", "", ""},
 		{"target/release/x.d", "/w/target/release/x: /w/src/main.rs\n", "make"},
+		{"target/release/x", "", ""},
+		{"notes.d", "built.on: host.example.org\n", ""},
 		{"x.d", "x.o: \\\n x.c x.h\n", "make"},
 		{"import.d", "import std.stdio: writeln;\n", ""},
 		{"header.d", "// made by gen.sh: /w/gen.sh\n", ""},

@@ -26,7 +26,7 @@ func rules() []rule {
 		{"libtool", autoconf, "**/.libs/*.la", says("\ninstalled=no\n")},
 
 		{"cmake", cmake, "{CMakeCache.txt,compile_commands.json,install_manifest*.txt,CPackConfig.cmake,CPackSourceConfig.cmake,DartConfiguration.tcl}", nil},
-		{"cmake", cmake, "{.cmake/api,Testing,_CPack_Packages}/**", nil},
+		{"cmake", cmake, "{.cmake/api,Testing/Temporary,_CPack_Packages}/**", nil},
 		{"cmake", cmake, "**/CMakeFiles/**", isNoTargetObject},
 		{"cmake", cmake, "**/{cmake_install.cmake,CTestTestfile.cmake}", says("# Install script for directory", "# CMake generated Testfile")},
 		{"cmake", cmake, "**/{Makefile,*.ninja}", says("# CMAKE generated file")},
@@ -90,17 +90,18 @@ func isNoTargetObject(f file) bool {
 	return folder != "Export" && (!strings.HasSuffix(folder, ".dir") || path.Ext(rest) != ".o")
 }
 
-// isDependencyList knows a make rule with no recipe, as `cc -MD` and rustc write,
-// from a D source file or a DTrace script.
+// isDependencyList knows a make rule for an object or for a file beside it, as `cc -MD`
+// and rustc write, from a D source file or a DTrace script.
 func isDependencyList(f file) bool {
 	head := f.head()
 	for strings.HasPrefix(head, "#") {
 		_, head, _ = strings.Cut(head, "\n")
 	}
 	first, _, _ := strings.Cut(strings.ReplaceAll(head, "\\\n", " "), "\n")
-	targets, sources, found := strings.Cut(first, ": ")
-	return found && !strings.ContainsAny(first, `;{}"`) && !strings.HasPrefix(first, "//") && !strings.HasPrefix(first, "/*") &&
-		strings.ContainsAny(targets, "./") && strings.ContainsAny(sources, "./")
+	targets, _, found := strings.Cut(first, ": ")
+	target, _, _ := strings.Cut(targets, " ")
+	isObject := slices.Contains([]string{".o", ".obj", ".lo", ".gch", ".pch"}, path.Ext(target))
+	return found && (isObject || target != "" && f.root.Find(f.dir).Has(path.Base(target)))
 }
 
 // isToolCache tells bytecode that Python cached while it ran a file of the source from

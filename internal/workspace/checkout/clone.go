@@ -148,7 +148,7 @@ func (r *Repository) ObjectDirs() []string {
 	// Git follows alternates no further than this.
 	const maxDirs = 64
 	dirs := []string{filepath.Join(r.common, "objects")}
-	for i := 0; i < min(len(dirs), maxDirs); i++ {
+	for i := 0; i < len(dirs) && i < maxDirs; i++ {
 		text, _ := os.ReadFile(filepath.Join(dirs[i], "info/alternates"))
 		for line := range strings.Lines(string(text)) {
 			if dir := resolve(dirs[i], strings.TrimRight(line, "\n")); exists(dir) && !slices.Contains(dirs, dir) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 )
 
@@ -64,7 +66,21 @@ func (h *Home) Environment(env []string, places Places) []string {
 			result = append(result, name+"="+own[name])
 		}
 	}
+	if lookup(result, "CARGO_TARGET_DIR") == "" && cargoWritesOutside(places.Source) {
+		result = append(result, "CARGO_TARGET_DIR=target")
+	}
 	return append(result, h.switches...)
+}
+
+// cargoWritesOutside tells whether a project's own configuration names a fixed folder for cargo's output.
+func cargoWritesOutside(source string) bool {
+	var config struct {
+		Build struct {
+			TargetDir string `toml:"target-dir"`
+		}
+	}
+	text, err := os.ReadFile(filepath.Join(source, ".cargo/config.toml"))
+	return err == nil && toml.Unmarshal(text, &config) == nil && filepath.IsAbs(config.Build.TargetDir)
 }
 
 // cargoTarget keeps cargo's output in the tree, where it is compared. The path is

@@ -45,14 +45,14 @@ func (h *Home) furnish(ctx context.Context, s store, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}
-	if s.units != "" && used && (h.online || s.restless) {
-		return shadow(ctx, from, to, s.units)
+	if s.added || s.units != "" && used && (h.online || s.restless) {
+		return s.shadow(ctx, from, to)
 	}
 	return os.Symlink(from, to)
 }
 
 // shadow makes a writable likeness of a store: its units are links, and the rest is copied.
-func shadow(ctx context.Context, from, to, units string) error {
+func (s store) shadow(ctx context.Context, from, to string) error {
 	from, err := filepath.EvalSymlinks(from)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func shadow(ctx context.Context, from, to, units string) error {
 		// `mvn install` writes over the files of a version that it installed before.
 		installed := isInstalled(from, path, dir)
 		for _, child := range dir.Children {
-			if path := tree.Join(path, child.Name); !installed && doublestar.MatchUnvalidated(units, path) {
+			if path := tree.Join(path, child.Name); !installed && s.isUnit(path, child) {
 				child.LinkTo(filepath.Join(from, path))
 			}
 		}
@@ -73,6 +73,11 @@ func shadow(ctx context.Context, from, to, units string) error {
 		return nil
 	}
 	return err
+}
+
+func (s store) isUnit(path string, node *tree.Node) bool {
+	const large = 1 << 20
+	return doublestar.MatchUnvalidated(s.units, path) || s.added && node.IsFile() && node.Size > large
 }
 
 // isInstalled tells whether a folder is a version in a Maven repository that was built on this machine.

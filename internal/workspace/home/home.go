@@ -86,15 +86,16 @@ func (h *Home) locate(path string) string {
 func (h *Home) Roots() []string { return slices.Sorted(maps.Values(h.roots)) }
 
 // Inherit returns a Home that takes its contents from dir, which h furnished and a
-// command then added to. All but compiled results is passed on.
-func (h *Home) Inherit(dir string, online bool) *Home {
+// command then added to. All but compiled results is passed on. compiled tells
+// whether the command ran a compiler.
+func (h *Home) Inherit(dir string, online, compiled bool) *Home {
 	next := &Home{roots: map[string]string{".": dir}, stores: stores(), online: online, uses: h.uses, switches: h.switches}
-	known := compiledCaches()
+	known := notInherited(compiled)
 	for _, store := range next.stores {
 		known = append(known, store.path)
 	}
 	for _, path := range additions(dir, ".", known) {
-		next.stores = append(next.stores, store{path: path})
+		next.stores = append(next.stores, store{path: path, added: true})
 	}
 	return next
 }

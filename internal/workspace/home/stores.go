@@ -14,6 +14,8 @@ type store struct {
 	users []string
 	// restless marks a store whose tool writes to it even when it downloads nothing.
 	restless bool
+	// added marks what a prepared home has beside the known stores. Its large files are its units.
+	added bool
 	// login marks credentials, which only a command with the network gets.
 	login bool
 }
@@ -61,10 +63,17 @@ func stores() []store {
 	return all
 }
 
-// compiledCaches lists the folders of a prepared home that builds do not inherit,
-// apart from the stores in them.
-func compiledCaches() []string {
-	return []string{".cache", ".ccache", ".gradle", ".npm", ".cargo", ".m2", ".stack", ".cabal/store", ".conan2", ".config/go", ".config/ccache", ".config/sccache"}
+// notInherited lists the folders of a prepared home that builds do not get, apart
+// from the stores in them. Once a compiler has run, no cache is above suspicion.
+func notInherited(compiled bool) []string {
+	paths := []string{".ccache", ".gradle", ".npm", ".cargo", ".m2", ".stack", ".cabal/store", ".conan2", ".config/go", ".config/ccache", ".config/sccache"}
+	if compiled {
+		return append(paths, ".cache")
+	}
+	for _, name := range []string{"go-build", "ccache", "sccache", "zig", "bazel", "dune", "pip", "uv", "deno", "turbo"} {
+		paths = append(paths, ".cache/"+name)
+	}
+	return paths
 }
 
 // setting is a line of a configuration file that moves a store or a cache. The

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/workspace/tree"
@@ -43,7 +45,7 @@ func New(parents []string, avoid string) (*Space, error) {
 			outside = append(outside, parent)
 		}
 	}
-	if all := append(outside, inside...); len(all) > 0 {
+	if all := slices.Concat(outside, inside); len(all) > 0 {
 		sweep(all[0])
 		return create(all[0])
 	}
@@ -123,14 +125,15 @@ func Is(dir string) bool {
 // Close removes the space. The lock goes last, so a removal that is cut short is swept later.
 func (s *Space) Close() error {
 	defer func() { _ = s.lock.Close() }()
+	claims := s.removeClaims()
+	var group errgroup.Group
 	entries, _ := os.ReadDir(s.Dir)
-	err := s.removeClaims()
 	for _, entry := range entries {
 		if entry.Name() != lockName {
-			err = errors.Join(err, tree.Remove(filepath.Join(s.Dir, entry.Name())))
+			group.Go(func() error { return tree.Remove(filepath.Join(s.Dir, entry.Name())) })
 		}
 	}
-	if err != nil {
+	if err := errors.Join(claims, group.Wait()); err != nil {
 		return err
 	}
 	return tree.Remove(s.Dir)

@@ -5,18 +5,9 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// Look is the permissions and times of a copy.
-type Look struct {
-	Perm         uint32
-	ATime, MTime time.Time
-	// Unshared gives a hard link a file of its own.
-	Unshared bool
-}
 
 // Copier says how to copy a tree.
 type Copier struct {
@@ -54,11 +45,15 @@ type hardLink struct {
 	path string
 }
 
-// Copy copies what a scan of the folder from found to the new folder to.
+// Copy copies what a scan found at from to the new path to.
 func (c Copier) Copy(ctx context.Context, root *Node, from, to string) (Copied, error) {
 	job := &copying{Copier: c, workers: newPool(), links: map[[2]uint64]*hardLink{}}
 	job.copied.Stamps = map[*Node]Stamp{}
-	err := job.dir(ctx, root, ".", place{cwd(), from}, place{cwd(), to})
+	visit := job.dir
+	if !root.IsDir() {
+		visit = job.node
+	}
+	err := visit(ctx, root, ".", place{cwd(), from}, place{cwd(), to})
 	return job.copied, err
 }
 
@@ -146,7 +141,8 @@ func (c *copying) file(node *Node, path string, from, to place) error {
 		return from.fail("open", err)
 	}
 	defer func() { _ = unix.Close(source) }()
-	target, err := unix.Openat(to.dir.fd, to.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	look := c.look(node)
+	target, err := unix.Openat(to.dir.fd, to.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, look.Perm&0o777)
 	if err != nil {
 		return to.fail("create", err)
 	}
@@ -158,10 +154,10 @@ func (c *copying) file(node *Node, path string, from, to place) error {
 		}
 		err = c.content(source, target, min(node.Size, stat.Size), node.sparse, !changed)
 	}
-	if err := errors.Join(err, unix.Close(target)); err != nil {
-		return to.fail("write", err)
+	if err == nil {
+		err = c.finishOpen(node, look, target)
 	}
-	return c.finish(node, to)
+	return to.fail("write", errors.Join(err, unix.Close(target)))
 }
 
 func (c *copying) symlink(node *Node, path string, from, to place) error {
@@ -181,43 +177,6 @@ func (c *copying) symlink(node *Node, path string, from, to place) error {
 		return to.fail("symlink", err)
 	}
 	return c.finish(node, to)
-}
-
-func (c *copying) look(node *Node) Look {
-	if c.Look == nil {
-		return Look{Perm: node.Mode, ATime: node.MTime, MTime: node.MTime}
-	}
-	return c.Look(node)
-}
-
-// finish gives a copy its look and records its stamp.
-func (c *copying) finish(node *Node, to place) error {
-	look := c.look(node)
-	perm := look.Perm&0o7777 | unix.S_IRUSR
-	if node.IsDir() {
-		perm |= unix.S_IRWXU
-	}
-	if node.Type() != unix.S_IFLNK {
-		if err := unix.Fchmodat(to.dir.fd, to.name, perm, 0); err != nil {
-			return to.fail("chmod", err)
-		}
-	}
-	times := []unix.Timespec{timespec(look.ATime), timespec(look.MTime)}
-	if err := unix.UtimesNanoAt(to.dir.fd, to.name, times, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return to.fail("set the times of", err)
-	}
-	var stat unix.Stat_t
-	if err := unix.Fstatat(to.dir.fd, to.name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return to.fail("stat", err)
-	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.copied.Stamps[node] = stampOf(&stat)
-	return nil
-}
-
-func timespec(t time.Time) unix.Timespec {
-	return unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())}
 }
 
 func (c *copying) noteChange(path string) {

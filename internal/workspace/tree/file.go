@@ -43,19 +43,22 @@ func Head(root, path string, n int64) string {
 // AwaitTick returns once a change below dir would get a later [Stamp] than any
 // before the call. Most file systems read a clock that moves every few milliseconds.
 func AwaitTick(dir string) error {
-	var first, now unix.Stat_t
-	for stat := &first; ; stat = &now {
-		if err := errors.Join(unix.Utimes(dir, nil), unix.Stat(dir, stat)); err != nil {
-			return err
-		}
-		if stat == &first {
-			continue
-		}
-		if now.Ctim != first.Ctim {
-			return nil
+	touch := func() (Stamp, error) {
+		var stat unix.Stat_t
+		err := errors.Join(unix.Utimes(dir, nil), unix.Stat(dir, &stat))
+		return stampOf(&stat), err
+	}
+	// The coarsest clock in use, FAT's, moves every two seconds.
+	deadline := time.Now().Add(2 * time.Second)
+	first, err := touch()
+	for err == nil && time.Now().Before(deadline) {
+		var now Stamp
+		if now, err = touch(); now != first {
+			break
 		}
 		time.Sleep(time.Millisecond)
 	}
+	return err
 }
 
 // Equal tells whether the files at one path below two roots can be read and have the same bytes.

@@ -11,11 +11,13 @@ import (
 // seldom meet at the folder's lock, few enough that a flat tree is shared out.
 const batchSize = 512
 
+const maxWorkers = 32
+
 // pool bounds the goroutines of a recursive walk.
 type pool chan struct{}
 
 // newPool has more workers than cores, since those that wait for a subfolder or the disk use none.
-func newPool() pool { return make(pool, min(2*runtime.GOMAXPROCS(0), 32)) }
+func newPool() pool { return make(pool, min(2*runtime.GOMAXPROCS(0), maxWorkers)) }
 
 // each calls visit on every node and waits. A job that finds no free worker runs
 // in the caller, so nested calls cannot deadlock.

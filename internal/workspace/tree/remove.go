@@ -9,7 +9,10 @@ import (
 
 // Remove deletes a path with all below it, read-only folders included. It follows
 // no links, and a path that is gone is no error.
-func Remove(path string) error { return remove(newPool(), cwd(), path) }
+func Remove(path string) error {
+	// Freeing a file's blocks may wait for the disk, which is best done by many at once.
+	return remove(make(pool, maxWorkers), cwd(), path)
+}
 
 func remove(workers pool, parent folder, name string) error {
 	err := unix.Unlinkat(parent.fd, name, 0)

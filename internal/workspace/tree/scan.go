@@ -20,11 +20,14 @@ type Scanner struct {
 	Forgive bool
 }
 
-// Scan lists the folder at root. Files that vanish meanwhile, sockets and devices are left out.
+// Scan lists what is at root. Files that vanish meanwhile, sockets and devices are left out.
 func (s Scanner) Scan(ctx context.Context, root string) (*Node, error) {
 	node := &Node{Name: root}
 	if err := s.stat(cwd(), node); err != nil {
 		return nil, err
+	}
+	if !node.IsDir() {
+		return node, nil
 	}
 	return node, s.scan(ctx, newPool(), cwd(), ".", node)
 }
