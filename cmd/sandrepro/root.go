@@ -17,19 +17,12 @@ import (
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		newCheckCommand(),
-
 		newRunCommand(),
-
 		newDiffCommand(),
-
 		newVerifyCommand(),
-
 		newReportCommand(),
-
 		newVariationsCommand(),
-
 		newReprotestCommand(),
-
 		newManCommand(),
 	}
 }

@@ -47,6 +47,13 @@ func TestStatusAndOutputOfCommandLines(t *testing.T) {
 	}
 }
 
+func TestTheNameReprotestChoosesThatCommand(t *testing.T) {
+	_, want := executeLine(t, "sandrepro", "reprotest", "--help")
+	if status, got := executeLine(t, "/usr/bin/reprotest", "--help"); status != 0 || got != want {
+		t.Errorf("exits %d with\n%s\nwant\n%s", status, got, want)
+	}
+}
+
 func TestReportWritesEachOutput(t *testing.T) {
 	page, junit := filepath.Join(t.TempDir(), "r.html"), filepath.Join(t.TempDir(), "r.xml")
 	if status, output := executeLine(t, "sandrepro", "report", storedReport, "-o", page, "-o", junit); status != 0 || output != "" {
