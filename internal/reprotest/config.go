@@ -33,7 +33,7 @@ func readConfig(path string, flags *pflag.FlagSet) ([]string, error) {
 	return argv, nil
 }
 
-// configFlags returns errors that begin with their line's number.
+// configFlags tries each value on flags, and returns errors that begin with their line's number.
 func configFlags(text string, flags *pflag.FlagSet) ([]string, error) {
 	settings, err := parseINI(text)
 	if err != nil {
@@ -56,6 +56,9 @@ func configFlags(text string, flags *pflag.FlagSet) ([]string, error) {
 			if truth, ok := iniBoolean(value); ok && flag.Value.Type() == "bool" {
 				value = truth
 			}
+			if err := flag.Value.Set(value); err != nil {
+				return nil, fmt.Errorf("%d: %.100q is no %s, as %s needs: quotes and comments count as part of a value", s.line, value, flag.Value.Type(), s.key)
+			}
 			argv = append(argv, "--"+s.key+"="+strings.ReplaceAll(value, "%%", "%"))
 		}
 	}
@@ -72,7 +75,8 @@ func iniBoolean(value string) (string, bool) {
 func parseINI(text string) ([]setting, error) {
 	var settings []setting
 	inSection, keyIndent := false, -1
-	for i, raw := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	for i, raw := range strings.Split(text, "\n") {
 		line := strings.TrimSpace(raw)
 		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
 		separator := strings.IndexAny(line, "=:")

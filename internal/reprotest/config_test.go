@@ -30,6 +30,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":    sampleConfig,
 		"Windows":  "\ufeff" + strings.ReplaceAll(sampleConfig, "\n", "\r\n"),
+		"old Mac":  strings.ReplaceAll(sampleConfig, "\n", "\r"),
 		"tabs":     strings.ReplaceAll(sampleConfig, "  ", "\t"),
 		"indented": strings.ReplaceAll(sampleConfig, "\n", " \n    "),
 		"titles":   strings.ReplaceAll(sampleConfig, "[basics]", "[Basic options]"),
@@ -42,12 +43,13 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 
 func TestConfigRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"verbosity = 1":                 "1: a key stands before any section",
-		"[basis]":                       "1: unknown section",
-		"[basics]\nstore = x":           `2: unknown key "store"`,
-		"[basics]\nvariations =\nhome":  "3: \"home\" is not KEY = VALUE",
-		"[basics]\nstore_dir = %(x)s/y": "2: store-dir refers to another key",
-		"[\x00b\x00":                    "1: the file is not UTF-8",
+		"verbosity = 1":                  "1: a key stands before any section",
+		"[basics]\nverbosity = 1 # more": `2: "1 # more" is no int`,
+		"[basis]":                        "1: unknown section",
+		"[basics]\nstore = x":            `2: unknown key "store"`,
+		"[basics]\nvariations =\nhome":   "3: \"home\" is not KEY = VALUE",
+		"[basics]\nstore_dir = %(x)s/y":  "2: store-dir refers to another key",
+		"[\x00b\x00":                     "1: the file is not UTF-8",
 	} {
 		if _, err := configFlags(text, new(arguments).newFlagSet()); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

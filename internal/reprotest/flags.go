@@ -115,7 +115,7 @@ func parseArguments(argv []string) (*arguments, error) {
 	if err != nil || a.configFile == "" {
 		return a, err
 	}
-	configured, err := readConfig(a.configFile, a.flags)
+	configured, err := readConfig(a.configFile, new(arguments).newFlagSet())
 	if err != nil {
 		return nil, err
 	}
