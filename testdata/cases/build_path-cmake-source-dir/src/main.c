@@ -1,0 +1,2 @@
+#include "gauge.h"
+int main(void) { return puts(THEME_DIR) < 0; }

@@ -1,0 +1,4 @@
+CFLAGS = -O1
+
+out/w: main.c
+	gcc $(CFLAGS) -o $@ $(CURDIR)/main.c

@@ -1,0 +1,4 @@
+// Package pulley lifts things.
+package pulley
+
+//go:generate go run gen.go

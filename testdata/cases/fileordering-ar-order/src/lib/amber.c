@@ -1,0 +1,1 @@
+int amber(void) { return 5; }

@@ -1,0 +1,1 @@
+int ember(void) { return 5; }

@@ -1,0 +1,5 @@
+BEGIN {
+    base = ENVIRON["HOME"]
+    count = 0
+}
+{ sub(/~/, base); print }

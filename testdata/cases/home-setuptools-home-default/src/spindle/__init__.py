@@ -1,0 +1,3 @@
+import os
+
+SETTINGS = os.path.expanduser("~/.spindle")

@@ -1,0 +1,5 @@
+include!(concat!(env!("OUT_DIR"), "/host.rs"));
+
+fn main() {
+    println!("{HOST}");
+}

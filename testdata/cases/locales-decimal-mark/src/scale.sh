@@ -1,0 +1,3 @@
+echo '#define W 1'
+
+printf '#define SCALE %.2f\n' 3

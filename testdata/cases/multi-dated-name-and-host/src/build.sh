@@ -1,0 +1,7 @@
+#!/bin/sh
+set -eu
+mkdir -p out
+d=w-$(date -u +%Y%m%d)
+
+
+hostname > "out/$d.txt"

@@ -1,0 +1,5 @@
+#!/bin/sh
+set -eu
+mkdir -p out
+
+env > out/env.txt

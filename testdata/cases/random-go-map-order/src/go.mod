@@ -1,0 +1,3 @@
+module example.com/crank
+
+go 1.21

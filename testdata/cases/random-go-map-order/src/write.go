@@ -1,0 +1,5 @@
+package main
+
+import "syscall"
+
+func write(text string) { syscall.Write(1, []byte(text)) }

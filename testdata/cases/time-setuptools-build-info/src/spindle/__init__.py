@@ -1,0 +1,5 @@
+import time
+
+
+def uptime(start):
+    return time.time() - start

@@ -1,0 +1,7 @@
+product=crank
+
+release_id() {
+    serial=$(date +%s)
+
+    echo "$product-$serial"
+}

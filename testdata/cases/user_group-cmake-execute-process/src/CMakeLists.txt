@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+project(gauge C)
+include(cmake/Provenance.cmake)
+add_executable(gauge main.c)
+target_compile_definitions(gauge PRIVATE MAKER="${GAUGE_MAKER}" ARCH="${GAUGE_ARCH}")

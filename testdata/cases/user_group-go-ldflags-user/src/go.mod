@@ -1,0 +1,3 @@
+module example.com/pulley
+
+go 1.21

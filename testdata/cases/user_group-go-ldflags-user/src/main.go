@@ -1,0 +1,5 @@
+package main
+
+var version, builder string
+
+func main() { println(version, builder) }
