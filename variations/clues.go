@@ -1,6 +1,10 @@
 package variations
 
-import "github.com/sandrepro/sandrepro/sandbox"
+import (
+	"strings"
+
+	"github.com/sandrepro/sandrepro/sandbox"
+)
 
 // Random is the cause of what differs though nothing is varied. It has clues
 // like a variation's.
@@ -120,6 +124,8 @@ func list[T any](items ...T) []T { return items }
 // variableCall matches the reading of environment variables, in any language.
 func variableCall(names string, reader Reader) Call {
 	pattern := `\$[{(]?(?:` + names + `)\b|["'{](?:` + names + `)["'}]|\benv\.(?:` + names + `)\b`
+	sets := `(?:` + names + `)["']?[\]}]\s*=[^=~]|(?i:setenv)\(["'](?:` + names + `)["']`
+	reader.Unless = strings.TrimSuffix(sets+"|"+reader.Unless, "|")
 	return Call{Pattern: pattern, Silent: true, Reader: reader}
 }
 

@@ -121,7 +121,7 @@ func (s *search) byCommand(step *step, command *variations.Command, clues *varia
 func (s *search) byCalls(step *step, script *script, ran bool, clues *variations.Clues) (found []candidate) {
 	n := &s.graph.nodes[step.process]
 	for _, call := range clues.Calls {
-		if !ran && !(call.Compiled && isIn(n.name, "cc1 cc1plus clang clang++ cpp rustc")) {
+		if expanded := call.Compiled && isIn(n.name, "cc1 cc1plus clang clang++ cpp rustc"); !ran && !expanded {
 			continue
 		}
 		score, ok := s.fit(&call.Reader, step)

@@ -21,7 +21,7 @@ type encoding struct {
 var encodings = [...]encoding{
 	{func(b byte) bool { return b == 0 || inLine(b) || b == '\n' }, decodeWide},
 	{func(b byte) bool { return isAlnum(b) || strings.IndexByte("+/-_\n", b) >= 0 }, decodeBase64},
-	{func(b byte) bool { return isHexDigit(b) }, decodeHex},
+	{isHexDigit, decodeHex},
 	{func(b byte) bool { return isHexDigit(b) || strings.IndexByte("x\\, \t\n", b) >= 0 }, decodeList},
 }
 

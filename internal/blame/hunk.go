@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -167,7 +168,7 @@ func (c *change) remainder() leak {
 			l.at[side] = span{pieces[0].start, pieces[len(pieces)-1].end}
 		}
 	}
-	if c.diff.Kind == diffing.Binary && !(c.inString(0) && c.inString(1)) {
+	if c.diff.Kind == diffing.Binary && (!c.inString(0) || !c.inString(1)) {
 		l.shape = noise
 	}
 	return l
@@ -177,5 +178,7 @@ func (c *change) remainder() leak {
 func (c *change) inString(side int) bool {
 	const shortest = 6
 	at := lineAround(c.data[side], c.at[side], shortest)
-	return at.len() >= shortest && readable(c.data[side][at.start:at.end])
+	// Some locales write letters that are not UTF-8.
+	text := bytes.ToValidUTF8(c.data[side][at.start:at.end], nil)
+	return at.len() >= shortest && len(text) >= at.len()*7/8 && readable(text)
 }

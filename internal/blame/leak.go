@@ -46,7 +46,9 @@ type leak struct {
 
 	shape shape
 	// guess is a cause that the value fits, but too loosely to settle it.
-	guess string
+	// A good one is taken if a line that reads that cause feeds the leak.
+	guess     string
+	goodGuess bool
 	// follows names the file or member whose difference this one merely reflects.
 	follows string
 	// decoded is the same leak in the plain text, if the stretch is encoded.

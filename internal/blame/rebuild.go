@@ -3,6 +3,7 @@ package blame
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -74,9 +75,13 @@ func (q *inquiry) note(l leak) leak {
 // settle returns the leak once for each of its causes.
 func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 	scores := q.locator.suspicions(&l, q.in.Varied)
-	if l.guess != "" && scores[l.guess] >= sure {
+	if l.goodGuess && scores[l.guess] >= sure && slices.Contains(q.in.Varied, l.guess) {
 		l.cause, l.evidence = l.guess, report.ByValue
 		return []leak{l}, nil
+	}
+	if l.guess != "" {
+		scores = maps.Collect(maps.All(scores))
+		scores[l.guess] += sure
 	}
 	t := q.newTrial(&l, scores)
 	for {

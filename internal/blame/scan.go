@@ -150,9 +150,8 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
 	moved, others := splitMoved(changes, s.canaries.wordsOf(leaks))
 	for _, c := range others {
 		l := c.remainder()
-		if l.follows = s.source(c); l.shape == words && s.canaries.scalesWithCPUs(l.text(0), l.text(1)) {
-			l.guess = variations.NumCPUs
-		}
+		l.follows = s.source(c)
+		l.guess, l.goodGuess = s.hunch(&l)
 		leaks = append(leaks, l)
 	}
 	return append(leaks, s.explainMoved(moved, leaks)...)

@@ -209,14 +209,15 @@ func (s *sources) upstream(file int) (names []string) {
 	}
 	add := func(files []int) {
 		for _, next := range files {
-			if !seenFile[next] && len(queue) < most {
+			if !seenFile[next] && len(seenFile) < most {
 				seenFile[next], queue = true, append(queue, next)
 			}
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		current := queue[i]
-		if name, ok := g.build.relative(g.files[current]); ok && i > 0 &&
+	for len(queue) > 0 {
+		current := queue[0]
+		queue = queue[1:]
+		if name, ok := g.build.relative(g.files[current]); ok && current != file &&
 			(len(g.writers[current]) == 0 || isIn(path.Base(name), "configure Makefile.in")) {
 			names = append(names, name)
 			continue

@@ -54,7 +54,7 @@ func (s *scanner) causeOfTimes(first, second time.Time) string {
 	onClocks := s.clocks[0].holdsWall(first) && s.clocks[1].holdsWall(second)
 	gap := second.Sub(first)
 	switch {
-	case zonesApart != 0 && (gap.Abs()-zonesApart.Abs()).Abs() < clockSlack && !(onClocks && s.varies(variations.Time)):
+	case zonesApart != 0 && (gap.Abs()-zonesApart.Abs()).Abs() < clockSlack && (!onClocks || !s.varies(variations.Time)):
 		return variations.Timezone
 	case onClocks, s.varies(variations.Time) && (gap-s.clocks[1].from.Sub(s.clocks[0].from)).Abs() < 48*time.Hour:
 		return variations.Time

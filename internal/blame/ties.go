@@ -42,9 +42,10 @@ func (w *walk) tie(scripts []*script) ties {
 			t.sinks = lines
 		}
 	}
-	w.tieOutputs(scripts, raise)
+	w.tieFileNames(scripts, raise)
+	w.tieWriters(raise)
 	const mostLines = 3000
-	for i := 0; i < min(len(queue), mostLines); i++ {
+	for i := 0; i < len(queue) && i < mostLines; i++ {
 		from := queue[i]
 		for _, mate := range from.statement.lines {
 			raise(mate, t.strength[from]-3*tieStep)
@@ -61,9 +62,11 @@ func (w *walk) tie(scripts []*script) ties {
 	return t
 }
 
-// tieOutputs finds the lines that write the files nearest to the artifact.
-func (w *walk) tieOutputs(scripts []*script, raise func(*line, float64)) {
-	const nearest = 12
+// nearest is how many of a walk's files and processes count as the output's own.
+const nearest = 12
+
+// tieFileNames finds the lines that name the files nearest to the artifact.
+func (w *walk) tieFileNames(scripts []*script, raise func(*line, float64)) {
 	for _, s := range w.carriers[:min(len(w.carriers), nearest)] {
 		name := path.Base(w.graph.files[s.file])
 		if words := identifiers(name); len(words) > 0 && !isPipe(name) {
@@ -76,6 +79,10 @@ func (w *walk) tieOutputs(scripts []*script, raise func(*line, float64)) {
 			}
 		}
 	}
+}
+
+// tieWriters finds the lines that start the nearest writers, and those with which they write.
+func (w *walk) tieWriters(raise func(*line, float64)) {
 	for _, s := range w.processes[:min(len(w.processes), nearest)] {
 		n := &w.graph.nodes[s.process]
 		if s.toward == nil || s.toward.file < 0 {

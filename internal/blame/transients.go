@@ -53,11 +53,9 @@ func (s *scanner) explainTransients(c *change) {
 				return s.transients()[side][c.text(side, piece)] != what
 			})
 		}
-		if !c.settle(variations.Random, what, found) || what != variations.FieldPID {
-			continue
-		}
-		if len(s.builds[0].Trace.Processes) > fewProcesses {
-			c.leaks[len(c.leaks)-1].guess, c.leaks[len(c.leaks)-1].cause = variations.Random, ""
+		if c.settle(variations.Random, what, found) && what == variations.FieldPID && len(s.builds[0].Trace.Processes) > fewProcesses {
+			l := &c.leaks[len(c.leaks)-1]
+			l.guess, l.cause, l.evidence = variations.Random, "", ""
 		}
 	}
 }

@@ -3,6 +3,7 @@ package blame
 import (
 	"hash/maphash"
 	"path"
+	"slices"
 )
 
 // twins matches the processes of the two builds by their command lines.
@@ -20,7 +21,7 @@ func newTwins(first *graph, second *Build) *twins {
 	t := &twins{second: newGraph(second), transients: newTransients(pair[*Build]{first.build, second}), seed: maphash.MakeSeed()}
 	for side, g := range [...]*graph{first, t.second} {
 		t.ran[side], t.lines[side] = map[uint64]int{}, make([]uint64, len(g.nodes))
-		for id := len(g.nodes) - 1; id >= 0; id-- {
+		for id := range slices.Backward(g.nodes) {
 			if g.owner(id) == id {
 				t.lines[side][id] = maphash.String(t.seed, g.commandLine(id, t.transients[side]))
 				t.ran[side][t.lines[side][id]] = id
