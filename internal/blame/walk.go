@@ -127,6 +127,10 @@ func (lo *locator) starts(l *leak) (starts []step) {
 			break
 		}
 	}
+	// A file of the same name that is gone may have been another.
+	if slices.ContainsFunc(starts, func(s step) bool { return lo.likeness(s.file) == unlike }) {
+		cost = 2 * costUnlikely
+	}
 	for _, file := range lo.artifactFiles(l) {
 		starts = append(starts, step{process: -1, file: file, cost: cost})
 	}
