@@ -102,7 +102,9 @@ func (s *search) byCommand(step *step, command *variations.Command, clues *varia
 	for _, ancestor := range s.graph.lineage(step.process)[1:] {
 		for _, script := range s.sources.runBy(ancestor) {
 			for _, l := range s.patterns.lines(script, command.Option) {
-				found = append(found, candidate{step, l, score + tieAnchor + s.ties.strength[l], command.Hint})
+				if s.mayHaveSet(l, args) {
+					found = append(found, candidate{step, l, score + tieAnchor + s.ties.strength[l], command.Hint})
+				}
 			}
 		}
 	}
@@ -116,6 +118,18 @@ func (s *search) byCommand(step *step, command *variations.Command, clues *varia
 		found = append(found, candidate{step, nil, score - 1, command.Hint})
 	}
 	return found
+}
+
+// mayHaveSet tells whether a line that holds an option can be where a command got
+// it from. It must be about flags, and the command must have its other flags too.
+func (s *search) mayHaveSet(l *line, args string) bool {
+	const aboutFlags = `FLAGS|BUILD_TYPE|buildtype|\bdebug\b|_options|_args|_arguments`
+	if s.ties.strength[l] == 0 && !s.patterns.matches(aboutFlags, l.statement.text) {
+		return false
+	}
+	return !slices.ContainsFunc(s.patterns.get(`[\s"'=]-(?:[OWfmg]|-cov|pg)[\w+-]*`).FindAllString(l.text, -1), func(flag string) bool {
+		return !strings.Contains(args, " "+flag[1:]) && !strings.Contains(l.text, "make")
+	})
 }
 
 func (s *search) byCalls(step *step, script *script, ran bool, clues *variations.Clues) (found []candidate) {

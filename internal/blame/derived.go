@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -21,19 +22,11 @@ import (
 // digestPrefix is how much of a digest identifies it.
 const digestPrefix = 8
 
-// digestsOf maps the start of each digest of a differing artifact, and of each
-// differing build id, to the name of what it was taken of.
+// digestsOf maps the start of each digest of a differing artifact to its name.
 func digestsOf(tree string, files []diffing.File) map[string]string {
 	budget := int64(256 << 20) // Past it, rebuilds find what a digest follows from.
 	digests := map[string]string{}
-	for i, file := range files {
-		for j, d := range file.Differences {
-			if id := string(d.First.Data); d.Field == diffing.FieldBuildID && len(id) >= 2+digestPrefix {
-				names := (&leak{file: &files[i], diff: &file.Differences[j]}).names()
-				// Debug files are named by all but the id's first byte.
-				digests[id[:digestPrefix]], digests[id[2:2+digestPrefix]] = names[0], names[0]
-			}
-		}
+	for _, file := range files {
 		name := filepath.Join(tree, file.Path)
 		info, err := os.Lstat(name)
 		if err != nil || !info.Mode().IsRegular() || info.Size() > budget || info.Size() == 0 {
@@ -65,41 +58,64 @@ func sums(name string) (sums [][]byte) {
 	return sums
 }
 
-// source returns the name of the differing file or member whose digest or size a
-// change is, if it is one.
-func (s *scanner) source(c *change) string {
-	const longest, digestLength = 200, 27
-	if c.at[0].len() > longest || !c.inString(0) {
-		return ""
+// explainDigests finds the digests of files and members that differ.
+func (s *scanner) explainDigests(c *change) {
+	if !c.inString(0) && !c.inString(1) {
+		return
 	}
-	data := c.data[0]
+	if name := cmp.Or(s.coverListed(c), s.buildIDs.cover(c), s.coverComputed(c)); name != "" {
+		l := c.leakAt(c.at)
+		l.follows = name
+		c.leaks = append(c.leaks, l)
+	}
+}
+
+// coverListed explains the lines of a list of checksums that name something that
+// differs, and returns one such name. What they name need not be there to be hashed.
+func (s *scanner) coverListed(c *change) (source string) {
+	const longestLine, mostFields, shortestDigest = 400, 6, 27
 	own := (&leak{file: c.file, diff: c.diff}).names()
-	line := c.text(0, lineAround(data, c.at[0], 2*longest))
-	fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,\"'*=:", r) })
-	isDigest := func(field string) bool { return len(field) >= digestLength && !strings.Contains(field, ".") }
-	// A list of checksums names each file, which need not be there to be hashed.
-	if slices.ContainsFunc(fields, isDigest) && !slices.ContainsFunc(c.rest(0), func(word string) bool {
-		return number(word) < 0 && !slices.ContainsFunc(fields, func(f string) bool { return isDigest(f) && strings.Contains(f, word) })
-	}) {
-		for _, field := range fields {
-			if name := path.Base(field); s.differing[name] && name != own[len(own)-1] {
-				return name
+	for side, data := range c.data {
+		done := 0
+		for _, piece := range c.pieces(side) {
+			if piece.start < done {
+				continue
+			}
+			line := lineAround(data, piece, longestLine)
+			done = line.end
+			fields := strings.FieldsFunc(c.text(side, line), func(r rune) bool { return strings.ContainsRune(" \t,\"'*=:()", r) })
+			if len(fields) > mostFields || !slices.ContainsFunc(fields, func(f string) bool { return len(f) >= shortestDigest && !strings.Contains(f, ".") }) {
+				continue
+			}
+			for _, field := range fields {
+				name := path.Base(field)
+				if name = cmp.Or(s.buildIDs[strings.TrimSuffix(name, ".debug")], name); s.differing[name] && name != own[len(own)-1] {
+					source = name
+					c.cover(side, line)
+				}
 			}
 		}
 	}
-	if c.at[0].len() < digestPrefix {
+	return source
+}
+
+// coverComputed explains a change that is a digest of an artifact, or the start of
+// one, and returns the artifact's name.
+func (s *scanner) coverComputed(c *change) string {
+	const longest = 128
+	if size := c.at[0].len(); size < digestPrefix || size > longest || c.explained() {
 		return ""
 	}
-	// A digest that explains only part of the change would hide the rest.
-	for _, start := range [...]int{c.at[0].start, c.at[0].start + len("00/")} {
-		end := stretchOf(data, span{start, c.at[0].end}, func(b byte) bool { return isAlnum(b) || strings.IndexByte("+/-_=", b) >= 0 }).end
-		if start+digestPrefix <= end && end >= c.at[0].end {
-			if name := s.digests()[string(data[start:start+digestPrefix])]; name != "" {
-				return name
-			}
-		}
+	text := c.text(0, c.at[0])
+	if strings.ContainsAny(text, " \t\n,;:.") {
+		return "" // There is more to it than a digest.
 	}
-	return ""
+	name := s.digests()[text[:digestPrefix]]
+	if name != "" {
+		c.cover(0, c.at[0])
+		c.cover(1, c.at[1])
+	}
+	return name
 }
 
 // growths returns by how much the leaks of a leaf lengthen it, each alone and

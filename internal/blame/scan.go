@@ -19,6 +19,7 @@ type scanner struct {
 	clocks   pair[*clock]
 	// differing holds the base names of the files and members that differ.
 	differing map[string]bool
+	buildIDs  buildIDs
 
 	transients func() pair[transients]
 	listed     func() map[string]bool
@@ -33,7 +34,7 @@ func scan(in *Input, varied []string, files []diffing.File) []leak {
 	if first, second := in.First.Tmp, in.Second.Tmp; first != second {
 		all = append(all, Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
 	}
-	s.canaries = newCanaries(all)
+	s.canaries, s.buildIDs = newCanaries(all), newBuildIDs(files)
 	zones, second := zonesOf(in.Canaries), in.Second.Trace
 	if !s.varies(variations.Timezone) {
 		zones[1] = zones[0]
@@ -95,7 +96,10 @@ func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {
 		if len(leaf) > 0 && leafOf(file, d) != leafOf(file, leaf[0]) {
 			flush()
 		}
-		if l, ok := s.byStructure(file, d); ok {
+		echo := wholeLeak(file, d)
+		if echo.follows = s.buildIDs.follows(&echo); echo.follows != "" {
+			leaks = append(leaks, echo)
+		} else if l, ok := s.byStructure(file, d); ok {
 			leaks = append(leaks, l)
 		} else if d.Kind == diffing.OnlyFirst || d.Kind == diffing.OnlySecond || slices.Equal(d.First.Data, d.Second.Data) {
 			leaks = append(leaks, wholeLeak(file, d))
@@ -141,6 +145,11 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
 		for _, h := range hunks {
 			s.explainEncoded(h)
 		}
+		for _, c := range changes {
+			if !c.explained() {
+				s.explainDigests(c)
+			}
+		}
 	}
 	for _, h := range hunks {
 		leaks = append(leaks, h.leaks...)
@@ -150,7 +159,6 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
 	moved, others := splitMoved(changes, s.canaries.wordsOf(leaks))
 	for _, c := range others {
 		l := c.remainder()
-		l.follows = s.source(c)
 		l.guess, l.goodGuess = s.hunch(&l)
 		leaks = append(leaks, l)
 	}

@@ -87,7 +87,7 @@ func (s *sources) runBy(id int) []*script {
 				code = append(code, s.behind(file, "", true)...)
 			}
 		case own == "" && len(s.graph.writers[file]) == 0 && s.mayRun(n, language, name),
-			own != "" && (own == language || own == settings || path.Base(name) == "package.json" || language == "" && !isCompiled(own)):
+			own != "" && (own == language || own == settings || isEntryPoint(name) || language == "" && !isCompiled(own) && n.names(name)):
 			code = append(code, s.behind(file, language, false)...)
 		}
 	}
@@ -104,8 +104,18 @@ func (s *sources) runBy(id int) []*script {
 // mayRun tells whether an interpreter may take a file with no telling name as code.
 // make and the shell include any file, where others mostly read data.
 func (s *sources) mayRun(n *node, language variations.Language, name string) bool {
-	return language == variations.Make || language == variations.Shell ||
-		language != "" && slices.ContainsFunc(n.Args[:min(len(n.Args), 3)], func(arg string) bool { return path.Base(arg) == path.Base(name) })
+	return language == variations.Make || language == variations.Shell || language != "" && n.names(name)
+}
+
+// names tells whether a file is among a process's first arguments.
+func (n *node) names(file string) bool {
+	return slices.ContainsFunc(n.Args[:min(len(n.Args), 4)], func(arg string) bool { return path.Base(arg) == path.Base(file) })
+}
+
+// isEntryPoint tells the files that build tools run without being told to.
+func isEntryPoint(file string) bool {
+	name := path.Base(file)
+	return isIn(name, "package.json setup.py conf.py SConstruct wscript Rakefile gulpfile.js Gruntfile.js") || strings.Contains(name, ".config.")
 }
 
 // behind returns what a maintainer edits to change a script or a program.
