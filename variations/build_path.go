@@ -3,14 +3,20 @@ package variations
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 )
 
 var buildPath = variation{
 	name:    BuildPath,
 	summary: "the build folder's parents, name and length",
 	choose: func(r Request) choice {
-		// The first folder keeps the project's name, on which some builds rely.
-		first := cmp.Or(r.Given.BuildPath, filepath.Join(r.Scratch, "wrenlow", r.Project))
+		// The first folder keeps the project's name, on which some builds rely, unless
+		// it has a space or the like, on which more of them choke.
+		project := r.Project
+		if project == "" || strings.ContainsAny(project, " \t\n/:;,=#%$&|*?!\\'\"`()[]{}<>") {
+			project = "pipit"
+		}
+		first := cmp.Or(r.Given.BuildPath, filepath.Join(r.Scratch, "wrenlow", project))
 		name := "quillon_checkout"
 		if len(name) == len(filepath.Base(first)) {
 			name += "2"

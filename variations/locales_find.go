@@ -17,6 +17,8 @@ import (
 const (
 	localeFolder  = "/usr/lib/locale"
 	localeArchive = localeFolder + "/locale-archive"
+	// localedef is the system's own: one on PATH may write for another glibc.
+	localedef = "/usr/bin/localedef"
 	// madeLocale is the one that is compiled where none is installed. Its months,
 	// weekdays, decimal mark and sorting all differ from C's.
 	madeLocale = "fr_FR"
@@ -80,8 +82,7 @@ func localeFolders(parent string) []string {
 // variable set, glibc ignores its archive, so the archive's locales are put there too.
 func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string) (string, error) {
 	const source = "/usr/share/i18n/locales/" + madeLocale
-	localedef, err := exec.LookPath("localedef")
-	if _, missing := os.Stat(source); err != nil || missing != nil {
+	if _, err := os.Stat(source); err != nil {
 		return "", errors.New("no other locale is installed, and none can be made: install the package locales")
 	}
 	cache, err := cacheFolder(avoid)
@@ -102,14 +103,14 @@ func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string
 	if len(localeFolders(folder)) > len(archived) {
 		return folder, nil
 	}
-	if err := compileLocale(ctx, localedef, folder, archived); err != nil {
+	if err := compileLocale(ctx, folder, archived); err != nil {
 		return "", fmt.Errorf("no other locale is installed, and making one failed: %w", err)
 	}
 	return folder, nil
 }
 
 // compileLocale fills a draft and renames it, so that no build loads half a locale.
-func compileLocale(ctx context.Context, localedef, folder string, archived []archivedLocale) error {
+func compileLocale(ctx context.Context, folder string, archived []archivedLocale) error {
 	draft := folder + ".draft"
 	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(folder), os.Mkdir(draft, 0o755)); err != nil {
 		return err

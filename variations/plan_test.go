@@ -62,7 +62,7 @@ func TestCanariesDifferInEveryPartAndInLength(t *testing.T) {
 	parts := func(s string) []string {
 		return strings.FieldsFunc(s, func(r rune) bool { return strings.ContainsRune(" .-/", r) })
 	}
-	for _, project := range []string{"widget", "quillon_checkout", strings.Repeat("p", 27)} {
+	for _, project := range []string{"widget", "/", "quillon_checkout", strings.Repeat("p", 27)} {
 		for _, release := range []string{"6.8.0", "6.18.2", "odd"} {
 			request := workstation()
 			request.Project, request.Host.Release = project, release
@@ -111,6 +111,16 @@ func TestGivenValuesAreTheFirstAndTheSecondStillDiffers(t *testing.T) {
 	}
 	if a.Name == b.Name || a.NumCPUs == b.NumCPUs || *a.Umask == *b.Umask || b.Uname["machine"] != "i686" {
 		t.Errorf("the second build has %+v", b)
+	}
+}
+
+func TestTheFirstFolderKeepsOnlyAPlainName(t *testing.T) {
+	for project, want := range map[string]string{"hello-2.10+dfsg~rc1": "hello-2.10+dfsg~rc1", "café": "café", "My Project (2)": "pipit"} {
+		request := workstation()
+		request.Project = project
+		if got := NewPlan(request).Values().BuildPath; got != "/scratch/wrenlow/"+want {
+			t.Errorf("%s is built in %s", project, got)
+		}
 	}
 }
 

@@ -11,8 +11,11 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// errBudget ends a search that has run out of builds.
-var errBudget = errors.New("no builds are left")
+// These end a search with no variation to name.
+var (
+	errBudget = errors.New("no builds are left")
+	errAlways = errors.New("the build fails with nothing varied")
+)
 
 // trial tells, for each set of variations, whether a build fails with only that set on.
 type trial func(sets ...[]string) ([]bool, error)
@@ -51,16 +54,31 @@ func (j *job) blameVariations(ctx context.Context, builds pair, failure *report.
 		failure.Next = fmt.Sprintf("Get past it with --skip %s. Leaks of that kind then go unseen.", strings.Join(slices.Concat(j.Skip, breakers), ","))
 	case errors.Is(err, errBudget):
 		failure.Next = "A variation may be the cause. Raise --max-builds to find out which."
+	case errors.Is(err, errAlways):
+		failure.Next = "It fails with nothing varied too, so one build passed by luck of its setting, as a race does on one CPU. Mend the build itself."
 	case err == nil && failure.Next == "":
 		failure.Next = "No variation fails it each time, so the build may fail by chance. Try again, with --serial if it is short of memory."
 	}
-	return ignore(err, errBudget)
+	return ignore(ignore(err, errBudget), errAlways)
 }
 
 // findBreakers returns the fewest of the suspects without which the build passes.
 // It returns none if the failure does not follow them each time.
 func findBreakers(suspects []string, try trial) ([]string, error) {
-	breakers, err := halve(suspects, try)
+	// If both halves fail, the build may fail always, and halving would name all.
+	controlled := false
+	breakers, err := halve(suspects, func(sets ...[]string) ([]bool, error) {
+		failed, err := try(sets...)
+		if err != nil || controlled || len(sets) == 1 || slices.Contains(failed, false) {
+			return failed, err
+		}
+		controlled = true
+		control, err := try(nil)
+		if err == nil && control[0] {
+			err = errAlways
+		}
+		return failed, err
+	})
 	if err != nil || len(breakers) == 0 {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
@@ -25,8 +27,17 @@ func Explained(ctx context.Context, err error) *report.Error {
 	if explained, ok := errors.AsType[*report.Error](err); ok {
 		return explained
 	}
-	explained := &report.Error{Cause: strings.ReplaceAll(err.Error(), "\n", "; ")}
-	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+	// Below its first line, an error has details, and sentences that say what to do.
+	lines := strings.Split(err.Error(), "\n")
+	explained := &report.Error{Cause: lines[0]}
+	for _, line := range lines[1:] {
+		if first, _ := utf8.DecodeRuneInString(line); unicode.IsUpper(first) {
+			explained.Next = strings.TrimSpace(explained.Next + " " + strings.TrimSuffix(line, ".") + ".")
+		} else {
+			explained.Details = append(explained.Details, strings.TrimSpace(line))
+		}
+	}
+	if explained.Next == "" && (errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT)) {
 		explained.Next = freeSpace
 	}
 	return explained

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -33,10 +31,11 @@ func checkKeep(folder string) error {
 	for !exists(nearest) && nearest != filepath.Dir(nearest) {
 		nearest = filepath.Dir(nearest)
 	}
-	if err := unix.Access(nearest+"/", unix.W_OK); err != nil {
-		return fmt.Errorf("cannot keep the builds in %s: %s: %w: choose another folder", folder, nearest, err)
+	probe, err := os.MkdirTemp(nearest, ".sandrepro")
+	if err != nil {
+		return fmt.Errorf("cannot keep the builds in %s: %s takes no new folder: %w: choose another", folder, nearest, errors.Unwrap(err))
 	}
-	return nil
+	return os.Remove(probe)
 }
 
 // buildLog is a log on its way to a file, with its secrets masked. A write never
