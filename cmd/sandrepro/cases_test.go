@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,8 @@ import (
 )
 
 const caseFolder = "../../testdata/cases"
+
+var allCases = flag.Bool("all-cases", false, "check all the cases that build with Go, which takes minutes")
 
 type culprit struct {
 	Path string `json:"culprit"`
@@ -36,7 +39,8 @@ func TestCases(t *testing.T) {
 	}
 	for _, entry := range cases {
 		want := readAnswer(t, entry.Name())
-		if testing.Short() && slices.Contains(want.Needs, "go") {
+		// Each Go build compiles the standard library anew, so one leaky and one sound stand for all.
+		if slices.Contains(want.Needs, "go") && !*allCases && entry.Name() != "time-go-static" && entry.Name() != "ok-go-trimpath" {
 			continue
 		}
 		t.Run(entry.Name(), func(t *testing.T) {
