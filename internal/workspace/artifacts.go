@@ -64,7 +64,7 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 }
 
 func explainNothingBuilt(written []string) error {
-	const advice = "If it found everything up to date, check a clean tree. If it writes somewhere else, point it into the tree"
+	const advice = "if it found everything up to date, check a clean tree, and if it writes somewhere else, point it into the tree"
 	if len(written) == 0 {
 		return errors.New("nothing was built: the command wrote no file in its copy of the source\n" + advice)
 	}
@@ -80,7 +80,7 @@ func (b *Build) explainNoMatch(pattern glob) error {
 	}
 	if old != nil {
 		return fmt.Errorf("--artifact %q matches only what was in the source already, which the build never wrote: %s\n"+
-			"Check a clean tree, or make the command build it afresh", pattern, some(old))
+			"check a clean tree, or make the command build it afresh", pattern, some(old))
 	}
 	if len(b.wrote) == 0 {
 		return fmt.Errorf("--artifact %q matches nothing, and %w", pattern, explainNothingBuilt(nil))
@@ -91,7 +91,7 @@ func (b *Build) explainNoMatch(pattern glob) error {
 	if near := slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !elsewhere.matches(name) }); len(near) > 0 {
 		written = near
 	}
-	return fmt.Errorf("--artifact %q matches nothing: give a path relative to the source\nThe build wrote %s", pattern, some(written))
+	return fmt.Errorf("--artifact %q matches nothing: give a path relative to the source\nthe build wrote %s", pattern, some(written))
 }
 
 // some names the first few of a list of paths.

@@ -34,7 +34,7 @@ func TestArtifacts(t *testing.T) {
 		"folder":         {"", "mkdir out; touch out/a b", Options{Artifacts: []string{"out"}}, "out/a", ""},
 		"literal":        {"", "touch 'a[1]' b", Options{Artifacts: []string{"a[1]"}}, "a[1]", ""},
 		"nothing":        {"", "mkdir out", Options{}, "", "nothing was built"},
-		"one glob fails": {"", "mkdir out; touch a out/app", Options{Artifacts: []string{"a", "app"}}, "", "The build wrote out/app"},
+		"one glob fails": {"", "mkdir out; touch a out/app", Options{Artifacts: []string{"a", "app"}}, "", "the build wrote out/app"},
 		"never written":  {"touch old", "touch new", Options{Artifacts: []string{"old"}}, "", "never wrote: old"},
 		"old in a glob":  {"mkdir bin; " + elf + "bin/old; chmod +x bin/old", "touch bin/new", Options{Artifacts: []string{"bin"}}, "", "as it found bin/old"},
 		"packed":         {elf + "a.o", "tar cf a.tar a.o", Options{}, "", "tar used the old a.o"},

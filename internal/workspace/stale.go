@@ -44,7 +44,7 @@ func CheckInputs(builds ...*Build) error {
 		stale[i] = first.source.relative(name)
 	}
 	return fmt.Errorf("the source has been built before: %s %s, so a leak there would go unseen\n"+
-		"Check a clean tree (after `make clean`, say), or name a file that is a real input with --include", how, some(stale))
+		"check a clean tree (after `make clean`, say), or name a file that is a real input with --include", how, some(stale))
 }
 
 // usedStale lists the leftovers that the build linked or packed. One that it only

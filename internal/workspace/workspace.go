@@ -144,10 +144,10 @@ func (w *Workspace) TempDir(name string) (string, error) {
 // Source is the source's absolute path, with links resolved.
 func (w *Workspace) Source() string { return w.options.Source }
 
-// explain adds the next step to an error that says the disk is full.
+// explain says which disk it is that an error calls full.
 func explain(err error, dir string) error {
 	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
-		return fmt.Errorf("the disk that holds %s is full: free some space, or set TMPDIR to a folder with room for two builds (%w)", dir, err)
+		return fmt.Errorf("the disk that holds %s is full (%w)", dir, err)
 	}
 	return err
 }

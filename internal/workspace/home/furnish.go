@@ -46,6 +46,9 @@ func (h *Home) furnish(ctx context.Context, s store, to string) error {
 		return err
 	}
 	if s.added || s.units != "" && used && (h.online || s.restless) {
+		if !h.online && s.idle != "" {
+			s.units = "{" + s.units + "," + s.idle + "}"
+		}
 		return s.shadow(ctx, from, to)
 	}
 	return os.Symlink(from, to)

@@ -85,3 +85,13 @@ func TestProjectsFixedTargetFolderIsOverridden(t *testing.T) {
 		t.Errorf("got %q", env)
 	}
 }
+
+func TestPackagesCanBeUnpackedOffline(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, map[string]string{".cargo/registry/cache/i/a.crate": "crate", ".cargo/registry/index/i/.cache/1/a": "entry"})
+	dir := furnished(t, Survey([]string{"HOME=" + root}, false, always))
+	write(t, dir, map[string]string{".cargo/registry/src/i/a/lib.rs": "source"})
+	if _, err := os.Readlink(dir + "/.cargo/registry/index/i/.cache"); err != nil || exists(root+"/.cargo/registry/src") {
+		t.Errorf("the index was copied (%v), or the real home was written", err)
+	}
+}

@@ -9,10 +9,13 @@ type store struct {
 	// package. Where a store has to be writable, these are linked and the rest is
 	// copied. A store with no units is always one read-only link.
 	units string
+	// idle matches more that is linked, if there is no network to bring it up to date.
+	idle string
 	// users are the files by which a source shows that it uses the store. Making a
 	// store writable takes time, so other sources get it read-only or empty.
 	users []string
-	// restless marks a store whose tool writes to it even when it downloads nothing.
+	// restless marks a store whose tool writes to it even when it downloads nothing,
+	// if only to unpack a package, or before it finds that it lacks the network.
 	restless bool
 	// added marks what a prepared home has beside the known stores. Its large files are its units.
 	added bool
@@ -25,13 +28,13 @@ func stores() []store {
 	node, maven := []string{"package.json"}, []string{"pom.xml"}
 	gradle := []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
 	all := []store{
-		{path: "go/pkg/mod", units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", users: goModule},
+		{path: "go/pkg/mod", units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", idle: "cache/{vcs,download/sumdb,download/**/*.info}", users: goModule, restless: true},
 		{path: "go/pkg/sumdb", units: "-", users: goModule, restless: true},
 		{path: "go/src"},
 		{path: "go/bin", units: "*", restless: true},
 		{path: ".cargo/bin", units: "*"},
-		{path: ".cargo/registry", units: "{cache,src}/*/*", users: cargo},
-		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", users: cargo},
+		{path: ".cargo/registry", units: "{cache,src}/*/*", idle: "index/*/{.cache,.git}", users: cargo, restless: true},
+		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", idle: "db/*", users: cargo, restless: true},
 		{path: ".rustup", units: "toolchains/*"},
 		{path: ".npm/_cacache", units: "content-v2/*/*/*/*", users: node, restless: true},
 		{path: ".m2/repository", units: "**/*.{jar,pom,sha1,md5,zip,gz,exe,war,aar}", users: maven, restless: true},
