@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -16,7 +17,20 @@ func inherit(caller []string) variations.Env {
 	if _, nested := env.Lookup("MAKELEVEL"); nested {
 		env.Unset("MAKELEVEL", "MAKEFLAGS", "MFLAGS", "MAKEOVERRIDES", "MAKE_TERMOUT", "MAKE_TERMERR", "CARGO_MAKEFLAGS")
 	}
+	if preloaded, ok := env.Lookup("LD_PRELOAD"); ok && isFaker(preloaded) {
+		libraries := strings.FieldsFunc(preloaded, func(r rune) bool { return r == ':' || r == ' ' })
+		env.Set("LD_PRELOAD", strings.Join(slices.DeleteFunc(libraries, isFaker), ":"))
+		// fakeroot refuses to start where it finds the key of another.
+		env.Unset("FAKEROOTKEY", "FAKED_MODE")
+	}
 	return env
+}
+
+// isFaker tells whether a preloaded library would answer for the clock or the user
+// before the sandbox is asked, and so alike in both builds.
+func isFaker(library string) bool {
+	return slices.ContainsFunc([]string{"libfaketime", "libfakeroot", "libnss_wrapper", "libuid_wrapper"},
+		func(name string) bool { return strings.Contains(library, name) })
 }
 
 // pins are variables with which a builder asks for determinism. They are inputs
