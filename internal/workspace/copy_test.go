@@ -56,14 +56,17 @@ func TestWhatIsCopied(t *testing.T) {
 		options Options
 		want    string
 	}{
-		"git":            {repository, Options{}, ".gitignore a forced.o new"},
-		"include folder": {repository, Options{Include: []string{"./gen/"}}, ".gitignore a forced.o gen gen/deep gen/deep/x.h gen/y new"},
-		"include glob":   {repository, Options{Include: []string{"**/*.h"}}, ".gitignore a forced.o gen gen/deep gen/deep/x.h new"},
-		"whole":          {repository, Options{Whole: true}, ".gitignore a forced.o gen gen/deep gen/deep/x.h gen/y new out out/z x.o"},
-		"caches":         {caches, Options{}, ".venv .venv/CACHEDIR.TAG .venv/pyvenv.cfg a"},
-		"packaged":       {"mkdir __pycache__", Options{Packaged: true}, "__pycache__"},
-		"in a cache":     {caches + "; rm -r .venv", Options{Include: []string{"target/debug/app"}}, "a target target/debug target/debug/app"},
-		"other scratch":  {"mkdir sandrepro-1 sandrepro-2; touch sandrepro-1/.sandrepro-lock", Options{}, "sandrepro-2"},
+		"git":                    {repository, Options{}, ".gitignore a forced.o new"},
+		"include folder":         {repository, Options{Include: []string{"./gen/"}}, ".gitignore a forced.o gen gen/deep gen/deep/x.h gen/y new"},
+		"include glob":           {repository, Options{Include: []string{"**/*.h"}}, ".gitignore a forced.o gen gen/deep gen/deep/x.h new"},
+		"whole":                  {repository, Options{Whole: true}, ".gitignore a forced.o gen gen/deep gen/deep/x.h gen/y new out out/z x.o"},
+		"caches":                 {caches, Options{}, ".venv .venv/CACHEDIR.TAG .venv/pyvenv.cfg a"},
+		"packaged":               {"mkdir __pycache__", Options{Packaged: true}, "__pycache__"},
+		"in a cache":             {caches + "; rm -r .venv", Options{Include: []string{"target/debug/app"}}, "a target target/debug target/debug/app"},
+		"swept cache":            {"mkdir -p node_modules/.cache; touch node_modules/a node_modules/.cache/b", Options{Include: []string{"node_modules"}}, "node_modules node_modules/a"},
+		"named cache":            {"mkdir __pycache__; touch __pycache__/a", Options{Include: []string{"__pycache__"}}, "__pycache__ __pycache__/a"},
+		"tracked around a cache": {"mkdir target; touch target/keep; " + commit + "mkdir -p target/debug/.fingerprint target/debug/deps; touch target/.rustc_info.json target/debug/deps/a", Options{}, "target target/.rustc_info.json target/keep"},
+		"other scratch":          {"mkdir sandrepro-1 sandrepro-2; touch sandrepro-1/.sandrepro-lock", Options{}, "sandrepro-2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

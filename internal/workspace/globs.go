@@ -34,10 +34,18 @@ func parseGlobs(flag string, patterns []string, source string) (globs, error) {
 	return parsed, nil
 }
 
+// names tells whether the glob matches a path itself. One such as "app[1].js" is also taken as it stands.
+func (g glob) names(name string) bool {
+	return string(g) == name || doublestar.MatchUnvalidated(string(g), name)
+}
+
+func (g globs) name(name string) bool {
+	return slices.ContainsFunc(g, func(g glob) bool { return g.names(name) })
+}
+
 func (g glob) matches(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
-		// A name such as "app[1].js" is also taken as it stands.
-		if string(g) == name || doublestar.MatchUnvalidated(string(g), name) {
+		if g.names(name) {
 			return true
 		}
 	}

@@ -65,8 +65,10 @@ func (b *Build) asSource(compiled bool) *source {
 			case child.Name == ".git" && checkout.At(filepath.Join(s.top, dir), nil) != nil:
 				workTrees = append(workTrees, dir)
 				return true
+			case b.workspace.include.name(relative):
+				child.Marks = fresh | input | named
 			case b.workspace.include.match(relative):
-				child.Marks = fresh | input
+				child.Marks = fresh | input | swept
 			case !child.IsFile() || isDependency(name) || !isCompiled(s.top, name):
 				child.Marks = fresh
 			case compiled:

@@ -22,6 +22,11 @@ const (
 	fresh uint8 = 1 << iota
 	// input is a file that is known to be no leftover: tracked, included or packaged.
 	input
+	// named is an input that an --include glob matches itself.
+	named
+	// swept is an input only because a folder around it was included. That does not
+	// make a cache one: `--include node_modules` must not bring node_modules/.cache.
+	swept
 	// unwanted is a folder that is listed only for the included files that it may hold.
 	unwanted
 )
@@ -158,8 +163,12 @@ func (l *lister) visit(dir string, node *tree.Node) {
 		tracked, listed := l.listed[name]
 		child.Marks = l.marks
 		switch {
-		case tracked || l.include != nil && l.include.match(l.relative(name)):
+		case l.include != nil && l.include.name(l.relative(name)):
+			child.Marks |= input | named
+		case tracked || l.marks&input != 0:
 			child.Marks |= input
+		case l.include != nil && l.include.match(l.relative(name)):
+			child.Marks |= input | swept
 		case listed || l.listed == nil:
 		case child.IsDir() && l.include.mayMatchBelow(l.relative(name)):
 			child.Marks |= unwanted
@@ -180,9 +189,11 @@ func (s *source) prune(dir string, node *tree.Node) {
 	for _, child := range node.Children {
 		if child.IsDir() {
 			name := tree.Join(dir, child.Name)
-			if child.Marks&input == 0 && bookkeeping.IsCache(node, child) {
+			switch isCache := bookkeeping.IsCache(node, child); {
+			case isCache && child.Marks&named != 0:
+			case isCache && child.Marks&(input|swept) != input:
 				s.keepInputs(name, child)
-			} else {
+			default:
 				s.prune(name, child)
 			}
 			if child.Marks&unwanted != 0 && len(child.Children) == 0 {
@@ -199,7 +210,7 @@ func (s *source) prune(dir string, node *tree.Node) {
 func (s *source) keepInputs(dir string, node *tree.Node) {
 	node.Marks |= unwanted
 	node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
-		if child.Marks&input != 0 {
+		if child.Marks&(input|swept) == input {
 			return false
 		}
 		s.keepInputs(tree.Join(dir, child.Name), child)
