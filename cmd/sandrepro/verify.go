@@ -23,7 +23,7 @@ have been built, and match sizes and checksums. The source, and a .deb's
 The exit status is 0 if all match, 1 if not, 2 for bad usage and 125 if there is
 no verdict, as for a mismatch under other versions of the build's dependencies.`,
 		Example: `  sandrepro verify hello_2.10-3_amd64.deb
-  sandrepro verify hello_2.10-3_amd64.buildinfo --keyring builders.gpg --bootstrap MIRROR`,
+  sandrepro verify hello_2.10-3_amd64.buildinfo --keyring builders.gpg --bootstrap https://mirror.example.org/debian`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return errors.New("give one .buildinfo or .deb")
