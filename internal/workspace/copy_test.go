@@ -65,7 +65,7 @@ func TestWhatIsCopied(t *testing.T) {
 		"in a cache":             {caches + "; rm -r .venv", Options{Include: []string{"target/debug/app"}}, "a target target/debug target/debug/app"},
 		"swept cache":            {"mkdir -p node_modules/.cache; touch node_modules/a node_modules/.cache/b", Options{Include: []string{"node_modules"}}, "node_modules node_modules/a"},
 		"named cache":            {"mkdir __pycache__; touch __pycache__/a", Options{Include: []string{"__pycache__"}}, "__pycache__ __pycache__/a"},
-		"tracked around a cache": {"mkdir target; touch target/keep; " + commit + "mkdir -p target/debug/.fingerprint target/debug/deps; touch target/.rustc_info.json target/debug/deps/a", Options{}, "target target/.rustc_info.json target/keep"},
+		"tracked around a cache": {"mkdir target; touch target/keep; " + commit + "mkdir -p target/debug/.fingerprint target/debug/deps; touch target/.rustc_info.json target/debug/deps/a target/debug/.fingerprint/a", Options{}, "target target/.rustc_info.json target/keep"},
 		"other scratch":          {"mkdir sandrepro-1 sandrepro-2; touch sandrepro-1/.sandrepro-lock", Options{}, "sandrepro-2"},
 	} {
 		t.Run(name, func(t *testing.T) {
