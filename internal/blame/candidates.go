@@ -202,7 +202,7 @@ func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok b
 	// A rebuild does not tell the field, but the look of the leak tells the sort.
 	sorts := []string{variations.FieldOrder, variations.FieldDrawn, variations.FieldTempName, variations.FieldDebugInfo}
 	if l.shape >= noise {
-		sorts = []string{variations.FieldTempName}
+		sorts = []string{variations.FieldTempName, variations.FieldDebugInfo}
 	}
 	if slices.ContainsFunc(reader.Fields, func(field string) bool { return slices.Contains(sorts, field) }) {
 		score += plusOrMinus(shared, 0.5, scoreShape)

@@ -63,7 +63,7 @@ func (s *scanner) explainDigests(c *change) {
 	if !c.inString(0) && !c.inString(1) {
 		return
 	}
-	if name := cmp.Or(s.coverListed(c), s.buildIDs.cover(c), s.coverComputed(c)); name != "" {
+	if name := cmp.Or(s.coverListed(c), s.buildIDs.cover(c), s.coverComputed(c), c.coverInstalledSize()); name != "" {
 		l := c.leakAt(c.at)
 		l.follows = name
 		c.leaks = append(c.leaks, l)
@@ -116,6 +116,24 @@ func (s *scanner) coverComputed(c *change) string {
 		c.cover(1, c.at[1])
 	}
 	return name
+}
+
+// coverInstalledSize explains a Debian package's own size if its files differ, and
+// returns the package's name.
+func (c *change) coverInstalledSize() string {
+	line := c.text(0, lineAround(c.data[0], c.at[0], len("Installed-Size: ")))
+	if !strings.HasPrefix(line, "Installed-Size: ") {
+		return ""
+	}
+	for i, d := range c.file.Differences {
+		if len(d.Inside) > 1 && strings.HasPrefix(d.Inside[0], "data.tar") && !d.Follows {
+			c.cover(0, c.at[0])
+			c.cover(1, c.at[1])
+			names := (&leak{file: c.file, diff: &c.file.Differences[i]}).names()
+			return names[2]
+		}
+	}
+	return ""
 }
 
 // growths returns by how much the leaks of a leaf lengthen it, each alone and

@@ -98,10 +98,11 @@ func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
 				scores[cause] += 0.1
 			}
 		}
-		// These two are behind most changes of order that nothing else accounts for.
-		if l.shape == reordered {
-			scores[variations.FileOrdering] += 0.5
-			scores[variations.Locales] += 0.5
+		// Few causes change an order, as of the objects on a linker's command line.
+		if l.shape == reordered || slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool { return lo.isShuffled(step.process) }) {
+			for _, cause := range [...]string{variations.FileOrdering, variations.Locales, variations.Random} {
+				scores[cause] = 1.5*scores[cause] + 0.5
+			}
 		}
 		return scores
 	})
@@ -194,7 +195,7 @@ func (s *search) lastResort() (found []candidate) {
 	for _, step := range s.processes {
 		n := &s.graph.nodes[step.process]
 		passive := isIn(n.name, launchers) || isIn(n.name, movers) || isIn(n.name, stages)
-		if !step.fed && step.onDataPath(s.graph) && (facts == 0 && !passive || n.observed&facts != 0 && !isIn(n.name, stages)) {
+		if s.leak.cause != report.Unknown && !step.fed && step.onDataPath(s.graph) && (facts == 0 && !passive || n.observed&facts != 0 && !isIn(n.name, stages)) {
 			born = step
 			if len(s.sources.runBy(step.process)) == 0 {
 				for _, i := range s.invocations(step.process) {

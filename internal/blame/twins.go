@@ -14,18 +14,29 @@ type twins struct {
 	// ran maps each build's command lines to the first process that had them.
 	ran pair[map[uint64]int]
 	// lines holds the command line of each process of each build.
-	lines pair[[]uint64]
+	lines pair[[]commandLine]
+	// bags holds the second build's command lines without regard to order.
+	bags map[uint64]bool
 }
 
+// commandLine is a digest of a process's words: in order, and in any order.
+type commandLine struct{ exact, bag uint64 }
+
 func newTwins(first *graph, second *Build) *twins {
-	t := &twins{second: newGraph(second), transients: newTransients(pair[*Build]{first.build, second}), seed: maphash.MakeSeed()}
+	t := &twins{second: newGraph(second), transients: newTransients(pair[*Build]{first.build, second}), seed: maphash.MakeSeed(), bags: map[uint64]bool{}}
 	for side, g := range [...]*graph{first, t.second} {
-		t.ran[side], t.lines[side] = map[uint64]int{}, make([]uint64, len(g.nodes))
+		t.ran[side], t.lines[side] = map[uint64]int{}, make([]commandLine, len(g.nodes))
 		for id := range slices.Backward(g.nodes) {
-			if g.owner(id) == id {
-				t.lines[side][id] = maphash.String(t.seed, g.commandLine(id, t.transients[side]))
-				t.ran[side][t.lines[side][id]] = id
+			if g.owner(id) != id {
+				continue
 			}
+			line := &t.lines[side][id]
+			for _, word := range g.commandWords(id, t.transients[side]) {
+				digest := maphash.String(t.seed, word)
+				line.exact, line.bag = line.exact*31+digest, line.bag+digest
+			}
+			t.ran[side][line.exact] = id
+			t.bags[line.bag] = t.bags[line.bag] || side == 1
 		}
 	}
 	return t
@@ -34,8 +45,14 @@ func newTwins(first *graph, second *Build) *twins {
 // hasTwin tells whether the second build ran a process of the first with the same arguments.
 func (lo *locator) hasTwin(id int) bool {
 	t := lo.twins()
-	_, ok := t.ran[1][t.lines[0][id]]
+	_, ok := t.ran[1][t.lines[0][id].exact]
 	return ok
+}
+
+// isShuffled tells whether the second build ran it with its arguments in another order.
+func (lo *locator) isShuffled(id int) bool {
+	t := lo.twins()
+	return !lo.hasTwin(id) && t.bags[t.lines[0][id].bag]
 }
 
 // twinOfWriter returns the first build's counterpart of the process that wrote a
@@ -47,7 +64,7 @@ func (lo *locator) twinOfWriter(artifact string) int {
 		return -1
 	}
 	for _, id := range t.second.lineage(t.second.writers[file][0]) {
-		if twin, ok := t.ran[0][t.lines[1][id]]; ok {
+		if twin, ok := t.ran[0][t.lines[1][id].exact]; ok {
 			return twin
 		}
 	}
