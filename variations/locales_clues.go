@@ -24,7 +24,7 @@ func localesClues() Clues {
 				Unless: `\bsort\b`, Fields: list(FieldOrder), Hint: "Wrap $(wildcard ...) in $(sort ...): make sorts the first by the locale, and the second by bytes.",
 			}},
 			{In: list(Shell, Make), Pattern: `[\s(][\w$"{}./-]*\*[\w.*/]*(?:[\s;)]|$)`, Reader: Reader{
-				Unless: `\b(?:rm|case|find)\b|^\s*\S*\*\S*\)`, Fields: list(FieldOrder), Weak: true,
+				Unless: `\b(?:rm|case|find|cp|mv|install|chmod|touch)\b|^\s*\S*\*\S*\)`, Fields: list(FieldOrder), Weak: true,
 				Hint: "Export LC_ALL=C before the pattern is expanded: its matches are sorted by the locale.",
 			}},
 			{In: list(Shell), Pattern: `\bprintf\b.*%(?:'|[\d.]*[fg]\b)`},

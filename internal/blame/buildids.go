@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -55,6 +56,36 @@ func (ids buildIDs) follows(l *leak) string {
 		return ids[strings.TrimSuffix(last, ".debug")]
 	}
 	return ""
+}
+
+// foldDebugNoise lets the noise in debug information follow from the leaks in the
+// program that it describes, which is its own file or has the same build id.
+func foldDebugNoise(files []diffing.File, leaks []leak) []leak {
+	idOf := map[string]string{}
+	for i := range files {
+		for j := range files[i].Differences {
+			if d := &files[i].Differences[j]; d.Field == diffing.FieldBuildID {
+				idOf[memberOf(&leak{file: &files[i], diff: d})] = string(d.First.Data)
+			}
+		}
+	}
+	program := func(l *leak) string { return cmp.Or(idOf[memberOf(l)], memberOf(l)) }
+	// A debug file keeps the sizes of the program's sections without their bytes.
+	describes := func(l *leak) bool {
+		return l.cause == "" && l.shape == noise && (inDebugSection(l) || l.diff.Format == diffing.ELF && l.diff.Field == diffing.FieldSize)
+	}
+	leaky := map[string]string{}
+	for _, l := range leaks {
+		if l.diff.Format == diffing.ELF && l.follows == "" && !describes(&l) {
+			leaky[program(&l)] = path.Base(l.file.Path)
+		}
+	}
+	for i := range leaks {
+		if l := &leaks[i]; l.follows == "" && describes(l) {
+			l.follows = leaky[program(l)]
+		}
+	}
+	return leaks
 }
 
 // cover explains the ids in a text, with the list that they are sorted into, and

@@ -18,8 +18,9 @@ type inquiry struct {
 	in      *Input
 	locator *locator
 	samples []*sample
-	// known holds the causes found so far in each artifact.
+	// known holds the causes found so far in each artifact, and found those in any.
 	known map[string][]string
+	found []string
 	left  int
 }
 
@@ -31,20 +32,10 @@ func rebuild(ctx context.Context, in *Input, locator *locator, leaks []leak) ([]
 	}
 	var settled, open []leak
 	seen := map[string]bool{}
-	// Debug information describes the rest of its file, so its noise says nothing new.
-	inCode := map[string]bool{}
-	for _, l := range leaks {
-		if l.diff.Format == diffing.ELF && (l.cause != "" || !inDebugSection(&l)) {
-			inCode[memberOf(&l)] = true
-		}
-	}
 	for _, l := range leaks {
 		switch {
 		case l.cause != "" || l.follows != "":
 			settled = append(settled, q.note(l))
-		case l.shape == noise && inDebugSection(&l) && inCode[memberOf(&l)]:
-			l.follows = path.Base(l.file.Path)
-			settled = append(settled, l)
 		case l.shape == words:
 			open = append(open, l)
 		case !seen[l.leaf()]: // These are observed by the leaf.
@@ -68,6 +59,7 @@ func rebuild(ctx context.Context, in *Input, locator *locator, leaks []leak) ([]
 func (q *inquiry) note(l leak) leak {
 	if known := q.known[l.file.Path]; l.cause != "" && l.cause != report.Unknown && !slices.Contains(known, l.cause) {
 		q.known[l.file.Path] = append(known, l.cause)
+		q.found = append(q.found, without([]string{l.cause}, q.found)...)
 	}
 	return l
 }
@@ -79,11 +71,7 @@ func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 		l.cause, l.evidence = l.guess, report.ByValue
 		return []leak{l}, nil
 	}
-	if l.guess != "" {
-		scores = maps.Collect(maps.All(scores))
-		scores[l.guess] += sure
-	}
-	t := q.newTrial(&l, scores)
+	t := q.newTrial(&l, q.weigh(&l, scores))
 	for {
 		for _, s := range q.samples[len(t.seen):] {
 			t.seen = append(t.seen, s.observe(&l, q.samples[0]))
@@ -96,6 +84,21 @@ func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 			return nil, err
 		}
 	}
+}
+
+// weigh adjusts the suspects' scores to the look of a leak and to what is known.
+func (q *inquiry) weigh(l *leak, scores map[string]float64) map[string]float64 {
+	scores = maps.Collect(maps.All(scores))
+	if l.guess != "" {
+		scores[l.guess] += sure
+	}
+	// A reader whose value was found is accounted for. It leads only if nothing else does.
+	for _, cause := range q.known[l.file.Path] {
+		if cause != variations.Random {
+			scores[cause] = min(scores[cause], sure)
+		}
+	}
+	return scores
 }
 
 func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
@@ -111,6 +114,8 @@ func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 	switch {
 	case len(t.known) > 0 && (l.shape >= noise || max(best, scores[variations.Random]) < sure):
 		t.lead = without(t.suspects, without(t.suspects, t.known))
+	case l.shape >= noise && len(q.found) > 0:
+		t.lead = without(t.suspects, without(t.suspects, q.found))
 	case scores[variations.Random] > max(best, likely):
 		t.lead = []string{}
 	case best > likely:

@@ -59,7 +59,7 @@ func scan(in *Input, varied []string, files []diffing.File) []leak {
 	for i := range files {
 		leaks = append(leaks, s.scanFile(&files[i])...)
 	}
-	return s.pairNames(leaks)
+	return foldDebugNoise(files, s.pairNames(leaks))
 }
 
 func (s *scanner) varies(name string) bool { return slices.Contains(s.varied, name) }
