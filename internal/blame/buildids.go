@@ -2,6 +2,7 @@ package blame
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"strings"
 
@@ -62,16 +63,28 @@ func (ids buildIDs) follows(l *leak) string {
 // program that it describes, which is its own file or has the same build id.
 func foldDebugNoise(files []diffing.File, leaks []leak) []leak {
 	idOf := map[string]string{}
+	// became holds the second id of each program, as opposed to a debug file.
+	became, mismatched := map[string]string{}, map[string]pair[string]{}
 	for i := range files {
 		for j := range files[i].Differences {
 			if d := &files[i].Differences[j]; d.Field == diffing.FieldBuildID {
-				idOf[memberOf(&leak{file: &files[i], diff: d})] = string(d.First.Data)
+				member, ids := memberOf(&leak{file: &files[i], diff: d}), pair[string]{string(d.First.Data), string(d.Second.Data)}
+				if idOf[member] = ids[0]; strings.HasSuffix(member, ".debug") {
+					mismatched[member] = ids
+				} else {
+					became[ids[0]] = ids[1]
+				}
 			}
 		}
 	}
+	// Debug files are paired by likeness, and the ids show where that went wrong.
+	maps.DeleteFunc(mismatched, func(_ string, ids pair[string]) bool { return became[ids[0]] == "" || became[ids[0]] == ids[1] })
 	program := func(l *leak) string { return cmp.Or(idOf[memberOf(l)], memberOf(l)) }
 	// A debug file keeps the sizes of the program's sections without their bytes.
 	describes := func(l *leak) bool {
+		if _, wrongPair := mismatched[memberOf(l)]; wrongPair {
+			return l.cause == "" || l.shape == reordered
+		}
 		return l.cause == "" && l.shape == noise && (inDebugSection(l) || l.diff.Format == diffing.ELF && l.diff.Field == diffing.FieldSize)
 	}
 	leaky := map[string]string{}
@@ -82,7 +95,7 @@ func foldDebugNoise(files []diffing.File, leaks []leak) []leak {
 	}
 	for i := range leaks {
 		if l := &leaks[i]; l.follows == "" && describes(l) {
-			l.follows = leaky[program(l)]
+			l.cause, l.follows = "", leaky[program(l)]
 		}
 	}
 	return leaks

@@ -158,10 +158,15 @@ func (s *search) byCalls(step *step, script *script, ran bool, clues *variations
 
 // tieOf counts it against a line if the leak's own line is known and it has no tie to that.
 func (s *search) tieOf(l *line) float64 {
-	if strength := s.ties.strength[l]; strength > 0 || len(s.ties.sinks) == 0 {
+	switch strength := s.ties.strength[l]; {
+	case strength > 0:
 		return strength
+	case strings.HasSuffix(l.script.path, ".m4"):
+		return scoreWeak // Most of a folder of macros is never used.
+	case len(s.ties.sinks) > 0:
+		return -1.5
 	}
-	return -1.5
+	return 0
 }
 
 // isUndone tells whether the next lines make a call's result harmless, as by sorting it.

@@ -194,7 +194,10 @@ func (w *walk) defined(l *line) []string {
 func (a anchor) sinks(scripts []*script) (best []*line, weight int) {
 	const most, reach = 6, 8
 	before, after := identifiers(a.before), identifiers(a.after)
-	head := before[:min(len(before), 3)]
+	// Far from the value, the start of the line still says what it is called.
+	head := slices.DeleteFunc(slices.Clone(before[:min(len(before), 2)]), func(name string) bool {
+		return len(before) <= reach || len(name) < distinctLength || name != strings.ToUpper(name)
+	})
 	slices.Reverse(before)
 	sides := [...][]string{before[:min(len(before), reach)], after[:min(len(after), reach)]}
 	weights := map[*line]int{}
@@ -205,7 +208,7 @@ func (a anchor) sinks(scripts []*script) (best []*line, weight int) {
 				if _, ok := weights[l]; ok || l.comment && s.language != variations.Python {
 					continue
 				}
-				weights[l], order = l.weigh(sides[0])+l.weigh(sides[1]), append(order, l)
+				weights[l], order = l.weigh(sides[0])+l.weigh(sides[1])+2*l.weigh(head), append(order, l)
 				weight = max(weight, weights[l])
 			}
 		}

@@ -248,7 +248,7 @@ func (w *walk) addAnchor(data []byte, at int) {
 	own := w.anchors[0]
 	if whole := own.before[max(len(own.before)-tail, 0):] + w.value + own.after[:min(len(own.after), tail)]; bytes.Contains(data, []byte(whole)) {
 		at = bytes.Index(data, []byte(whole)) + min(len(own.before), tail)
-	} else if bytes.Count(data, []byte(w.value)) > 3 {
+	} else if len(w.value) < distinctLength && own != (anchor{}) || bytes.Count(data, []byte(w.value)) > 3 {
 		return
 	}
 	line := lineAround(data, span{at, at + len(w.value)}, 8*reach)
@@ -267,7 +267,7 @@ func (w *walk) carriesInArguments(id int) bool {
 		if at < 0 || len(w.value) < distinctLength && w.hasTwin(id) || strings.Contains(arg, "-prefix-map=") && !strings.Contains(arg, " ") {
 			continue
 		}
-		if w.wantsAnchors() && at > 0 {
+		if w.wantsAnchors() && at > 0 && !strings.HasSuffix(arg[:at], "-prefix-map=") {
 			w.addAnchor([]byte(arg), at)
 		}
 		return true
