@@ -171,7 +171,7 @@ func belowTop(name string) string {
 }
 
 var variablePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[0-9a-f]{8,}|[0-9]+|\.(?:gz|xz|zst|bz2)$`)
+	return regexp.MustCompile(`/[0-9a-f]{2}/|[0-9a-f]{8,}|[0-9]+|\.(?:gz|xz|zst|bz2)$`)
 })
 
 // nameShape blanks a name's numbers, hashes and compression suffix.
