@@ -82,6 +82,7 @@ func (s *sources) runBy(id int) []*script {
 		own := languageOf(name)
 		switch {
 		case name == n.Program || isPipe(name) || isCompiled(language) && language != variations.Java:
+		case language == variations.Awk && len(s.graph.writers[file]) > 0: // It is a table, as those of config.status are.
 		case language == variations.Java:
 			if isIn(path.Ext(name), ".class .jar .java") {
 				code = append(code, s.behind(file, "", true)...)
