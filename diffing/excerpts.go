@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
+
+	"github.com/sandrepro/sandrepro/internal/spell"
 )
 
 // sides writes what each file holds: the first after "-", the second after "+".
@@ -113,16 +114,5 @@ func (p renderer) hex(data []byte) string {
 
 // escape spells out all that a terminal would act on or could not show.
 func escape(text string) string {
-	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == '\t' || strconv.IsPrint(r) && (r != utf8.RuneError || size > 1) {
-			out.WriteString(text[:size])
-		} else {
-			quoted := strconv.Quote(text[:size])
-			out.WriteString(quoted[1 : len(quoted)-1])
-		}
-		text = text[size:]
-	}
-	return out.String()
+	return spell.Runes(text, func(r rune) bool { return r == '\t' || strconv.IsPrint(r) })
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/spell"
 )
 
 // brevity bounds a text report. What it leaves out is counted.
@@ -55,7 +57,7 @@ func (r *Result) render(w io.Writer, limits brevity) error {
 }
 
 func (p renderer) line(indent int, format string, args ...any) {
-	_, _ = fmt.Fprintf(p.out, strings.Repeat("  ", indent)+format+"\n", args...)
+	_, _ = fmt.Fprintln(p.out, strings.Repeat("  ", indent)+spell.Line(fmt.Sprintf(format, args...)))
 }
 
 func plural(n int, noun string) string {

@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"unicode"
+
+	"github.com/sandrepro/sandrepro/internal/spell"
 )
 
 //go:embed schema.json
@@ -21,14 +22,13 @@ func Schema() string { return schema }
 // that are not UTF-8, so those are spelled as \xff; so are the control and
 // formatting characters that the encoder would let through to a terminal.
 func JSON(w io.Writer, r *Report) error {
-	keep := func(r rune) bool { return r < ' ' || !unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
-	r = rewrite(r, func(s string, _ textKind) string { return spell(s, keep) })
+	r = rewrite(r, func(s string, _ textKind) string { return spell.Runes(s, spell.PassesJSON) })
 	r.Schema = SchemaVersion
 	return encodeJSON(w, r)
 }
 
 func encodeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	encoder := json.NewEncoder(spell.JSON(w))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

@@ -21,6 +21,9 @@ func Mask(r *Report, environ []string) *Report {
 	for _, finding := range r.Findings {
 		words = append(words, slices.Concat(finding.Ancestors...)...)
 		words = append(words, finding.Process...)
+		for _, step := range finding.Path {
+			words = append(words, step.Process...)
+		}
 	}
 	return rewrite(r, NewMasker(words).mask)
 }
@@ -56,6 +59,12 @@ func (m *Masker) Text(s string) string { return m.mask(s, outsideText) }
 func (m *Masker) mask(s string, kind textKind) string {
 	if kind == ownText {
 		return s
+	}
+	// Logs are shown without their colours, which would join a secret that one splits.
+	if strings.Contains(s, "\x1b[") {
+		if plain := withoutColor(s); len(m.find(plain))+len(urlSecrets(plain)) > 0 {
+			s = plain
+		}
 	}
 	spans := slices.Concat(m.find(s), urlSecrets(s))
 	if kind == excerptText {

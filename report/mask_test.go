@@ -24,6 +24,27 @@ func TestSecretsAreKnownByName(t *testing.T) {
 	}
 }
 
+func TestSecretsWithinWords(t *testing.T) {
+	for _, word := range []string{
+		"CFLAGS=-DAPI_TOKEN=%s", "--build-arg=NPM_TOKEN=%s", "--prepare=TOKEN=%s npm ci", `make FLAGS="-O2 -DTOKEN=%s"`,
+		"--//registry.example/:_authToken=%s", "https://example.org/a?v=1&access_token=%s&b=2",
+		"Authorization: Bearer %s", "curl -H 'PRIVATE-TOKEN: %s' example.org",
+	} {
+		word = strings.Replace(word, "%s", testSecret, 1)
+		r := Mask(&Report{Findings: []Finding{{Path: []Step{{Process: []string{"run", word}}}}}}, nil)
+		if got, want := r.Findings[0].Path[0].Process[1], strings.Replace(word, testSecret, masked, 1); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestColourDoesNotHideASecret(t *testing.T) {
+	m := NewMasker([]string{"DB_PASSWORD=hunter22"})
+	if got := LogLine(m.Text("is hun\x1b[01;31m\x1b[Kter\x1b[m\x1b[K22\n")); got != "is ***" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestMaskerText(t *testing.T) {
 	socket := t.TempDir()
 	m := NewMasker([]string{

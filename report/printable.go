@@ -5,15 +5,15 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
+
+	"github.com/sandrepro/sandrepro/internal/spell"
 )
 
 // Printable returns s as one line that a terminal, a page or an XML parser takes
 // for mere text. Control characters, marks that reorder or hide text, and bytes
 // that are not UTF-8 are spelled as in Go: \n, \x1b, \u202e.
 func Printable(s string) string {
-	// CI runners obey "##[command]" anywhere in a line of the log.
-	return strings.ReplaceAll(spell(s, strconv.IsGraphic), "##[", `##\x5b`)
+	return spell.Commands(spell.Runes(s, strconv.IsGraphic))
 }
 
 // PrintableLines is like [Printable], but keeps line feeds, and shows tabs as spaces.
@@ -31,28 +31,9 @@ var colorEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // LogLine is like [Printable] for a line of a build's output, which is easier to
 // read with its colours and line end dropped and its tabs as spaces.
 func LogLine(s string) string {
-	s = colorEscape().ReplaceAllLiteralString(s, "")
-	return Printable(expandTabs(strings.TrimRight(s, "\r\n")))
+	return Printable(expandTabs(strings.TrimRight(withoutColor(s), "\r\n")))
 }
+
+func withoutColor(s string) string { return colorEscape().ReplaceAllLiteralString(s, "") }
 
 func expandTabs(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
-
-// spell escapes the bytes of s that are not UTF-8, and the runes that keep refuses.
-func spell(s string, keep func(rune) bool) string {
-	var out strings.Builder
-	done := 0
-	for i := 0; i < len(s); {
-		r, size := utf8.DecodeRuneInString(s[i:])
-		if r == utf8.RuneError && size == 1 || !keep(r) {
-			quoted := strconv.QuoteToASCII(s[i : i+size])
-			out.WriteString(s[done:i])
-			out.WriteString(quoted[1 : len(quoted)-1])
-			done = i + size
-		}
-		i += size
-	}
-	if done == 0 {
-		return s
-	}
-	return out.String() + s[done:]
-}

@@ -26,9 +26,20 @@ var urlSecret = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`https?://([^\s/:@'"]{20,}(?::[^\s/'"]*)?)@|://[^\s/:@'"]*:([^\s/'"]+)@`)
 })
 
-// assignment matches NAME=value and --name value within a shell's command line.
+// assignment matches the start of NAME=value and of --name value within a word,
+// which may be a shell's command line or another variable's value.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:([\w.-]+)=|(--[\w-]+) +)('[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]*)`)
+	return regexp.MustCompile(`[\w.-]+=|--[\w-]+ +`)
+})
+
+// assignedValue matches what follows that.
+var assignedValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]*)`)
+})
+
+// secretHeader matches an HTTP header with a credential, as curl -H is given it.
+var secretHeader = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:authorization|-token|api-?key): *(?:(?:bearer|basic|token) +)?([^\s'"]+)`)
 })
 
 // minSecret is the length below which a value is too common to mask: hiding each
@@ -50,10 +61,14 @@ func secretsIn(words []string) []string {
 			value = words[i+1]
 		}
 		consider(name, value)
-		if strings.Contains(word, " ") {
-			for _, match := range assignment().FindAllStringSubmatch(word, -1) {
-				consider(match[1]+match[2], match[3])
+		for _, match := range assignment().FindAllStringIndex(word, -1) {
+			// The word's own assignment is done, unless more commands follow it.
+			if name := strings.TrimRight(word[match[0]:match[1]], "= "); secretName().MatchString(name) && (match[0] > 0 || strings.Contains(word, " ")) {
+				consider(name, assignedValue().FindString(word[match[1]:]))
 			}
+		}
+		for _, match := range secretHeader().FindAllStringSubmatch(word, -1) {
+			secrets = append(secrets, match[1])
 		}
 		for _, span := range urlSecrets(word) {
 			for part := range strings.SplitSeq(word[span[0]:span[1]], ":") {

@@ -110,10 +110,11 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 	} else if len(options.Command) == 0 {
 		return usageError(errors.New(`there is no build command: give one, as in "sandrepro check -- make", or set command in ` + config.FileName))
 	}
-	options.Progress = newProgress(command, settings.Verbose, append(strings.Fields(options.Prepare), options.Command...))
+	options.Progress = newProgress(command, settings.Verbose, append([]string{options.Prepare}, options.Command...))
 	r := run(command.Context(), options)
 	options.Progress.Close()
-	return finish(command, r, settings.Reports)
+	// The command that prepares may come from sandrepro.toml, and is in no report.
+	return finish(command, report.Mask(r, []string{options.Prepare}), settings.Reports)
 }
 
 // checkReportPaths finds a report that cannot be written before the builds, not after them.

@@ -56,7 +56,7 @@ func (j *job) openLog(b *Build) (*buildLog, error) {
 		return nil, err
 	}
 	b.logFile = file.Name()
-	return &buildLog{masked: report.NewMasker(slices.Concat(j.Env, j.Command)).Writer(file), file: file}, nil
+	return &buildLog{masked: report.NewMasker(slices.Concat(j.Env, j.Command, []string{j.Prepare})).Writer(file), file: file}, nil
 }
 
 func (l *buildLog) Write(p []byte) (int, error) {
