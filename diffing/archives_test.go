@@ -1,6 +1,7 @@
 package diffing
 
 import (
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -225,6 +226,31 @@ func TestDigestOutsideAnImageIsItsOwnDifference(t *testing.T) {
 		return makeZip(text("manifest.json", `{"id":"`+strings.Repeat(digit, 32)+`"}`), text("stamp", digit))
 	}
 	wantCauses(t, diff(t, site("1"), site("2"), Options{}), "stamp: text: 1 | 2", "manifest.json: text: *")
+}
+
+func TestIDsInAnImageAreTheirOwnDifferences(t *testing.T) {
+	image := func(digit string) []byte {
+		id := strings.Repeat(digit, 64)
+		config := fmt.Sprintf(`{"container":%q,"os":"linux","revision":%q,"arch":"amd64","diff_ids":["sha256:%s"]}`, id, id[:40], id)
+		return makeTar(item{name: id + "/layer.tar", data: makeTar(text("stamp", digit))}, text(id+".json", config))
+	}
+	wantCauses(t, diff(t, image("1"), image("2"), Options{}), "* > stamp: text: 1 | 2", "*.json: text: *", "*.json: text: *")
+}
+
+func TestGzipExtraFieldIsItsOwnDifference(t *testing.T) {
+	packed := func(s string) []byte {
+		return gzipWith([]byte(s), gzip.BestSpeed, gzip.Header{Extra: []byte("ID\x01\x00" + s)})
+	}
+	wantCauses(t, diff(t, packed("1"), packed("2"), Options{}), ": text: 1 | 2", ": gzip extra field: *31 | *32")
+}
+
+func TestNamesAreNoCommandsInALog(t *testing.T) {
+	var out strings.Builder
+	file := diff(t, makeTar(text("::error::x", "##[error]1")), makeTar(text("::error::x", "##[error]2")), Options{})
+	must((&Result{Files: []File{file}}).WriteText(&out))
+	if got := out.String(); strings.Contains(got, " ::error") || strings.Contains(got, "##[") {
+		t.Errorf("a runner would obey\n%s", got)
+	}
 }
 
 func TestImageLayersArePaired(t *testing.T) {

@@ -149,12 +149,15 @@ func gzipHeader(head []byte) ([]field, int) {
 	case 4:
 		level = "fastest"
 	}
+	extra := hexField("extra field", z.Extra)
+	// dictzip and BGZF keep sizes there.
+	extra.derived = bytes.HasPrefix(z.Extra, []byte("RA")) || bytes.HasPrefix(z.Extra, []byte("BC"))
 	return []field{
 		textField(FieldCompression, "gzip, "+level),
 		unixField(FieldHeaderTime, little.Uint32(head[4:])),
 		textField(FieldName, z.Name),
 		textField("comment", z.Comment),
-		hexField("extra field", z.Extra).asDerived(), // dictzip and BGZF keep sizes there
+		extra,
 		numberField("operating system", z.OS),
 	}, len(head) - input.Len()
 }

@@ -78,3 +78,21 @@ func TestMinifiedText(t *testing.T) {
 	wantCauses(t, diff(t, []byte(a.String()), []byte(b), Options{}),
 		": text: *v99=f(1);var v100=* | *v99=f(1);var built_on_alder=*", ": text: *v4000=* | *built_at_noon=*")
 }
+
+func TestShortLinesAfterLongOnesShrinkTheWindow(t *testing.T) {
+	text := strings.Repeat("x", 2*chunkSize) + strings.Repeat("1\n", windowSize/2)
+	if lines := textWindow(blobOf([]byte(text))) / 2; lines != 300_000 {
+		t.Errorf("a window holds %d lines", lines)
+	}
+}
+
+func TestPendingDigestsAreBoundedInBytes(t *testing.T) {
+	k := collector{max: 10}
+	line := Side{Data: make([]byte, longLine)}
+	for range excerptBudget / longLine {
+		k.addDigest(place{inside: []string{"sums"}}, Difference{Kind: Text, First: line, Second: line}, "")
+	}
+	if held := len(k.digests.pending) * 2 * longLine; held > excerptBudget+2*longLine {
+		t.Errorf("%d bytes are held", held)
+	}
+}

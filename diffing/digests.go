@@ -71,6 +71,7 @@ func isNamedByDigest(name string) bool {
 // files that it lists.
 type digestLedger struct {
 	pending []pendingDigest
+	held    int             // bytes of the pending lines
 	changed map[string]bool // base names of members that differ
 	// image is set if a layer or the configuration of an image differs.
 	image bool
@@ -101,12 +102,13 @@ func isArchive(f Format) bool { return f == Tar || f == Zip || f == Ar || f == C
 
 // addDigest records a line in which only digests changed.
 func (k *collector) addDigest(at place, d Difference, subject string) {
-	if len(at.inside) == 0 || len(k.digests.pending) >= maxPendingDigests {
+	if len(at.inside) == 0 || len(k.digests.pending) >= maxPendingDigests || k.digests.held > excerptBudget {
 		k.add(at, d)
 		return
 	}
 	d.Inside, d.Format, d.Note = at.inside, at.format, joinNotes(at.note, d.Note)
 	k.found++
+	k.digests.held += len(d.First.Data) + len(d.Second.Data)
 	k.digests.pending = append(k.digests.pending, pendingDigest{d, subject})
 }
 
@@ -117,10 +119,18 @@ func (l *digestLedger) settle() []Difference {
 		holder := p.Inside[len(p.Inside)-1]
 		// These hash things that they do not name: layers, or a jar's manifest.
 		signature := strings.HasPrefix(holder, "META-INF/") && strings.HasSuffix(holder, ".SF")
-		p.Follows = isImageIndex(holder) && l.image || signature && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
+		p.Follows = isImageIndex(holder) && l.image && isImageDigest(p.subject) || signature && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
 		settled[i] = p.Difference
 	}
 	return settled
+}
+
+// isImageDigest tells a field with a blob's digest or size from a commit, a
+// random label, or the id of the container in which a layer was built.
+func isImageDigest(field string) bool {
+	const sha256Digits = 64
+	return !strings.Contains(field, `"container":`) &&
+		!slices.ContainsFunc(digestPattern().FindAllString(field, -1), func(digest string) bool { return len(digest) < sha256Digits })
 }
 
 func (l *digestLedger) namesChanged(subject, holder string) bool {

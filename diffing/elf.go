@@ -62,6 +62,7 @@ type elfComparison struct {
 	a, b   elfFile
 	shifts *addressShifts
 	held   *spools
+	linked [2]*indexedSymbols
 }
 
 func (c *comparison) compareELF(at place, a, b blob) error {
@@ -138,10 +139,13 @@ func (e *elfComparison) compareSection(p sectionPair, role sectionRole, explaine
 		a, b = e.held[0].content(), e.held[1].content()
 	}
 	before := e.found
+	if role == roleTable {
+		e.compareTable(at, p)
+	}
 	switch {
 	case role == roleIdentity:
 		e.compareIdentity(at, a, b, explained)
-	case role == roleTable && explained:
+	case role == roleTable && (explained || e.found > before):
 		d := e.partingPoint(a, b)
 		d.Follows = true
 		e.add(at, d)

@@ -46,6 +46,21 @@ func elfCases() []toolCase {
 		{"added section", program + `cc x y 1; [ $s = a ] || objcopy --add-section .extra=x.c $s`, []string{
 			".extra: only-second:  | .extra", ".shstrtab: binary: * | .extra",
 		}},
+		{"a symbol's binding beside a string", program + `echo "$(pick '' '__attribute__((weak))') int spare = 1;" >>x.c; cc ` + longer + `x 1`, []string{
+			change, ".symtab: elf symbol: spare: STB_GLOBAL * | spare: STB_WEAK *",
+		}},
+		{"a symbol's value beside a string", program + `cc ` + longer + `x 1 -m32 -Wl,--defsym=stamp=$(pick 1700000000 1710000000)`, []string{
+			change, ".symtab: elf symbol: stamp: *, value 1700000000 | stamp: *, value 1710000000",
+		}},
+		{"another callee beside a string", program + `echo "void one(), two(); void both() { one(); two(); $(pick one two)(); }" >>x.c; cc "on $(pick alder basalt)" x 1 -c`, []string{
+			".rodata.str1.1: binary: on alder | on basalt", ".rela.text: elf relocation: .text+*: one-4 | .text+*: two-4",
+		}},
+		{"another pointer beside a string", program + `echo "void *both[] = {$(pick 'puts, printf' 'printf, printf')};" >>x.c; cc ` + longer + `x 1`, []string{
+			change, ".rela.dyn: elf relocation: .data+*: puts+0 | .data+*: printf+0",
+		}},
+		{"the end of a string that grew", `echo "char s[] = \"on $(pick alder basalt)\"; char *end = s + sizeof s;" | gcc -fPIC -c -xc - -o $s`, []string{
+			".data: binary: on alder | on basalt",
+		}},
 		{"size of zeros", `echo "char pool[$(pick 4096 8192)]; int main(void) { return pool[0]; }" | gcc -xc - -o $s`, []string{".bss: elf size: * | *"}},
 	}
 }

@@ -3,7 +3,6 @@ package diffing
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"slices"
 )
@@ -53,7 +52,12 @@ func trailingData(r io.Reader) (blob, error) {
 			rest = rest[:copy(rest, bytes.TrimLeft(data, "\x00"))]
 		}
 		if len(rest) > maxRest {
-			return blob{}, fmt.Errorf("over %d MiB of data after its end", maxRest>>20)
+			file, seekable := r.(*io.SectionReader)
+			if !seekable {
+				return blob{}, limitError{maxRest, "bytes after the end of a stream"}
+			}
+			read, _ := file.Seek(0, io.SeekCurrent) // cannot fail
+			return blob{file: file, size: file.Size()}.from(read - int64(len(rest))), nil
 		}
 		ended = len(data) < chunkSize
 	}

@@ -1,10 +1,14 @@
 package diffing
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"sync"
 
+	"github.com/anchore/go-lzo"
 	"github.com/klauspost/compress/zlib"
+	"github.com/pierrec/lz4/v4"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/squashfs"
 )
@@ -20,14 +24,35 @@ func openSquashfsBlock(id uint16, block io.Reader) (io.ReadCloser, error) {
 	switch name := squashfsCompressor(id); name {
 	case "gzip":
 		return zlib.NewReader(block)
-	case "xz":
+	case "xz", "lzma":
 		return openXZ(block)
 	case "zstd":
 		return openZstd(block)
+	case "lz4":
+		return openWholeBlock(block, lz4.UncompressBlock)
+	case "lzo":
+		return openWholeBlock(block, lzo.Decompress)
 	default:
 		return nil, fmt.Errorf("the compressor %s is not supported", name)
 	}
 }
+
+// openWholeBlock is for the compressors that have no streams.
+func openWholeBlock(block io.Reader, decode func(packed, out []byte) (int, error)) (io.ReadCloser, error) {
+	packed, err := io.ReadAll(block)
+	if err != nil {
+		return nil, err
+	}
+	out := squashfsBlocks.Get().(*[squashfs.MaxBlockSize]byte)
+	defer squashfsBlocks.Put(out)
+	n, err := decode(packed, out[:])
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(bytes.NewReader(bytes.Clone(out[:n]))), nil
+}
+
+var squashfsBlocks = sync.Pool{New: func() any { return new([squashfs.MaxBlockSize]byte) }}
 
 func listSquashfs(s source) (listing, error) {
 	image, err := squashfs.Open(s.whole.reader(), func(id uint16, block io.Reader) (io.ReadCloser, error) {

@@ -68,8 +68,13 @@ func textWindow(text blob) int64 {
 	if text.size < mostLines {
 		return windowSize
 	}
-	start := text.read(0, chunkSize)
-	return min(windowSize, int64(len(start)+1)*mostLines/int64(bytes.Count(start, newline)+1))
+	buffer := chunks.Get().(*[chunkSize]byte)
+	defer chunks.Put(buffer)
+	densest := 1
+	for offset := int64(0); offset < text.size; offset += chunkSize {
+		densest = max(densest, bytes.Count(text.slice(offset, chunkSize).load(buffer[:]), newline))
+	}
+	return min(windowSize, chunkSize*mostLines/int64(densest))
 }
 
 // lineCutter cuts text into lines, and lines over a length into pieces.

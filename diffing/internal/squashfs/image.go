@@ -11,7 +11,8 @@ import (
 
 const (
 	metadataSize = 8192
-	maxBlockSize = 1 << 20
+	// MaxBlockSize is the most that a block decodes to.
+	MaxBlockSize = 1 << 20
 	// cacheSize bounds the decoded blocks that are kept, in bytes.
 	cacheSize = 16 << 20
 )
@@ -58,7 +59,7 @@ func Open(file io.ReaderAt, decode Decoder) (*Image, error) {
 	if m.Major != 4 {
 		return nil, fmt.Errorf("version %d is not known", m.Major)
 	}
-	if m.BlockSize < 4096 || m.BlockSize > maxBlockSize {
+	if m.BlockSize < 4096 || m.BlockSize > MaxBlockSize {
 		return nil, errDamaged
 	}
 	m.pending = []child{{path: ".", inode: m.Root}}

@@ -45,7 +45,8 @@ type reader struct {
 	err     error
 }
 
-// NewReader decodes the xz streams in source. The caller must close it.
+// NewReader decodes the xz streams in source, or one in the older lzma format.
+// The caller must close it.
 func NewReader(source io.Reader) (io.ReadCloser, error) {
 	r := &reader{
 		source: source,
@@ -53,7 +54,7 @@ func NewReader(source io.Reader) (io.ReadCloser, error) {
 		buffer: make([]byte, 32<<10),
 		action: C.LZMA_RUN,
 	}
-	if r.stream == nil || C.lzma_stream_decoder(r.stream, memoryLimit, C.LZMA_CONCATENATED) != C.LZMA_OK {
+	if r.stream == nil || C.lzma_auto_decoder(r.stream, memoryLimit, C.LZMA_CONCATENATED) != C.LZMA_OK {
 		return nil, errors.Join(errors.New("liblzma is out of memory"), r.Close())
 	}
 	return r, nil
