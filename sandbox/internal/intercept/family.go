@@ -36,8 +36,6 @@ type family struct {
 	tasks map[int]*task
 	// unclaimed tasks are kept stopped until their parent reports them.
 	unclaimed map[int]unix.WaitStatus
-	// lastStray is the latest task that ended unclaimed.
-	lastStray int
 }
 
 func newFamily() family {
@@ -64,16 +62,23 @@ func (s *Session) add(tid int, parent *Process, thread bool) {
 
 // forked takes a parent's report of a new task.
 func (s *Session) forked(parent *task, event int) {
-	message, ok := eventMessage(parent.tid)
-	if !ok {
-		return
+	if message, ok := eventMessage(parent.tid); ok {
+		s.claim(int(message), parent.process, event)
 	}
-	tid := int(message)
-	if _, stopped := s.unclaimed[tid]; s.tasks[tid] != nil || !stopped && s.lastStray == tid {
+}
+
+func (s *Session) claim(tid int, parent *Process, event int) {
+	if s.tasks[tid] != nil || !awaited(tid) {
 		return // it was adopted, or killed before it ran
 	}
 	// Signal 0 reaches a task through the parent's group only if it is a thread.
-	s.add(tid, parent.process, event == unix.PTRACE_EVENT_CLONE && unix.Tgkill(parent.process.PID, tid, 0) == nil)
+	s.add(tid, parent, event == unix.PTRACE_EVENT_CLONE && unix.Tgkill(parent.PID, tid, 0) == nil)
+}
+
+// awaited tells whether this process has yet to hear of a task's end. Only the kernel
+// can say: a note of ids that have ended would outlast their reuse.
+func awaited(tid int) bool {
+	return unix.Waitid(unix.P_PID, tid, nil, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil) != unix.ECHILD
 }
 
 // execed gives the process's id to the thread that called exec, now its only one.
@@ -101,7 +106,6 @@ func (s *Session) exited(tid int, status unix.WaitStatus) {
 	t := s.tasks[tid]
 	if t == nil {
 		delete(s.unclaimed, tid)
-		s.lastStray = tid
 		return
 	}
 	delete(s.tasks, tid)
