@@ -85,6 +85,23 @@ func TestEverywhereTemporaryFoldersArePrivate(t *testing.T) {
 	}
 }
 
+func TestEverywhereRelativeLinksCrossIntoTemporaryFolders(t *testing.T) {
+	expect(t, sandbox.Policy{}, "echo in >/tmp/f; ln -sr /tmp/f link; cat link", "in")
+	expect(t, sandbox.Policy{}, "echo out >f; ln -sr f /tmp/link; cat /tmp/link", "out")
+}
+
+func TestEverywhereALogInTheHostsTemporaryFolderGetsAllOutput(t *testing.T) {
+	log := must(os.CreateTemp("/tmp", "log"))
+	defer os.Remove(log.Name())
+	defer log.Close()
+	_, err := sandbox.Run(t.Context(), sandbox.Policy{}, sandbox.Command{
+		Args: []string{"dash", "-ec", "echo a >>/dev/stdout; ln -s /tmp/f /tmp/link; echo b >>/dev/stdout"}, Env: environment(), Dir: "/", Stdout: log,
+	})
+	if got := string(must(os.ReadFile(log.Name()))); err != nil || got != "a\nb\n" {
+		t.Errorf("the log holds %q (%v)", got, err)
+	}
+}
+
 func TestEverywhereOnlyOwnSocketsAreReached(t *testing.T) {
 	dir := t.TempDir()
 	tcp, udp := must(net.Listen("tcp", "127.0.0.1:0")), must(net.ListenPacket("udp", "127.0.0.1:0"))
@@ -126,8 +143,12 @@ func TestEverywhereABusyPortIsFreeOrReported(t *testing.T) {
 }
 
 func TestEverywhereTracingIsRefusedAndSaid(t *testing.T) {
-	if _, trace := shellIn(t, t.TempDir(), sandbox.Policy{}, "! strace -o /dev/null true"); !denied(trace, sandbox.DeniedTracing, "ptrace") {
-		t.Errorf("denials: %v", trace.Denials)
+	// LeakSanitizer calls ptrace from a clone that no tracer follows.
+	untraced := fmt.Sprintf("perl -e 'syscall(%d, %d, 0, 0, 0, 0); wait'", unix.SYS_CLONE, unix.CLONE_UNTRACED|unix.SIGCHLD)
+	for _, script := range []string{"! strace -o /dev/null true", untraced} {
+		if _, trace := shellIn(t, t.TempDir(), sandbox.Policy{}, script); !denied(trace, sandbox.DeniedTracing, "ptrace") {
+			t.Errorf("%s: denials: %v", script, trace.Denials)
+		}
 	}
 }
 

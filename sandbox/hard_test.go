@@ -34,3 +34,12 @@ func TestEverywhereAParentKilledInMidForkHangsNothing(t *testing.T) {
 			sh -c 'while :; do true & done' & sleep 0.00$i; kill -9 $!
 		done 2>/dev/null; echo done`, "done")
 }
+
+// Scripts end their background jobs so, and the supervisor is in their group.
+func TestEverywhereSignallingTheOwnGroupSparesTheSupervisor(t *testing.T) {
+	expect(t, everything(), `trap '' TERM INT HUP; kill 0; kill -INT 0; kill -HUP 0; sleep 0.05; echo alive`, "alive")
+}
+
+func TestEverywhereAChrootChangesNothingForOthers(t *testing.T) {
+	expect(t, everything(), `chroot /no/such/folder true 2>/dev/null || cat /proc/sys/kernel/osrelease >/tmp/release; cat /tmp/release`, "3.18.77-rt")
+}

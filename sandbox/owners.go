@@ -91,14 +91,16 @@ func (s *supervisor) noteOwner(c *intercept.Call, ref pathRef) {
 	c.Return(0)
 }
 
-// forgetOwner runs before a name is removed or replaced, since the next new file
-// may get the same inode.
+// forgetOwner follows the removal or replacement of a file's last name, since the
+// next new file may get the same inode.
 func (s *supervisor) forgetOwner(c *intercept.Call, ref pathRef) {
 	if len(s.givenAway) == 0 {
 		return
 	}
-	if stat, err := s.statOf(c, ref); err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
-		delete(s.givenAway, fileID{stat.Dev, stat.Ino})
+	stat, err := s.statOf(c, ref)
+	id := fileID{stat.Dev, stat.Ino}
+	if _, given := s.givenAway[id]; given && err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
+		c.OnSuccess(func() { delete(s.givenAway, id) })
 	}
 }
 

@@ -104,6 +104,16 @@ func (r *redirects) mayCross(relative string) bool {
 	return false
 }
 
+// misleads tells whether the kernel would follow a link, given by its host path, to
+// another file than the command means.
+func (r *redirects) misleads(link, target string) bool {
+	dir := filepath.Dir(link)
+	if filepath.IsAbs(target) {
+		dir = "/"
+	}
+	return r.host(filepath.Join(r.seen(dir), target)) != filepath.Join(dir, target)
+}
+
 func (s *supervisor) redirectRules() []intercept.Rule {
 	if len(s.view.moves) == 0 {
 		return nil
@@ -134,7 +144,7 @@ func (s *supervisor) redirectCall(c *intercept.Call, call pathCall) {
 	switch call.effect {
 	case makesLink:
 		target, _ := c.Path(0)
-		s.view.linked = s.view.linked || s.view.host(filepath.Clean(target)) != filepath.Clean(target)
+		s.view.linked = s.view.linked || s.view.misleads(s.resolvedPath(c, call.paths[0]), target)
 	case readsLink:
 		s.readProcLink(c, call.paths[0])
 	default:
@@ -145,12 +155,12 @@ func (s *supervisor) redirectCall(c *intercept.Call, call pathCall) {
 func (s *supervisor) redirected(c *intercept.Call, ref pathRef, given string, opening bool) string {
 	v := s.view
 	// Following links costs a call for each name, so it is done only on suspicion.
-	byLink := v.linked
+	byLink := v.linked || isOwnDescriptor(given)
 	if !byLink && opening {
 		var stat unix.Stat_t
 		byLink = unix.Stat(throughProc(c, ref, given), &stat) == nil && (v.faked[fileID{stat.Dev, stat.Ino}] || v.faked[fileID{stat.Dev, 0}])
 	}
-	if s.chrooted || !byLink && !filepath.IsAbs(given) && !v.mayCross(given) {
+	if !byLink && !filepath.IsAbs(given) && !v.mayCross(given) || s.rootOf(c) != "/" {
 		return given
 	}
 	base := s.baseOf(c, ref, given)
@@ -161,7 +171,7 @@ func (s *supervisor) redirected(c *intercept.Call, ref pathRef, given string, op
 	simple := v.host(given)
 	host, reached := v.host(filepath.Join(v.seen(base), given)), filepath.Join(base, simple)
 	if byLink || (host != reached || simple != given) && slices.Contains(strings.Split(given, "/"), "..") {
-		walk := walker{pid: c.Process.PID, tid: c.TID, follow: ref.follows(c), view: &redirects{}}
+		walk := walker{pid: c.Process.PID, tid: c.TID, follow: ref.follows(c), keepDescriptor: true, view: &redirects{}}
 		reached = walk.resolve(base, simple)
 		walk.view = &v.redirects
 		host = v.host(walk.resolve(v.seen(base), given))

@@ -18,6 +18,11 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 			When:   [][]intercept.Cond{{intercept.Has(1, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER), intercept.NonZero(2)}},
 			Handle: func(c *intercept.Call) { s.deny(c, DeniedTracing, "a seccomp listener") }, // the kernel refuses a second
 		},
+		{
+			// No tracer follows such a child, so its own call of ptrace goes unseen.
+			Call: "clone", When: [][]intercept.Cond{{intercept.Has(0, unix.CLONE_UNTRACED)}},
+			Handle: func(c *intercept.Call) { s.deny(c, DeniedTracing, "ptrace") },
+		},
 		{Call: "chroot", Handle: func(*intercept.Call) { s.chrooted = true }},
 		// It succeeds without effect, or the process's memory would close to the supervisor.
 		{Call: "prctl", When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_DUMPABLE), intercept.Is(1, 0)}}},

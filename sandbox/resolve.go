@@ -110,7 +110,9 @@ type walker struct {
 	pid, tid int
 	root     string
 	follow   bool
-	view     *redirects
+	// keepDescriptor ends the walk at a descriptor's link, whose file needs no path.
+	keepDescriptor bool
+	view           *redirects
 }
 
 // resolve walks path from the resolved folder base. Both, like the result, are seen paths.
@@ -140,6 +142,9 @@ func (w walker) resolve(base, path string) string {
 			continue
 		}
 		if strings.HasPrefix(next, "/proc/") {
+			if w.keepDescriptor && !more && strings.HasSuffix(done, "/fd") {
+				return next
+			}
 			if strings.Contains(target, ":") && !filepath.IsAbs(target) {
 				return target
 			}

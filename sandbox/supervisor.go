@@ -158,10 +158,9 @@ func (s *supervisor) fakeFiles() fileSet {
 func (s *supervisor) shield() {
 	if !s.Terminal {
 		_ = unix.CloseRange(3, ^uint(0), unix.CLOSE_RANGE_CLOEXEC) // they only leak, at worst
-		return
 	}
-	// The terminal's signals reach the command by themselves. A handler, unlike
-	// ignoring them, does not pass on to it.
+	// Signals for the process group, from the terminal or from "kill 0", reach the
+	// command by themselves. A handler, unlike ignoring them, does not pass on to it.
 	discard := make(chan os.Signal, 1)
 	for _, sig := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGHUP, unix.SIGTERM, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU} {
 		if !signal.Ignored(sig) {

@@ -22,6 +22,7 @@ func TestEverywhereUnameAgreesByEveryPath(t *testing.T) {
 	expect(t, policy, `ln -s /proc/sys/kernel/osrelease file; ln -s /proc/sys folder; ln -s /etc/hostname name; exec 5</proc/sys
 		cat file folder/kernel/osrelease //proc/./sys/fs/../kernel/osrelease /proc/self/root/proc/sys/kernel/osrelease \
 			/dev/fd/5/kernel/osrelease folder/../sys/kernel/osrelease name | uniq | xargs`, "3.18.77-rt basalt")
+	expect(t, policy, `exec 5</proc/sys/kernel; cd /proc/sys/kernel; cat /dev/fd/5/osrelease /proc/self/cwd/osrelease | uniq`, "3.18.77-rt")
 	expect(t, policy, "hostname -f; getent hosts basalt | cut -c1-4", "basalt.quarry.test\n127.")
 }
 
@@ -121,6 +122,8 @@ func TestEverywhereRootMayGiveFilesAway(t *testing.T) {
 	}
 	expect(t, policy, `install -d -o 7 -g 8 d; touch d/f d/g; chown 0 d/f; chown 9:9 d/g; mv d/f d/h; rm d/g; touch d/i
 		stat -c %u d d/h; [ "$(stat -c %u:%g d/i)" = "$(id -u):$(id -g)" ]`, "7\n0")
+	// mv first tries to put the file in the folder's place.
+	expect(t, policy, `install -d -o 7 d; touch f; mv f d; rmdir --ignore-fail-on-non-empty d; stat -c %u d`, "7")
 }
 
 func TestEverywhereUmaskAndASLR(t *testing.T) {
