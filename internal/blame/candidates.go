@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/diffing"
-	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -146,7 +144,7 @@ func (s *search) byCalls(step *step, script *script, ran bool, clues *variations
 			score += scoreUnseen
 		}
 		for _, l := range s.patterns.calls(script, &call) {
-			own := score + scoreCall + s.tieOf(l) + s.fitFormat(l.statement.text)
+			own := score + scoreCall + s.fitScript(step, script) + s.tieOf(l) + s.fitFormat(l.statement.text)
 			if s.isUndone(l, call.Unless) {
 				own -= scoreShape
 			}
@@ -154,113 +152,4 @@ func (s *search) byCalls(step *step, script *script, ran bool, clues *variations
 		}
 	}
 	return found
-}
-
-// tieOf counts it against a line if the leak's own line is known and it has no tie to that.
-func (s *search) tieOf(l *line) float64 {
-	switch strength := s.ties.strength[l]; {
-	case strength > 0:
-		return strength
-	case strings.HasSuffix(l.script.path, ".m4"):
-		return scoreWeak // Most of a folder of macros is never used.
-	case len(s.ties.sinks) > 0:
-		return -1.5
-	}
-	return 0
-}
-
-// isUndone tells whether the next lines make a call's result harmless, as by sorting it.
-func (s *search) isUndone(l *line, unless string) bool {
-	for _, name := range s.defined(l) {
-		for _, use := range l.script.byName[name] {
-			if use.number > l.number && use.number <= l.number+4 && s.patterns.matches(unless, use.text) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// fit says whether a reader can give this leak at all, and how well it fits.
-func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok bool) {
-	l := s.leak
-	if len(reader.Formats) > 0 {
-		if !slices.Contains(reader.Formats, string(l.diff.Format)) || !l.inHeader && l.diff.Field != diffing.FieldMemberOrder {
-			return 0, false
-		}
-	} else if l.inHeader && l.cause != variations.Timezone {
-		score -= scoreShape // A value can be handed to an archiver, but mostly it takes its own.
-	}
-	score += max(scorePerCost*float64(step.cost), -4)
-	if reader.Weak {
-		score += scoreWeak
-	}
-	if reader.Shape != "" && l.shape == words {
-		before, after := l.around()
-		score += plusOrMinus(s.patterns.matches(reader.Shape, before+l.text(0)+after), scoreShape/2, 2*scoreShape)
-	}
-	fields := s.fields()
-	shared := slices.ContainsFunc(reader.Fields, func(field string) bool { return slices.Contains(fields, field) })
-	if l.evidence == report.ByValue || l.evidence == report.ByStructure {
-		return score, shared || len(reader.Fields) == 0
-	}
-	// A rebuild does not tell the field, but the look of the leak tells the sort.
-	sorts := []string{variations.FieldOrder, variations.FieldDrawn, variations.FieldTempName, variations.FieldDebugInfo}
-	if l.shape >= noise {
-		sorts = []string{variations.FieldTempName, variations.FieldDebugInfo}
-	}
-	if slices.ContainsFunc(reader.Fields, func(field string) bool { return slices.Contains(sorts, field) }) {
-		score += plusOrMinus(shared, 0.5, scoreShape)
-	}
-	return score, true
-}
-
-func plusOrMinus(good bool, plus, minus float64) float64 {
-	if good {
-		return plus
-	}
-	return -minus
-}
-
-// fields returns what the leak is, in the terms of [variations.Reader.Fields].
-func (s *search) fields() []string {
-	l := s.leak
-	if inDebugInfo(l) {
-		return []string{variations.FieldDebugInfo}
-	}
-	if len(l.fields) == 0 {
-		return []string{variations.FieldDrawn}
-	}
-	return l.fields
-}
-
-// inDebugInfo tells whether a leak is the path of a source file that a compiler recorded.
-func inDebugInfo(l *leak) bool {
-	if l.diff.Format != diffing.ELF || l.cause != variations.BuildPath && l.cause != variations.Home {
-		return false
-	}
-	_, after := l.around()
-	return inDebugSection(l) || strings.HasPrefix(after, "/") && strings.Contains(after, ".rs")
-}
-
-// fitFormat weighs the strftime format in a command or a line, if it has one,
-// against a leaked date.
-func (s *search) fitFormat(text string) float64 {
-	if s.leak.cause != variations.Time && s.leak.cause != variations.Timezone || s.value == "" {
-		return 0
-	}
-	format := s.patterns.get(`%[YymdeHMSFTsbBaAj](?:[-:./_T ,]*%[YymdeHMSFTsbBaAj])*`).FindString(text)
-	if format == "" || len(format) == 2 && !strings.Contains(text, "+"+format) && format != "%Y" {
-		return 0
-	}
-	two, word := `\d\d`, `[A-Za-z]+`
-	shape := strings.NewReplacer(
-		"%Y", `\d{4}`, "%y", two, "%m", two, "%d", two, "%e", `[ \d]\d`, "%H", two, "%M", two, "%S", two, "%j", `\d{3}`, "%s", `\d{10}`,
-		"%F", `\d{4}-\d\d-\d\d`, "%T", `\d\d:\d\d:\d\d`, "%b", word, "%B", word, "%a", word, "%A", word, ".", `\.`,
-	).Replace(format)
-	before, after := s.leak.around()
-	if s.patterns.matches(`^`+shape+`(?:$|[^\d:-]|[:-]\D)`, s.value) {
-		return scoreShape / 2
-	}
-	return plusOrMinus(s.patterns.matches(`(?:^|\D)`+shape, before+s.value+after), 0, scoreShape)
 }
