@@ -1,7 +1,11 @@
 package sandbox_test
 
 import (
+	"os"
+	"syscall"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/sandbox"
 )
 
 func TestEverywhereHardProgramsBehave(t *testing.T) {
@@ -42,4 +46,25 @@ func TestEverywhereSignallingTheOwnGroupSparesTheSupervisor(t *testing.T) {
 
 func TestEverywhereAChrootChangesNothingForOthers(t *testing.T) {
 	expect(t, everything(), `chroot /no/such/folder true 2>/dev/null || cat /proc/sys/kernel/osrelease >/tmp/release; cat /tmp/release`, "3.18.77-rt")
+}
+
+func TestEverywhereALinkThroughProcSelfIsTheCommands(t *testing.T) {
+	expect(t, everything(), "echo 12 >f; ln -s /proc/self/cwd here; ln -s /dev/fd/9 nine; stat -Lc %s here/f nine 9<f", "3\n3")
+}
+
+// pthread_setname_np and every JVM write to these.
+func TestEverywhereAProcessMayWriteItsOwnSettings(t *testing.T) {
+	_, trace := shellIn(t, t.TempDir(), everything(), "echo name >/proc/self/task/$$/comm; echo 0x37 >/proc/self/coredump_filter")
+	if len(trace.Denials) > 0 {
+		t.Errorf("denials: %v", trace.Denials)
+	}
+}
+
+func TestEverywhereASignalBeforeTheStartArrives(t *testing.T) {
+	signals := make(chan os.Signal, 1)
+	signals <- syscall.SIGTERM
+	trace, err := sandbox.Run(t.Context(), everything(), sandbox.Command{Args: []string{"sleep", "20"}, Dir: "/", Signals: signals})
+	if err != nil || trace.Signal != syscall.SIGTERM {
+		t.Errorf("got %+v and %v", trace, err)
+	}
 }

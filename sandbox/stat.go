@@ -16,11 +16,20 @@ func (s *supervisor) statRules() (rules []intercept.Rule) {
 	}
 	s.origins = map[fileID]origin{}
 	for _, call := range pathCalls() {
-		if call.effect == stats {
+		switch call.effect {
+		case stats:
 			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) { s.stat(c, call.paths[0]) }})
+		case makesLink:
+			rules = append(rules, intercept.Rule{Call: call.name, Handle: s.noteSelfLink})
+		default:
 		}
 	}
 	return rules
+}
+
+func (s *supervisor) noteSelfLink(c *intercept.Call) {
+	target, _ := c.Path(0)
+	s.selfLinked = s.selfLinked || isOwnDescriptor(target)
 }
 
 func (s *supervisor) stat(c *intercept.Call, ref pathRef) {
@@ -53,7 +62,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	if !ok || given == "" && ref.path != none && flags&unix.AT_EMPTY_PATH == 0 {
 		return true // the kernel refuses it
 	}
-	if c.Compat || s.chrooted || stateOf(c.Process).changedIDs || isOwnDescriptor(given) {
+	if c.Compat || s.chrooted || s.selfLinked || stateOf(c.Process).changedIDs || isOwnDescriptor(given) {
 		return false
 	}
 	if given == "" {

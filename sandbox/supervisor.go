@@ -42,6 +42,8 @@ type supervisor struct {
 	patch *vdso.Patch
 	// chrooted marks that some process has changed its root.
 	chrooted bool
+	// selfLinked marks that the command has made a link that leads through /proc/self.
+	selfLinked bool
 	// origins remembers where files that are older than the run lie.
 	origins map[fileID]origin
 	// givenAway holds the user and group from each chown that was only noted.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -85,6 +86,12 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 		s.recordAccess(c, Wrote, path, "")
 		return
 	}
+	if isOwnSetting(c.Process.PID, path) {
+		if content, err := os.ReadFile(path); err == nil {
+			c.ReturnFile(content, flags&unix.O_CLOEXEC != 0)
+		}
+		return
+	}
 	var stat unix.Stat_t
 	exists := unix.Stat(path, &stat) == nil
 	if writableDevices().contain(path) || exists && s.isStdio(fileID{stat.Dev, stat.Ino}) || !exists && flags&unix.O_CREAT == 0 {
@@ -94,6 +101,13 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 	if flags&unix.O_TRUNC != 0 && exists && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 		c.Fail(unix.EACCES) // with O_RDONLY, Landlock lets it through before Linux 6.2
 	}
+}
+
+// isOwnSetting picks the files in /proc by which runtimes name their threads and tune
+// themselves. Landlock cannot allow them to each process, so a copy takes the write.
+func isOwnSetting(pid int, path string) bool {
+	name := filepath.Base(path)
+	return (name == "comm" || name == "coredump_filter" || name == "oom_score_adj") && strings.HasPrefix(path, procPath(pid, ""))
 }
 
 // opensFIFO tells whether an open waits for the other end of a FIFO.

@@ -40,6 +40,8 @@ type Session struct {
 	root   int
 	status unix.WaitStatus
 	killed bool
+	// early holds the signals that came before the command had a process.
+	early []unix.Signal
 }
 
 // grace is how long what the command leaves running may take to finish by itself,
@@ -113,6 +115,8 @@ func (s *Session) Signal(signal unix.Signal) {
 	defer s.mu.Unlock()
 	if s.tasks[s.root] != nil {
 		_ = unix.Kill(s.root, signal) // it may be on its way out
+	} else {
+		s.early = append(s.early, signal)
 	}
 }
 

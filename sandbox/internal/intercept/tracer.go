@@ -24,6 +24,9 @@ func (s *Session) attach(pid int) unix.Errno {
 	defer s.mu.Unlock()
 	s.root = pid
 	s.add(pid, nil, false)
+	for _, signal := range s.early {
+		_ = unix.Kill(pid, signal) // it may have been killed
+	}
 	return 0
 }
 
