@@ -78,6 +78,9 @@ func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok b
 	if l.evidence == report.ByValue || l.evidence == report.ByStructure {
 		return score, shared || len(reader.Fields) == 0
 	}
+	if slices.Equal(reader.Fields, []string{variations.FieldDebugInfo}) && !inDebugSection(l) {
+		score -= tieAnchor // Had a compiler recorded the path, it would show there.
+	}
 	// A rebuild does not tell the field, but the look of the leak tells the sort.
 	sorts := []string{variations.FieldOrder, variations.FieldDrawn, variations.FieldTempName, variations.FieldDebugInfo}
 	if l.shape >= noise {

@@ -33,7 +33,7 @@ func (lo *locator) invocations(id int) []invocation {
 		if !isIn(n.name, launchers) {
 			if len(code) == 0 {
 				for _, outer := range lo.invocations(ancestor) {
-					found = append(found, invocation{outer.line, outer.doubt + 1})
+					found = append(found, invocation{outer.line, outer.doubt + 2})
 				}
 			}
 			break

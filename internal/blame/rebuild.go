@@ -92,6 +92,13 @@ func (q *inquiry) weigh(l *leak, scores map[string]float64) map[string]float64 {
 	if l.guess != "" {
 		scores[l.guess] += sure
 	}
+	// Where a binary's strings have changed places, some are bound to be misaligned.
+	if at := slices.IndexFunc(q.samples[0].open[l.leaf()], func(other *leak) bool { return other.shape == reordered }); at >= 0 && l.diff.Kind == diffing.Binary {
+		if cause := q.samples[0].open[l.leaf()][at].cause; cause != "" {
+			scores[cause] += 2 * sure
+			return scores
+		}
+	}
 	// A reader whose value was found is accounted for. It leads only if nothing else does.
 	for _, cause := range q.known[l.file.Path] {
 		if cause != variations.Random {
@@ -193,7 +200,7 @@ func (q *inquiry) conclude(l leak, v verdict, t *trial, scores map[string]float6
 		l.cause = report.Unknown
 		return []leak{l}
 	}
-	if isSubset(causes, q.known[l.file.Path]) && (l.shape >= noise || l.diff.Kind == diffing.Metadata && l.diff.Format != "" || len(causes) > 1 && isSameSet(causes, t.lead)) {
+	if isSubset(causes, q.known[l.file.Path]) && (l.shape >= noise || l.diff.Kind == diffing.Binary && l.shape == reordered || l.diff.Kind == diffing.Metadata && l.diff.Format != "" || len(causes) > 1 && isSameSet(causes, t.lead)) {
 		l.follows = path.Base(l.file.Path)
 		return []leak{l}
 	}
