@@ -75,12 +75,25 @@ func xzHeader(head []byte) ([]field, int) {
 	return []field{textField(FieldCompression, settings)}, 0
 }
 
+const maxZstdWindow = 256 << 20
+
 func openZstd(r io.Reader) (io.ReadCloser, error) {
-	d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(256<<20))
+	d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	if err != nil {
 		return nil, err
 	}
-	return d.IOReadCloser(), nil
+	return zstdReader{d.IOReadCloser()}, nil
+}
+
+// zstdReader names the limit that the library only says was exceeded.
+type zstdReader struct{ io.ReadCloser }
+
+func (z zstdReader) Read(p []byte) (int, error) {
+	n, err := z.ReadCloser.Read(p)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		err = fmt.Errorf("the window is over the limit of %d MiB", maxZstdWindow>>20)
+	}
+	return n, err
 }
 
 // zstdHeader leaves out the window, which follows the size of small content.

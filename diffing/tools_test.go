@@ -112,3 +112,10 @@ func TestFilesFromRealTools(t *testing.T) {
 		})
 	}
 }
+
+func TestLargeZstdWindowNamesItsLimit(t *testing.T) {
+	a, b := shellPair(t, `pick alder basalt | zstd --long=29 >$s`)
+	if note := diff(t, a, b, Options{}).Differences[0].Note; !matches(note, "*limit of 256 MiB") {
+		t.Errorf("the note is %q", note)
+	}
+}
