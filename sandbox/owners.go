@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -107,13 +108,9 @@ func (s *supervisor) forgetOwner(c *intercept.Call, ref pathRef) {
 // obeyModes has the calling thread give up root's right to ignore file modes, if
 // root is shown as an ordinary user: test suites that skip their permission tests
 // for root would otherwise run them and fail. Root keeps that right where it needs
-// it to write in the policy's folders at all.
+// it to do its work at all.
 func (s *supervisor) obeyModes() error {
-	foreign := slices.ContainsFunc(s.view.writable, func(path string) bool {
-		var stat unix.Stat_t
-		return unix.Stat(path, &stat) == nil && stat.Uid != 0
-	})
-	if s.ids.user.real != 0 || s.ids.user.fake == 0 || foreign {
+	if s.ids.user.real != 0 || s.ids.user.fake == 0 || s.needsOverride() {
 		return nil
 	}
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
@@ -132,4 +129,24 @@ func (s *supervisor) obeyModes() error {
 	sets[0].Effective &^= overrides
 	sets[0].Permitted &^= overrides
 	return unix.Capset(&header, &sets[0])
+}
+
+// needsOverride tells whether the command is to write in another user's folder, or,
+// as under sudo, has its source or tools in a home that is closed to others.
+func (s *supervisor) needsOverride() bool {
+	const anyOwner = ^uint32(0) // no mode is open enough: the files in it have their own
+	lacks := func(path string, rights uint32) bool {
+		var stat unix.Stat_t
+		return unix.Stat(path, &stat) == nil && stat.Uid != 0 && stat.Mode&rights != rights
+	}
+	closed := func(path string) bool {
+		for ; filepath.IsAbs(path) && path != "/"; path = filepath.Dir(path) {
+			if lacks(path, unix.S_IXOTH) {
+				return true
+			}
+		}
+		return false
+	}
+	return slices.ContainsFunc(s.view.writable, func(path string) bool { return lacks(path, anyOwner) }) ||
+		slices.ContainsFunc(slices.Concat(s.view.traced, searchPath(s.Env)), closed)
 }

@@ -55,12 +55,8 @@ func lookPath(program string, env []string, onDisk func(string) string) string {
 	if strings.Contains(program, "/") {
 		return program
 	}
-	search := "/usr/local/bin:/usr/bin:/bin"
-	if i := slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }); i >= 0 {
-		search = env[i][len("PATH="):]
-	}
 	forbidden := ""
-	for dir := range strings.SplitSeq(search, ":") {
+	for _, dir := range searchPath(env) {
 		path := filepath.Join(dir, program)
 		if info, err := os.Stat(onDisk(path)); err != nil || info.IsDir() {
 			continue
@@ -71,6 +67,14 @@ func lookPath(program string, env []string, onDisk func(string) string) string {
 		forbidden = path
 	}
 	return forbidden
+}
+
+func searchPath(env []string) []string {
+	search := "/usr/local/bin:/usr/bin:/bin"
+	if i := slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }); i >= 0 {
+		search = env[i][len("PATH="):]
+	}
+	return strings.Split(search, ":")
 }
 
 func notOnPath(program, inFolder string) string {

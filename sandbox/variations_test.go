@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -113,6 +114,19 @@ func TestEverywhereFakerootAndTarWork(t *testing.T) {
 func TestEverywhereASeemingUserObeysModes(t *testing.T) {
 	expect(t, everything(), `mkdir d; touch d/f; chmod 0 d; test -e d/f || echo closed; chmod 700 d
 		chmod 400 d/f; (echo >d/f) 2>/dev/null || echo read-only`, "closed\nread-only")
+}
+
+func TestEverywhereASeemingUserStillReadsItsSource(t *testing.T) {
+	home := t.TempDir()
+	if err := errors.Join(os.WriteFile(home+"/f", []byte("read"), 0o644), os.Chmod(home, 0o750)); err != nil {
+		t.Fatal(err)
+	}
+	if os.Geteuid() == 0 && os.Chown(home, 1234, 1234) != nil { // as under sudo
+		t.Fatal("cannot give away", home)
+	}
+	policy := everything()
+	policy.Readable = []string{home + "/f"}
+	expect(t, policy, "cat "+home+"/f", "read")
 }
 
 func TestEverywhereRootMayGiveFilesAway(t *testing.T) {
