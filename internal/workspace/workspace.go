@@ -121,9 +121,20 @@ func resolveSource(path string) (string, error) {
 // with the system's packages, whatever it has.
 func (w *Workspace) uses(name string) bool { return !w.options.Packaged && w.source.names()[name] }
 
+// largeSource is the number of files past which nobody waits for the copies to go:
+// removing them takes nearly as long as making them.
+const largeSource = 20_000
+
 // Close removes the scratch space with every build in it.
 func (w *Workspace) Close() error {
-	if err := w.space.Close(); err != nil {
+	remove, files := w.space.Close, 0
+	for range w.source.root.All() {
+		if files++; files > largeSource {
+			remove = w.space.CloseLater
+			break
+		}
+	}
+	if err := remove(); err != nil {
 		return fmt.Errorf("cannot remove the scratch space %s: %w", w.space.Dir, err)
 	}
 	return nil

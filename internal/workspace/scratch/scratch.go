@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -137,4 +138,18 @@ func (s *Space) Close() error {
 		return err
 	}
 	return tree.Remove(s.Dir)
+}
+
+// CloseLater leaves the removal to a process of its own, which holds the lock
+// meanwhile. If that is cut short, the rest is swept as after a kill.
+func (s *Space) CloseLater() error {
+	// The lock's name begins with a dot, so it goes last.
+	const script = `rm -rf -- "$1"/* || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"/*; } && rm -rf -- "$1"`
+	remover := exec.Command("/bin/sh", "-c", script, "sandrepro-remover", s.Dir)
+	remover.Dir, remover.ExtraFiles, remover.SysProcAttr = "/", []*os.File{s.lock}, &unix.SysProcAttr{Setsid: true}
+	if s.removeClaims() != nil || remover.Start() != nil {
+		return s.Close()
+	}
+	go func() { _ = remover.Wait() }()
+	return s.lock.Close()
 }

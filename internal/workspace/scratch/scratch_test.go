@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func newSpace(t *testing.T, parent string) *Space {
@@ -36,6 +38,18 @@ func TestSweepTakesOnlyAbandonedSpaces(t *testing.T) {
 	}
 	if err := errors.Join(live.Close(), next.Close()); err != nil || !missing(live.Dir) {
 		t.Error("a space was left", err)
+	}
+}
+
+func TestCloseLaterRemovesAllBeforeItLetsGoOfTheLock(t *testing.T) {
+	space := newSpace(t, t.TempDir())
+	lock, err := os.Open(filepath.Join(space.Dir, lockName))
+	if err := errors.Join(err, os.MkdirAll(space.Dir+"/a/b", 0o700), os.Chmod(space.Dir+"/a", 0), space.CloseLater()); err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX); err != nil || !missing(space.Dir) {
+		t.Error("the space was left", err)
 	}
 }
 
