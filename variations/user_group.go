@@ -16,7 +16,7 @@ var userGroup = variation{
 		shells := slices.Concat(r.Host.Shells, []string{"/bin/sh", "/bin/sh"})
 		// The first build keeps the caller's ids, and so needs no stat intercepted.
 		first := sandbox.User{
-			UID: self.UID, GID: self.GID, Name: "marlowen", Group: "tinkerfolk", GECOS: "Ida Marlowen", Shell: shells[0],
+			UID: self.UID, GID: self.GID, Name: "kilnbot", Group: "tinkerfolk", GECOS: "Kiln Automaton", Shell: shells[0],
 		}
 		// Builds say "chown root:root", and test for that name to learn their rights.
 		if self.UID == 0 {
@@ -26,7 +26,7 @@ var userGroup = variation{
 			first.Group = "root"
 		}
 		// The ids fit the 16 bits of the oldest archive formats.
-		second := sandbox.User{Name: "thessalyquince", Group: "glassblowers9", GECOS: "Thessaly Quince-Obuya", Shell: shells[1]}
+		second := sandbox.User{Name: "quarrydaemon47", Group: "glassblowers9", GECOS: "Unattended Quarry Service", Shell: shells[1]}
 		_, second.UID = sides(self.UID, 3719, 48213)
 		_, second.GID = sides(self.GID, 2846, 51907)
 		return choice{first: Values{User: &first}, second: Values{User: cmp.Or(r.Second.User, &second)}, held: Values{User: &self}}
