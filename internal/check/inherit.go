@@ -8,10 +8,12 @@ import (
 )
 
 // inherit returns the caller's environment, less what describes the caller's own
-// process and would be false or harmful in a build.
+// process and would be false or harmful in a build, or would hide a leak.
 func inherit(caller []string) variations.Env {
 	env := variations.Env(slices.Clone(caller))
 	env.Unset("OLDPWD", "_")
+	// A fixed seed would give both builds one order of hashes, and hide a leak of it.
+	env.Unset("PYTHONHASHSEED", "PERL_HASH_SEED", "PERL_PERTURB_KEYS", "QT_HASH_SEED")
 	// Under "make check", the build's make would join a jobserver that is out of its
 	// reach, and print its folder into whatever captures its output.
 	if _, nested := env.Lookup("MAKELEVEL"); nested {
@@ -31,19 +33,4 @@ func inherit(caller []string) variations.Env {
 func isFaker(library string) bool {
 	return slices.ContainsFunc([]string{"libfaketime", "libfakeroot", "libnss_wrapper", "libuid_wrapper"},
 		func(name string) bool { return strings.Contains(library, name) })
-}
-
-// pins are variables with which a builder asks for determinism. They are inputs
-// like any other, but the verdict depends on them.
-var pins = [...]string{"SOURCE_DATE_EPOCH", "PYTHONHASHSEED", "PERL_HASH_SEED"}
-
-// inheritedPins has a sentence for each pin that the caller has set.
-func inheritedPins(env variations.Env) []string {
-	var notes []string
-	for _, name := range pins {
-		if value, _ := env.Lookup(name); value != "" {
-			notes = append(notes, "both builds inherited "+name+", so the verdict holds where that is set alike")
-		}
-	}
-	return notes
 }

@@ -89,8 +89,8 @@ func (j *job) choose(ctx context.Context) error {
 	if len(j.plan.Varied()) == 0 {
 		return &report.Error{Cause: "none of the variations that are left works on this machine", Next: "Skip fewer."}
 	}
-	for _, text := range inheritedPins(j.Env) {
-		j.note(text)
+	if epoch, _ := variations.Env(j.Env).Lookup("SOURCE_DATE_EPOCH"); epoch != "" {
+		j.note("both builds inherited SOURCE_DATE_EPOCH, so the verdict holds where that is set alike")
 	}
 	return ctx.Err()
 }
