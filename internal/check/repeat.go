@@ -24,8 +24,14 @@ func (j *job) repeat(ctx context.Context) error {
 			return err
 		}
 		for _, crossed := range []pair{{original.first, fresh.second}, {fresh.first, original.second}} {
+			before := j.report
 			if err := j.judge(ctx, crossed); err != nil || j.report.ExitStatus() != report.ExitPass {
 				return err
+			}
+			// A pair that agrees does not undo an accepted leak that another showed.
+			if j.report.Verdict == report.Reproducible {
+				before.Builds = j.report.Builds
+				j.report = before
 			}
 		}
 		j.judged = original
