@@ -37,14 +37,17 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 		records := bookkeeping.In(b.slot, b.after)
 		records.MerelyRan = b.merelyRan()
 		dir := b.inSlot(b.Real.Tree)
-		for name, node := range b.wrote {
-			if _, known := systems[name]; known || w.artifacts != nil && !w.artifacts.match(name) {
+		for _, name := range b.chosen(w.artifacts) {
+			if _, known := systems[name]; known {
 				continue
+			}
+			if err := b.checkLink(name); err != nil {
+				return nil, err
 			}
 			if systems[name] = ""; w.artifacts == nil {
 				systems[name] = records.System(path.Join(dir, name))
 			}
-			built = built || systems[name] == "" && !node.IsDir()
+			built = built || systems[name] == "" && !b.wrote[name].IsDir()
 		}
 	}
 	names := slices.Sorted(maps.Keys(systems))

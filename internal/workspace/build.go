@@ -157,13 +157,15 @@ func withHome(given *sandbox.User, dir string) *sandbox.User {
 func hiddenBySandbox(paths []string) []string {
 	var hidden []string
 	for _, path := range paths {
-		if _, err := os.Stat(path); err == nil && isBelowAny(path, "/tmp", "/var/tmp", "/dev/shm") {
+		if _, err := os.Stat(path); err == nil && isTemporary(path) {
 			hidden = append(hidden, path)
 		}
 	}
 	slices.Sort(hidden)
 	return slices.Compact(hidden)
 }
+
+func isTemporary(path string) bool { return isBelowAny(path, "/tmp", "/var/tmp", "/dev/shm") }
 
 func isBelowAny(path string, dirs ...string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })

@@ -90,12 +90,16 @@ func (b *Build) tracedWrites() map[string]bool {
 	written := map[string]bool{}
 	for _, process := range b.trace.Processes {
 		for _, access := range process.Accesses {
-			if name, ok := b.inTree(access.File); ok && access.Kind != sandbox.Read && access.Kind != sandbox.Listed {
+			if name, ok := b.inTree(access.File); ok && isWrite(access) {
 				written[name] = true
 			}
 		}
 	}
 	return written
+}
+
+func isWrite(access sandbox.Access) bool {
+	return access.Kind != sandbox.Read && access.Kind != sandbox.Listed
 }
 
 // inTree returns a file of the trace relative to the tree's top, if it lies there.

@@ -1,0 +1,92 @@
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+)
+
+// chosen lists what the build wrote and the globs match, with all that it wrote
+// behind the links among that: whoever names libx.so means libx.so.1 too.
+func (b *Build) chosen(patterns globs) []string {
+	written := b.Written()
+	if patterns == nil {
+		return written
+	}
+	var names []string
+	taken := map[string]bool{}
+	take := func(name string) {
+		if !taken[name] {
+			names, taken[name] = append(names, name), true
+		}
+	}
+	for _, name := range written {
+		if patterns.match(name) {
+			take(name)
+		}
+	}
+	for i := 0; i < len(names); i++ {
+		target := b.linkTarget(names[i])
+		if target == "" {
+			continue
+		}
+		target = b.RealPath(target)
+		// The target itself may be a link, which is followed in its turn.
+		if parent, err := filepath.EvalSymlinks(filepath.Dir(target)); err == nil {
+			target = filepath.Join(parent, filepath.Base(target))
+		}
+		if _, own := tree.Within(b.slot, target); !own {
+			continue
+		}
+		target, _ = filepath.Rel(b.Real.Tree, target)
+		if b.Wrote(target) {
+			take(target)
+		}
+		below, _ := slices.BinarySearch(written, target+"/")
+		for ; below < len(written) && strings.HasPrefix(written[below], target+"/"); below++ {
+			take(written[below])
+		}
+	}
+	return names
+}
+
+// linkTarget says where a link that the build wrote leads, as the build saw it.
+// It is empty for anything else.
+func (b *Build) linkTarget(name string) string {
+	if b.wrote[name].Type() != unix.S_IFLNK {
+		return ""
+	}
+	target, err := os.Readlink(filepath.Join(b.Real.Tree, name))
+	if err != nil {
+		return ""
+	}
+	if path.IsAbs(target) {
+		return path.Clean(target)
+	}
+	return path.Join(b.Seen.Tree, path.Dir(name), target)
+}
+
+// checkLink refuses a link to what the build wrote in its private /tmp. That is
+// gone, and the link alone would be equal whatever it held.
+func (b *Build) checkLink(name string) error {
+	target := b.linkTarget(name)
+	if !isTemporary(target) || b.RealPath(target) != target {
+		return nil
+	}
+	for _, process := range b.trace.Processes {
+		for _, access := range process.Accesses {
+			if _, behind := tree.Within(target, b.trace.Files[access.File]); behind && isWrite(access) {
+				return fmt.Errorf("%s is a link to %s, where the build wrote what cannot be compared\n"+
+					"Make the build write that in its tree, or name what is shipped with --artifact", name, target)
+			}
+		}
+	}
+	return nil
+}
