@@ -35,7 +35,7 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 	built := false
 	for _, b := range builds {
 		records := bookkeeping.In(b.slot, b.after)
-		records.MerelyRan = b.merelyRan()
+		records.MerelyRan, records.Served = b.merelyRan(), b.served()
 		dir := b.inSlot(b.Real.Tree)
 		for _, name := range b.chosen(w.artifacts) {
 			if _, known := systems[name]; known {
@@ -131,5 +131,28 @@ func (b *Build) merelyRan() func(module string) bool {
 	return func(module string) bool {
 		name, inside := tree.Within(top, module)
 		return inside && b.source.root.Find(name) != nil && !b.Wrote(b.source.relative(name)) && !compiles()
+	}
+}
+
+// served returns a test of whether the build wrote a file elsewhere after its last
+// in a folder of the slot. Bytecode and empty stamp files say nothing of that.
+func (b *Build) served() func(dir string) bool {
+	answers := map[string]bool{}
+	return func(dir string) bool {
+		if _, known := answers[dir]; !known {
+			var inside, outside int64
+			for name, node := range b.wrote {
+				if !node.IsFile() || node.Size == 0 || path.Ext(name) == ".pyc" {
+					continue
+				}
+				if _, within := tree.Within(dir, path.Join(b.inSlot(b.Real.Tree), name)); within {
+					inside = max(inside, node.Stamp.CTime)
+				} else {
+					outside = max(outside, node.Stamp.CTime)
+				}
+			}
+			answers[dir] = outside > inside
+		}
+		return answers[dir]
 	}
 }

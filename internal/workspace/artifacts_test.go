@@ -76,6 +76,20 @@ func TestCompiledBytecodeCounts(t *testing.T) {
 	}
 }
 
+func TestAnEnvironmentCountsUnlessItServedTheBuild(t *testing.T) {
+	const venv = "mkdir -p .venv/bin; echo | tee .venv/pyvenv.cfg .venv/bin/activate; sleep 0.02; "
+	for script, want := range map[string]string{
+		venv: "",
+		"echo > uv.lock; " + venv + "touch stamp": "",
+		venv + "echo > a.whl":                     "python",
+	} {
+		b := built(t, Options{Source: made(t, "")}, script)
+		if artifacts, err := b.workspace.Artifacts(b); err != nil || artifacts[0] != (Artifact{".venv/bin/activate", want}) {
+			t.Errorf("%s: got %v, %v", script, artifacts, err)
+		}
+	}
+}
+
 func TestBadOptions(t *testing.T) {
 	dir := made(t, "touch file")
 	for want, options := range map[string]Options{

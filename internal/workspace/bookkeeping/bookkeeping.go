@@ -42,6 +42,8 @@ func (f file) head() string { return tree.Head(f.dirPath, f.path(), 4096) }
 type Tree struct {
 	// MerelyRan tells whether Python compiled a module only in order to run it.
 	MerelyRan func(module string) bool
+	// Served tells whether the build went on to make something else after it filled a folder.
+	Served func(dir string) bool
 
 	dirPath string
 	root    *tree.Node

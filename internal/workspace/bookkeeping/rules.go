@@ -113,9 +113,9 @@ func isToolCache(f file) bool {
 }
 
 // isToolEnvironment knows a virtual environment made to run the build's tools by its
-// name. One with another name may well be what is shipped.
+// name. One with another name, or one that is the build's last work, may well be what is shipped.
 func isToolEnvironment(f file) bool {
-	return path.Base(f.dir) == ".venv" || slices.Contains([]string{".tox", ".nox"}, path.Base(path.Dir(f.dir)))
+	return path.Base(f.dir) == ".venv" && f.Served != nil && f.Served(f.dir) || slices.Contains([]string{".tox", ".nox"}, path.Base(path.Dir(f.dir)))
 }
 
 // isSphinxCache spares doctrees inside the HTML output, which are shipped with it.
