@@ -38,6 +38,25 @@ func checkKeep(folder string) error {
 	return os.Remove(probe)
 }
 
+// keptBefore lists what an earlier check may have kept in folder.
+func keptBefore(folder string) []string {
+	if folder == "" {
+		return nil
+	}
+	folder, err := filepath.Abs(folder)
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder)
+	}
+	if err != nil {
+		return nil
+	}
+	var paths []string
+	for _, side := range sideNames {
+		paths = append(paths, filepath.Join(folder, side), filepath.Join(folder, side+".log"))
+	}
+	return paths
+}
+
 // buildLog is a log on its way to a file, with its secrets masked. A write never
 // fails, so that a full disk is told as such and not as a build with a broken pipe.
 type buildLog struct {

@@ -66,6 +66,7 @@ func (s *source) objectDirs() []string {
 type lister struct {
 	*source
 	include globs
+	omit    []string
 	// marks is given to every node.
 	marks uint8
 	// listed has what git does not ignore, with its folders, and tells whether that
@@ -75,7 +76,7 @@ type lister struct {
 }
 
 func (w *Workspace) listSource(ctx context.Context) (*source, error) {
-	l := &lister{include: w.include, source: &source{
+	l := &lister{include: w.include, omit: w.options.Omit, source: &source{
 		top: w.options.Source, prefix: ".", repositories: map[string]*checkout.Repository{},
 	}}
 	if w.options.Packaged {
@@ -163,6 +164,8 @@ func (l *lister) visit(dir string, node *tree.Node) {
 		tracked, listed := l.listed[name]
 		child.Marks = l.marks
 		switch {
+		case !tracked && l.omit != nil && slices.Contains(l.omit, filepath.Join(l.top, name)):
+			return true
 		case l.include != nil && l.include.name(l.relative(name)):
 			child.Marks |= input | named
 		case tracked || l.marks&input != 0:

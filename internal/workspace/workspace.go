@@ -29,6 +29,9 @@ type Options struct {
 	// they look built. Artifacts holds globs of what is shipped. Both are relative
 	// to Source, and a folder stands for all that is in it.
 	Include, Artifacts []string
+	// Omit holds absolute paths, with no links in them, that are no part of the source
+	// even if they lie in it, such as what an earlier check kept there.
+	Omit []string
 	// Whole copies a git work tree like any other folder, ignored files and all.
 	Whole bool
 	// Packaged marks a Debian source: it is copied whole, and all of it is input.
