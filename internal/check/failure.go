@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,6 +19,12 @@ import (
 
 // logLines is how much of a failed build's log the report shows.
 const logLines = 25
+
+// A trial hangs if it takes hangFactor times as long as a build that passed, and hangMargin more.
+const (
+	hangFactor = 4
+	hangMargin = 5 * time.Second
+)
 
 // Explained returns err in the form that a report holds.
 func Explained(ctx context.Context, err error) *report.Error {
@@ -47,15 +54,22 @@ const freeSpace = "Free some disk space, or set TMPDIR to a folder with room for
 
 // diagnose says why a pair has no verdict, given that one of its builds failed.
 func (j *job) diagnose(ctx context.Context, builds pair) error {
-	failed := builds.first
+	failed, other := builds.first, builds.second
 	if !failed.failed() {
-		failed = builds.second
+		failed, other = other, failed
 	}
 	failure, settled := j.failure(failed)
-	both := builds.first.failed() && builds.second.failed()
-	// Hunting a hang would cost a whole timeout for each step.
-	if both && settled || failed.timeout != 0 || j.diskFull(failed) {
+	if other.failed() && settled || j.diskFull(failed) {
 		return failure
+	}
+	if failed.timeout != 0 {
+		// The build that passed shows how long a trial needs, which spares each a whole
+		// timeout. If it came near the limit itself, the other was merely slow.
+		enough := hangFactor * other.trace.End.Sub(other.trace.Start)
+		if enough > j.Timeout {
+			return failure
+		}
+		j.Timeout = min(j.Timeout, enough+hangMargin)
 	}
 	if err := j.blameVariations(ctx, builds, failure); err != nil {
 		return err
