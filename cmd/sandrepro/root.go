@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -118,7 +120,13 @@ func execute(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 		exit = &exitError{128 + int(stop.signal), stop}
 	}
 	if exit.err != nil {
-		fmt.Fprintln(stderr, "sandrepro:", report.PrintableLines(exit.err.Error()))
+		complain(stderr, exit.err.Error())
 	}
 	return exit.status
+}
+
+// complain prints a message, which may quote the command line or the settings, with no secret in it.
+func complain(stderr io.Writer, text string) {
+	masker := report.NewMasker(slices.Concat(os.Environ(), os.Args, []string{text}))
+	fmt.Fprintln(stderr, "sandrepro:", report.PrintableLines(masker.Text(text)))
 }

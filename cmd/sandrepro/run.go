@@ -2,14 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sandrepro/sandrepro/internal/config"
 	"github.com/sandrepro/sandrepro/internal/inplace"
-	"github.com/sandrepro/sandrepro/report"
 )
 
 func newRunCommand() *cobra.Command {
@@ -45,7 +43,7 @@ and 126 or 127 if the command could not be started.`,
 				Command: settings.Command, Env: os.Environ(), Set: settings.Env, Values: settings.Values(), Pin: settings.Pin,
 				Writable: writable, Network: settings.Network, Timeout: settings.Timeout,
 				Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
-				Warn: func(text string) { fmt.Fprintln(command.ErrOrStderr(), "sandrepro:", report.PrintableLines(text)) },
+				Warn: func(text string) { complain(command.ErrOrStderr(), text) },
 			})
 			return &exitError{status, err}
 		},
