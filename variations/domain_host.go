@@ -1,6 +1,10 @@
 package variations
 
-import "maps"
+import (
+	"maps"
+	"os"
+	"slices"
+)
 
 var domainHost = variation{
 	name:    DomainHost,
@@ -21,6 +25,10 @@ var domainHost = variation{
 		s.Policy.Name = v.Name
 		// Docker exports HOSTNAME, and bash trusts it over uname.
 		s.Env.replace("HOSTNAME", v.Name)
+		// tcsh and openSUSE export the name as HOST, which to others is a target.
+		if name, err := os.Hostname(); err == nil && slices.Contains(s.Env, "HOST="+name) {
+			s.Env.Set("HOST", v.Name)
+		}
 	},
 	fields: func(v Values) []field {
 		return []field{{"nodename", v.Name}, {"domainname", v.Uname["domainname"]}}
