@@ -61,6 +61,7 @@ func (s store) shadow(ctx context.Context, from, to string) error {
 		return err
 	}
 	root, err := tree.Scanner{Forgive: true, Visit: func(path string, dir *tree.Node) {
+		dir.Children = slices.DeleteFunc(dir.Children, func(child *tree.Node) bool { return path == "." && child.Name == s.unpacked })
 		// `mvn install` writes over the files of a version that it installed before.
 		installed := isInstalled(from, path, dir)
 		for _, child := range dir.Children {

@@ -95,3 +95,12 @@ func TestPackagesCanBeUnpackedOffline(t *testing.T) {
 		t.Errorf("the index was copied (%v), or the real home was written", err)
 	}
 }
+
+func TestCratesAreUnpackedInEachHome(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, map[string]string{".cargo/registry/cache/i/a.crate": "crate", ".cargo/registry/src/i/a/lib.rs": "source"})
+	dir := furnished(t, Survey([]string{"HOME=" + root}, false, always))
+	if !exists(dir+"/.cargo/registry/cache/i/a.crate") || exists(dir+"/.cargo/registry/src/i/a") {
+		t.Error("the crate is missing, or its source is the real home's")
+	}
+}

@@ -11,6 +11,9 @@ type store struct {
 	units string
 	// idle matches more that is linked, if there is no network to bring it up to date.
 	idle string
+	// unpacked is a folder that the tool fills again from the rest, with no network.
+	// It is left out, since a tool that works in a linked folder sees its real path.
+	unpacked string
 	// users are the files by which a source shows that it uses the store. Making a
 	// store writable takes time, so other sources get it read-only or empty.
 	users []string
@@ -33,7 +36,7 @@ func stores() []store {
 		{path: "go/src"},
 		{path: "go/bin", units: "*", restless: true},
 		{path: ".cargo/bin", units: "*"},
-		{path: ".cargo/registry", units: "{cache,src}/*/*", idle: "index/*/{.cache,.git}", users: cargo, restless: true},
+		{path: ".cargo/registry", units: "cache/*/*", unpacked: "src", idle: "index/*/{.cache,.git}", users: cargo, restless: true},
 		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", idle: "db/*", users: cargo, restless: true},
 		{path: ".rustup", units: "toolchains/*"},
 		{path: ".npm/_cacache", units: "content-v2/*/*/*/*", users: node, restless: true},
