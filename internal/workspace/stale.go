@@ -2,14 +2,11 @@ package workspace
 
 import (
 	"fmt"
-	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/workspace/tree"
-	"github.com/sandrepro/sandrepro/sandbox"
 )
 
 // maxScript is how much of a script or makefile is searched.
@@ -36,6 +33,9 @@ func CheckInputs(builds ...*Build) error {
 	stale, how := first.usedStale(uses)
 	if len(stale) == 0 {
 		stale, how = first.keptStale(), "the build left as it found"
+	}
+	if len(stale) == 0 {
+		stale = first.keptGenerated(uses)
 	}
 	if len(stale) == 0 {
 		return nil
@@ -88,46 +88,6 @@ func (b *Build) keptStale() []string {
 		return kept
 	}
 	return b.buildable(kept, recipes)
-}
-
-// recipes lists the files of the tree that make or its like read.
-func (b *Build) recipes() []string {
-	read := map[string]bool{}
-	for _, process := range b.trace.Processes {
-		if !slices.Contains([]string{"make", "gmake", "bmake", "ninja", "samu", "scons"}, path.Base(process.Program)) {
-			continue
-		}
-		for _, access := range process.Accesses {
-			if name, ok := b.inTree(access.File); ok && access.Kind == sandbox.Read {
-				read[name] = true
-			}
-		}
-	}
-	return slices.Collect(maps.Keys(read))
-}
-
-// buildable picks the files that the source has the means to make. An archive must
-// be the target of a rule. For a compiled file it is enough to be named in a recipe
-// or to have a source file of its name.
-func (b *Build) buildable(names, recipes []string) []string {
-	words, targets := map[string]bool{}, map[string]bool{}
-	word := regexp.MustCompile(`([\w.+-]+)( *:)?`)
-	for _, recipe := range recipes {
-		for _, match := range word.FindAllStringSubmatch(tree.Head(b.RealPath(b.layout.Tree), recipe, maxScript), -1) {
-			words[match[1]] = true
-			targets[match[1]] = targets[match[1]] || match[2] != ""
-		}
-	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		base := path.Base(name)
-		if isArchiveName(name) {
-			return !targets[base]
-		}
-		stem, _, _ := strings.Cut(base, ".")
-		return !words[base] && !words[stem] && !slices.ContainsFunc(
-			[]string{".c", ".cc", ".cpp", ".cxx", ".s", ".S", ".f", ".f90", ".rs", ".go", ".java"},
-			func(extension string) bool { return b.source.names()[stem+extension] })
-	})
 }
 
 // mayBeLeftover is false for a file that is an input, by its mark or by its nature.
