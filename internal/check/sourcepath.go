@@ -103,9 +103,13 @@ func (j *job) checkSourceUnused(b *Build) error {
 	if path == "" {
 		return nil
 	}
+	next := "Make that path relative in the script or the generated file that holds it."
+	if relative := strings.TrimPrefix(path, j.space.Source()); j.sourcePaths(b.Tree).leftBehind(relative) {
+		next = "That file was not copied. Build it afresh by a relative path or, if it is a real input, name its folder with --include."
+	}
 	return &report.Error{
 		Cause: fmt.Sprintf("the build names the source by its absolute path: %s used %s and not the copy", program, path),
-		Next:  "Make that path relative in the script or the generated file that holds it.",
+		Next:  next,
 		Build: b.Name,
 	}
 }
@@ -127,7 +131,7 @@ func (j *job) strayed(b *Build) (path, program string) {
 			return false
 		}
 		info, err := os.Lstat(filepath.Join(b.Tree, relative))
-		return err == nil && info.Mode().IsRegular() && exists(path)
+		return (err == nil && info.Mode().IsRegular() || isOldObject(b.trace, j.space.Source(), relative)) && exists(path)
 	})
 	for _, process := range b.trace.Processes {
 		if file >= 0 && slices.ContainsFunc(process.Accesses, func(a sandbox.Access) bool { return int(a.File) == file }) {
@@ -135,6 +139,14 @@ func (j *job) strayed(b *Build) (path, program string) {
 		}
 	}
 	return "", ""
+}
+
+// isOldObject tells an object or library of an earlier build, which stayed behind in
+// the source, from one of a toolchain there, out of whose folder a program ran.
+func isOldObject(trace *sandbox.Trace, source, path string) bool {
+	folder, _, _ := strings.Cut(path, "/")
+	return slices.Contains([]string{".o", ".obj", ".a", ".so", ".rlib", ".class"}, filepath.Ext(path)) &&
+		!slices.ContainsFunc(trace.Processes, func(p sandbox.Process) bool { return strings.HasPrefix(p.Program, source+"/"+folder+"/") })
 }
 
 // isTooling tells whether a path lies in a folder of installed tools or of
