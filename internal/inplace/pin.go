@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -48,7 +49,7 @@ func pin(ctx context.Context, options Options, dir string) (pinned, error) {
 		values.NoASLR = false
 		options.Warn("addresses are not pinned, because this machine forbids turning their randomisation off")
 	}
-	space, err := scratch.New([]string{os.TempDir(), "/tmp", "/var/tmp"}, dir)
+	space, err := workspace.NewScratch(dir)
 	if err != nil {
 		return pinned{}, err
 	}
