@@ -35,14 +35,14 @@ func TestMovedStoresAreFoundAndCachesAreNot(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, map[string]string{
 		"config/go/env": "GOCACHE=ROOT/warm\nGOFLAGS=-mod=mod\nGOMODCACHE=ROOT/mod\n", "mod/m@v1/a.go": "module",
-		"cargo/config.toml": "[build]\ntarget-dir = \"/shared\"\njobs = 1\n", "cargo/registry/src/i/c/lib.rs": "crate",
+		"cargo/config.toml": "[build]\ntarget-dir = \"/shared\"\njobs = 1\n", "cargo/registry/cache/i/c.crate": "crate",
 		"home/.m2/settings.xml": "<settings><localRepository>${user.home}/repo</localRepository></settings>", "home/repo/a.jar": "jar",
 		"home/.gitconfig": "git", "home/.netrc": "login", "home/.cache/go-build/a": "warm", "home/.gradle/caches/build-cache-1/a": "warm",
 	})
 	dir := furnished(t, Survey([]string{"HOME=" + root + "/home", "XDG_CONFIG_HOME=" + root + "/config", "CARGO_HOME=" + root + "/cargo"}, false, always))
 	for name, want := range map[string]string{
 		".config/go/env": "GOFLAGS=-mod=mod", "go/pkg/mod/m@v1/a.go": "module",
-		".cargo/config.toml": "[build] jobs = 1", ".cargo/registry/src/i/c/lib.rs": "crate",
+		".cargo/config.toml": "[build] jobs = 1", ".cargo/registry/cache/i/c.crate": "crate",
 		".m2/settings.xml": "<settings></settings>", ".m2/repository/a.jar": "jar",
 		".gitconfig": "git", ".netrc": "", ".cache/go-build/a": "", ".gradle/caches/build-cache-1/a": "",
 	} {
