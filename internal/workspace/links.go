@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,11 +21,11 @@ func (b *Build) chosen(patterns globs) []string {
 	if patterns == nil {
 		return written
 	}
-	var names []string
+	var pending []string
 	taken := map[string]bool{}
 	take := func(name string) {
 		if !taken[name] {
-			names, taken[name] = append(names, name), true
+			pending, taken[name] = append(pending, name), true
 		}
 	}
 	for _, name := range written {
@@ -32,8 +33,8 @@ func (b *Build) chosen(patterns globs) []string {
 			take(name)
 		}
 	}
-	for i := 0; i < len(names); i++ {
-		target := b.linkTarget(names[i])
+	for ; len(pending) > 0; pending = pending[1:] {
+		target := b.linkTarget(pending[0])
 		if target == "" {
 			continue
 		}
@@ -54,7 +55,7 @@ func (b *Build) chosen(patterns globs) []string {
 			take(written[below])
 		}
 	}
-	return names
+	return slices.Sorted(maps.Keys(taken))
 }
 
 // linkTarget says where a link that the build wrote leads, as the build saw it.
