@@ -78,8 +78,11 @@ func (s *search) candidates(cause string) (found []candidate) {
 		for j, script := range slices.Concat(code, s.read[i]) {
 			if !searched[script] {
 				searched[script] = j < len(code)
-				found = append(found, s.byCalls(step, script, j < len(code), &clues)...)
+				found = append(found, s.byCalls(step, script, script.language, j < len(code), &clues)...)
 			}
+		}
+		if language := interpreterOf(n.name); len(code) == 0 && language != "" && !isIn(n.name, launchers) {
+			found = append(found, s.byInlineCode(step, language, &clues)...)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return int(1000 * (b.score - a.score)) })
@@ -130,7 +133,24 @@ func (s *search) mayHaveSet(l *line, args string) bool {
 	})
 }
 
-func (s *search) byCalls(step *step, script *script, ran bool, clues *variations.Clues) (found []candidate) {
+// byInlineCode searches a program that has no file of its own, since it stands in
+// the command that runs it or in a here-document after that.
+func (s *search) byInlineCode(step *step, language variations.Language, clues *variations.Clues) (found []candidate) {
+	for _, i := range s.invocations(step.process) {
+		last := i.line.statement.lines[len(i.line.statement.lines)-1].number
+		if end := heredocEnd(i.line.text, i.line.script.language); end != "" {
+			if at := slices.IndexFunc(i.line.script.byName[end], func(l *line) bool { return l.number > i.line.number }); at >= 0 {
+				last = i.line.script.byName[end][at].number
+			}
+		}
+		found = append(found, slices.DeleteFunc(s.byCalls(step, i.line.script, language, true, clues), func(c candidate) bool {
+			return c.line.number < i.line.number || c.line.number > last
+		})...)
+	}
+	return found
+}
+
+func (s *search) byCalls(step *step, script *script, language variations.Language, ran bool, clues *variations.Clues) (found []candidate) {
 	n := &s.graph.nodes[step.process]
 	for _, call := range clues.Calls {
 		if expanded := call.Compiled && isIn(n.name, "cc1 cc1plus clang clang++ cpp rustc"); !ran && !expanded {
@@ -143,7 +163,7 @@ func (s *search) byCalls(step *step, script *script, ran bool, clues *variations
 		if clues.Facts != 0 && !call.Silent && n.observed&clues.Facts == 0 {
 			score += scoreUnseen
 		}
-		for _, l := range s.patterns.calls(script, &call) {
+		for _, l := range s.patterns.calls(script, language, &call) {
 			own := score + scoreCall + s.fitScript(step, script) + s.tieOf(l) + s.fitFormat(l.statement.text)
 			if s.isUndone(l, call.Unless) {
 				own -= scoreShape

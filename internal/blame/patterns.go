@@ -51,8 +51,8 @@ func (p *patterns) lines(s *script, pattern string) []*line {
 }
 
 // calls returns the lines on which a script makes a call, and does not undo it.
-func (p *patterns) calls(s *script, call *variations.Call) []*line {
-	if len(call.In) > 0 && !slices.Contains(call.In, s.language) {
+func (p *patterns) calls(s *script, language variations.Language, call *variations.Call) []*line {
+	if len(call.In) > 0 && !slices.Contains(call.In, language) {
 		return nil
 	}
 	const imports = `^\s*(?:import\s|from\s+\S+\s+import\b|#\s*include\b|use\s+[A-Z][\w:]*[\s;]|use\s+\w+::)`
