@@ -175,6 +175,32 @@ func TestRandomBytesHaveNoCause(t *testing.T) {
 	}
 }
 
+func TestAnyMixOfValuesAndNoiseIsReported(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	in, worlds := madeUp(t)
+	fragments := func(w world) []string {
+		return []string{
+			w.Name, w.BuildPath, w.User.Name, w.Uname["version"], w.now.Format(time.RFC1123Z), w.now.Format("15:04"), wide(w.Name), strings.Join(w.Added, "\n"),
+			packed(binary.LittleEndian, w.now.Unix()), base64.StdEncoding.EncodeToString([]byte(w.Home)), w.pick("", "only here"), w.pick("gone\n", ""),
+			w.pick("a b c", "c b a"), w.pick("rw-r--r--", "rw-rw-r--"), w.pick("\x01\xff", "\x90"), w.pick("4100", "4101"),
+			w.pick(" 9f2c41d7 ", " 03be77a1 "), "\n", "\n", " ", "\x00", "é", "plain words", strings.Repeat("0f", 40), strings.Repeat("\x00", 70),
+		}
+	}
+	for range 500 {
+		var contents pair[string]
+		for range 1 + random.IntN(12) {
+			i := random.IntN(len(fragments(worlds[0])))
+			for side, w := range worlds {
+				contents[side] += fragments(w)[i]
+			}
+		}
+		got := causesOf(t, in, contents)
+		if (got == "") != (contents[0] == contents[1]) || strings.Contains(contents[0], "9f2c41d7") && !strings.Contains(got, report.Unknown) {
+			t.Errorf("%q: got %q", contents, got)
+		}
+	}
+}
+
 func FuzzEveryDifferenceIsReported(f *testing.F) {
 	f.Add("on larkmoor at 15:41\n", "on vesperquill-node42 at 23:04\n")
 	f.Add("\x00a\x00b bGFya21vb3I=", "\x00b\x00a 0x6c, 0x61")
