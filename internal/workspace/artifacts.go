@@ -37,12 +37,13 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 		records := bookkeeping.In(b.slot, b.after)
 		records.MerelyRan, records.Served = b.merelyRan(), b.served()
 		dir := b.inSlot(b.Real.Tree)
-		for _, name := range b.chosen(w.artifacts) {
+		chosen, err := b.chosen(w.artifacts)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range chosen {
 			if _, known := systems[name]; known {
 				continue
-			}
-			if err := b.checkLink(name); err != nil {
-				return nil, err
 			}
 			if systems[name] = ""; w.artifacts == nil {
 				systems[name] = records.System(path.Join(dir, name))

@@ -14,13 +14,15 @@ import (
 	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 )
 
-// chosen lists what the build wrote and the globs match, with all that it wrote
-// behind the links among that: whoever names libx.so means libx.so.1 too.
-func (b *Build) chosen(patterns globs) []string {
+// chosen lists what the build wrote and the globs match, with what is behind it.
+func (b *Build) chosen(patterns globs) ([]string, error) {
+	return b.FollowLinks(slices.DeleteFunc(b.Written(), func(name string) bool { return patterns != nil && !patterns.match(name) }))
+}
+
+// FollowLinks adds to the names all that the build wrote behind the links among
+// them: whoever names libx.so means libx.so.1 too. It fails where that is gone.
+func (b *Build) FollowLinks(names []string) ([]string, error) {
 	written := b.Written()
-	if patterns == nil {
-		return written
-	}
 	var pending []string
 	taken := map[string]bool{}
 	take := func(name string) {
@@ -28,15 +30,16 @@ func (b *Build) chosen(patterns globs) []string {
 			pending, taken[name] = append(pending, name), true
 		}
 	}
-	for _, name := range written {
-		if patterns.match(name) {
-			take(name)
-		}
+	for _, name := range names {
+		take(name)
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		target := b.linkTarget(pending[0])
 		if target == "" {
 			continue
+		}
+		if err := b.checkLink(pending[0], target); err != nil {
+			return nil, err
 		}
 		target = b.RealPath(target)
 		// The target itself may be a link, which is followed in its turn.
@@ -55,13 +58,12 @@ func (b *Build) chosen(patterns globs) []string {
 			take(written[below])
 		}
 	}
-	return slices.Sorted(maps.Keys(taken))
+	return slices.Sorted(maps.Keys(taken)), nil
 }
 
-// linkTarget says where a link that the build wrote leads, as the build saw it.
-// It is empty for anything else.
+// linkTarget says where a link leads, as the build saw it. It is empty for anything else.
 func (b *Build) linkTarget(name string) string {
-	if b.wrote[name].Type() != unix.S_IFLNK {
+	if node, wrote := b.wrote[name]; wrote && node.Type() != unix.S_IFLNK {
 		return ""
 	}
 	target, err := os.Readlink(filepath.Join(b.Real.Tree, name))
@@ -71,13 +73,17 @@ func (b *Build) linkTarget(name string) string {
 	if path.IsAbs(target) {
 		return path.Clean(target)
 	}
-	return path.Join(b.Seen.Tree, path.Dir(name), target)
+	// A name may lead through a linked folder, and ".." starts from the real one.
+	folder := path.Dir(name)
+	if resolved, err := filepath.EvalSymlinks(filepath.Join(b.Real.Tree, folder)); err == nil {
+		folder, _ = filepath.Rel(b.Real.Tree, resolved)
+	}
+	return path.Join(b.Seen.Tree, folder, target)
 }
 
 // checkLink refuses a link to what the build wrote in its private /tmp. That is
 // gone, and the link alone would be equal whatever it held.
-func (b *Build) checkLink(name string) error {
-	target := b.linkTarget(name)
+func (b *Build) checkLink(name, target string) error {
 	if !isTemporary(target) || b.RealPath(target) != target {
 		return nil
 	}
