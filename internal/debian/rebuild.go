@@ -127,6 +127,11 @@ func (v *verification) match(ctx context.Context, folder string, doubt *report.E
 	v.result.Checksums, v.report.Artifacts = compareFiles(v.wanted, rebuilt)
 	v.report.Verdict, v.report.Error = judge(v.wanted, rebuilt, v.record.files, doubt)
 	switch {
+	case v.report.Verdict == report.Reproducible && v.unlisted && len(v.Keyrings) > 0:
+		return &report.Error{
+			Cause: "the package matches its rebuild, but the signature vouches for another: " + v.buildinfo + " lists other checksums",
+			Next:  "Get the package and the source that were signed, or name this build's record with --buildinfo.",
+		}
 	case v.report.Verdict == report.Reproducible:
 	case v.buildinfo == "":
 		v.note("with no .buildinfo, the build's path and dependencies were unknown, and either may be the cause")

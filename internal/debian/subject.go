@@ -80,7 +80,7 @@ func (v *verification) readPublishedPackage(ctx context.Context) (err error) {
 		return fmt.Errorf("%s does not list %s: give the .buildinfo of that package's build", buildinfo, want.name)
 	}
 	v.note("the build followed %s", v.buildinfo)
-	if listed.mismatch(want) != "" {
+	if v.unlisted = listed.mismatch(want) != ""; v.unlisted {
 		v.note("%s is not the file that the .buildinfo lists under its name", filepath.Base(v.File))
 	}
 	return nil
