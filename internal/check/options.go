@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/progress"
@@ -69,7 +70,7 @@ type Options struct {
 	Built func(build *Build, artifacts []string) error
 }
 
-// Validate reports the first option that is wrong on any machine. [Run] calls it.
+// Validate reports the first option that is wrong, whatever the build. [Run] calls it.
 func (o Options) Validate() error {
 	if _, err := variations.Select(o.Vary, o.Skip); err != nil {
 		return err
@@ -78,6 +79,9 @@ func (o Options) Validate() error {
 		if err := values.Setting(nil).Policy.Validate(); err != nil {
 			return err
 		}
+	}
+	if info, err := os.Stat(o.Root); o.Root != "" && (err != nil || !info.IsDir()) {
+		return fmt.Errorf("the root %s is no folder: give --root the folder of an unpacked system", o.Root)
 	}
 	if o.MaxBuilds != 0 && o.MaxBuilds/2 <= o.Repeat {
 		return fmt.Errorf("max-builds is %d, but the comparison alone takes %d builds: raise it", o.MaxBuilds, 2*(1+o.Repeat))

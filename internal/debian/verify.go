@@ -40,10 +40,15 @@ type VerifyOptions struct {
 	Progress *progress.Display
 }
 
-// Validate reports the first option that is wrong on any machine.
+// Validate reports the first option that is wrong, whatever the files hold.
 func (o VerifyOptions) Validate() error {
 	made, _ := os.ReadDir(o.Root)
 	kept, _ := os.ReadDir(o.Keep)
+	for _, path := range append([]string{o.File, o.Buildinfo, o.Source}, o.Keyrings...) {
+		if _, err := os.Stat(path); path != "" && err != nil {
+			return fmt.Errorf("cannot read %s (%w): correct the path", path, errors.Unwrap(err))
+		}
+	}
 	switch {
 	case !IsPackage(o.File) && filepath.Ext(o.File) != ".buildinfo":
 		return fmt.Errorf("%s is neither a .buildinfo nor a .deb: give one of those, or try a source with check", o.File)

@@ -37,6 +37,8 @@ func (a *arguments) review() (notes []string, err error) {
 		return nil, errors.New("--auto-build and --extra-build exclude each other: leave out --auto-build, as every run names the causes")
 	case a.flags.Changed("min-cpus") && a.minCPUs < 1:
 		return nil, errors.New("--min-cpus must be 1 or more")
+	case a.timeout < 0:
+		return nil, errors.New("the timeout is negative: give 0 for none")
 	case a.root != "" && a.testbedInit+a.testbedBuildPre != "":
 		return nil, errors.New("--testbed-init and --testbed-build-pre would run on this machine, not in the --root: set the root up first")
 	}
