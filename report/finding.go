@@ -50,6 +50,7 @@ const (
 	ByValue     Evidence = "value"
 	ByStructure Evidence = "structure"
 	ByRebuild   Evidence = "rebuild"
+	ByTrace     Evidence = "trace"
 )
 
 // Place is one spot in an artifact where the two builds differ.

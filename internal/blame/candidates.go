@@ -81,7 +81,7 @@ func (s *search) candidates(cause string) (found []candidate) {
 				found = append(found, s.byCalls(step, script, script.language, j < len(code), &clues)...)
 			}
 		}
-		if language := interpreterOf(n.name); len(code) == 0 && language != "" && !isIn(n.name, launchers) {
+		if language := interpreterOf(n.name); len(code) == 0 && language != "" && (!isIn(n.name, launchers) || len(s.graph.lineage(step.process)) == 1) {
 			found = append(found, s.byInlineCode(step, language, &clues)...)
 		}
 	}
@@ -136,6 +136,13 @@ func (s *search) mayHaveSet(l *line, args string) bool {
 // byInlineCode searches a program that has no file of its own, since it stands in
 // the command that runs it or in a here-document after that.
 func (s *search) byInlineCode(step *step, language variations.Language, clues *variations.Clues) (found []candidate) {
+	if n := &s.graph.nodes[step.process]; len(s.graph.lineage(step.process)) == 1 {
+		// The build's own command stands in no file, so it has no line to name.
+		found = s.byCalls(step, newScript("", language, strings.Join(n.Args, "\n")), language, true, clues)
+		for i := range found {
+			found[i].line = nil
+		}
+	}
 	for _, i := range s.invocations(step.process) {
 		last := i.line.statement.lines[len(i.line.statement.lines)-1].number
 		if end := heredocEnd(i.line.text, i.line.script.language); end != "" {

@@ -13,7 +13,7 @@ func Explain(ctx context.Context, in Input) ([]report.Finding, error) {
 		return nil, nil
 	}
 	locator := newLocator(&in)
-	leaks, err := rebuild(ctx, &in, locator, scan(&in, in.Varied, in.Differences.Files))
+	leaks, err := rebuild(ctx, &in, locator, locator.reopenFractions(scan(&in, in.Varied, in.Differences.Files)))
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
@@ -25,6 +26,8 @@ type locator struct {
 
 	origins  memo[*origin]
 	suspects memo[map[string]float64]
+	grains   memo[time.Duration]
+	digests  memo[[]string]
 }
 
 func newLocator(in *Input) *locator {
@@ -34,6 +37,7 @@ func newLocator(in *Input) *locator {
 		twins:      sync.OnceValue(func() *twins { return newTwins(g, &in.Second) }),
 		likenesses: make([]likeness, len(g.files)), invoked: map[int][]invocation{}, definitions: map[*line][]string{},
 		origins: newMemo[*origin](), suspects: newMemo[map[string]float64](),
+		grains: newMemo[time.Duration](), digests: newMemo[[]string](),
 	}
 }
 

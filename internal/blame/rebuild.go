@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/report"
@@ -172,7 +173,7 @@ func (q *inquiry) run(ctx context.Context, sets [][]string) error {
 			q.left = 0 // A build that fails now and then supports no conclusion.
 			continue
 		}
-		q.samples = append(q.samples, newSample(sets[i], scan(q.in, sets[i], outcome.Differences.Files)))
+		q.samples = append(q.samples, newSample(sets[i], q.locator.reopenFractions(scan(q.in, sets[i], outcome.Differences.Files))))
 	}
 	return nil
 }
@@ -208,13 +209,19 @@ func (q *inquiry) conclude(l leak, v verdict, t *trial, scores map[string]float6
 		l.cause, l.evidence = cause, report.ByRebuild
 		leaks = append(leaks, l)
 	}
+	if v.random && l.shape == words {
+		for _, cause := range without(q.locator.digested(&l), slices.Concat(causes, q.known[l.file.Path])) {
+			l.cause, l.evidence = cause, report.ByTrace
+			leaks = append(leaks, l)
+		}
+	}
 	return leaks
 }
 
 // isJitter tells whether what looks random is the clock: rebuilds start at one
 // instant, but do not reach each step in the same fraction of a second.
 func (q *inquiry) isJitter(l *leak, scores map[string]float64) bool {
-	if scores[variations.Random] >= likely {
+	if scores[variations.Random] >= likely || l.shape == words && q.locator.grain(l) > time.Second {
 		return false
 	}
 	if !q.samples[0].timed[l.file.Path] {

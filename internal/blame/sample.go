@@ -14,15 +14,15 @@ type sample struct {
 	second []string
 	// open holds the unexplained leaks by leaf, in order of position.
 	open map[string][]*leak
-	// troubled, missing and timed hold the artifacts that have such a leak, that
-	// the build lacks, and that show the clock.
-	troubled, missing, timed map[string]bool
+	// differing, troubled, missing and timed hold the artifacts that have any leak,
+	// that have such a leak, that the build lacks, and that show the clock.
+	differing, troubled, missing, timed map[string]bool
 	// added holds, by folder or container, the leaves that the first build lacks.
 	added map[string][]string
 }
 
 func newSample(second []string, leaks []leak) *sample {
-	s := &sample{second, map[string][]*leak{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string][]string{}}
+	s := &sample{second, map[string][]*leak{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string][]string{}}
 	for _, l := range leaks {
 		if l.cause == "" && l.follows == "" || l.shape == reordered {
 			s.open[l.leaf()] = append(s.open[l.leaf()], &l)
@@ -34,6 +34,7 @@ func newSample(second []string, leaks []leak) *sample {
 		if d := l.file.Differences[0]; d.Kind == diffing.OnlyFirst && len(d.Inside) == 0 {
 			s.missing[l.file.Path] = true
 		}
+		s.differing[l.file.Path] = true
 		s.timed[l.file.Path] = s.timed[l.file.Path] || l.cause == variations.Time
 	}
 	for _, open := range s.open {
@@ -47,7 +48,7 @@ func (s *sample) observe(l *leak, original *sample) observation {
 	o := observation{second: s.second}
 	near := s.open[l.leaf()]
 	switch {
-	case l.shape == untold && s.troubled[l.file.Path], s.missing[l.file.Path]:
+	case l.shape == untold && (s.troubled[l.file.Path] || l.diff.Kind == diffing.OnlyFirst && s.differing[l.file.Path]), s.missing[l.file.Path]:
 		o.value = "different"
 		return o
 	case l.diff.Kind == diffing.OnlySecond && len(near) == 0:

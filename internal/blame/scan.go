@@ -211,13 +211,18 @@ func (s *scanner) pairNames(leaks []leak) []leak {
 			continue
 		}
 		for i := range indexes[0] {
-			s.explainNames(&leaks[indexes[0][i]], &leaks[indexes[1][i]])
+			// The two were never compared, so what they hold may have causes of its own.
+			contents := leaks[indexes[0][i]]
+			contents.shape = untold
+			if s.explainNames(&leaks[indexes[0][i]], &leaks[indexes[1][i]]) {
+				leaks = append(leaks, contents)
+			}
 		}
 	}
 	return leaks
 }
 
-func (s *scanner) explainNames(first, second *leak) {
+func (s *scanner) explainNames(first, second *leak) bool {
 	name := func(l *leak) diffing.Side {
 		return diffing.Side{Data: []byte(path.Join(append([]string{l.file.Path}, l.diff.Inside...)...))}
 	}
@@ -226,9 +231,10 @@ func (s *scanner) explainNames(first, second *leak) {
 	if len(found) == 0 || slices.ContainsFunc(found, func(l leak) bool {
 		return l.cause != found[0].cause || l.cause == "" && l.follows == ""
 	}) {
-		return
+		return false
 	}
 	other := second.file
 	*first, *second = found[0], found[0]
 	second.file = other
+	return true
 }
