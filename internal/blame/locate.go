@@ -96,6 +96,10 @@ func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
 			if found := s.candidates(cause); len(found) > 0 {
 				scores[cause] = max(found[0].score, 0)
 			}
+			// The command line itself, as in sh -c, may be the only script there is.
+			if cause == variations.Random && s.showsRandomness() {
+				scores[cause] = max(scores[cause], sure)
+			}
 			// With no reader in sight, having been seen to ask is still something.
 			facts := variations.CluesFor(cause).Facts
 			if slices.ContainsFunc(s.processes, func(step *step) bool { return lo.graph.nodes[step.process].observed&facts != 0 }) {
@@ -109,6 +113,17 @@ func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
 			}
 		}
 		return scores
+	})
+}
+
+// showsRandomness tells whether a process on the way names a source of randomness
+// in its arguments.
+func (s *search) showsRandomness() bool {
+	return slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool {
+		args := strings.Join(s.graph.nodes[step.process].Args, " ")
+		return slices.ContainsFunc(variations.CluesFor(variations.Random).Calls, func(call variations.Call) bool {
+			return slices.Contains(call.Fields, variations.FieldDrawn) && s.patterns.matches(call.Pattern, args)
+		})
 	})
 }
 
