@@ -19,7 +19,7 @@ func (f fileSet) addCPUs(policy Policy) {
 	if count == 0 {
 		return
 	}
-	all := newCPUs(count).all
+	all := firstCPUs(count)
 	list := cpuList(&all) + "\n"
 	f.replace("/proc/cpuinfo", func(host string) string { return cpuInfo(host, count) })
 	f.replace("/proc/stat", func(host string) string { return procStat(host, count, policy.TimeStart) })

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -8,30 +9,58 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
-// cpus is the CPUs that the command sees: numbers 0 to count-1.
+// cpus is the CPUs that the command sees, and those that it runs on.
 type cpus struct {
-	count int
+	// all is what it sees, and count the number past the last of them.
 	all   unix.CPUSet
-	// untrue marks that the real affinity mask is another.
+	count int
+	real  unix.CPUSet
+	// untrue marks that the two sets differ.
 	untrue bool
-	// beyond marks that the command may really run on a CPU past the count.
+	// beyond marks that the command may run on a CPU that it does not see.
 	beyond bool
 }
 
-func newCPUs(count int) cpus {
-	c := cpus{count: count}
-	if count == 0 {
-		return c
-	}
+func firstCPUs(count int) (set unix.CPUSet) {
 	for cpu := range count {
-		c.all.Set(cpu)
+		set.Set(cpu)
 	}
-	var host unix.CPUSet
-	c.untrue = unix.SchedGetaffinity(0, &host) != nil || host != c.all
-	for i := range host {
-		c.beyond = c.beyond || host[i]&^c.all[i] != 0
+	return set
+}
+
+func newCPUs(policy Policy, host unix.CPUSet) cpus {
+	c := cpus{all: host}
+	if policy.NumCPUs > 0 {
+		c.all = firstCPUs(policy.NumCPUs)
 	}
+	for cpu, index := 0, 0; cpu < MaxCPUs; cpu++ {
+		if c.all.IsSet(cpu) {
+			c.count = cpu + 1
+		}
+		if !host.IsSet(cpu) {
+			continue
+		}
+		if len(policy.Cores) == 0 || slices.Contains(policy.Cores, index) {
+			c.real.Set(cpu)
+			c.beyond = c.beyond || !c.all.IsSet(cpu)
+		}
+		index++
+	}
+	c.untrue = c.real != c.all
 	return c
+}
+
+// hostCPUs is empty on a machine with more than a CPUSet holds, which no count then matches.
+func hostCPUs() (set unix.CPUSet) {
+	_ = unix.SchedGetaffinity(0, &set)
+	return set
+}
+
+// keepToCores moves the calling thread, and what it starts, to the policy's cores.
+func (s *supervisor) keepToCores() {
+	if len(s.Policy.Cores) > 0 {
+		_ = unix.SchedSetaffinity(0, &s.cpus.real) // elsewhere it is only slower
+	}
 }
 
 func maskBytes(set *unix.CPUSet) []byte {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,10 @@ type Policy struct {
 	DirOrder DirOrder
 	// NumCPUs is the number of CPUs that programs see. It limits nothing.
 	NumCPUs int
+	// Cores keeps the command and its supervisor on these of the caller's CPUs,
+	// counted from 0. Programs do not see that. On a single core, the many turns
+	// between the two are cheapest.
+	Cores []int
 	// User is who the command appears to run as. It gains no rights by that.
 	User *User
 	// Umask replaces the caller's.
@@ -132,6 +137,9 @@ func (p Policy) Validate() error {
 	}
 	if p.NumCPUs < 0 || p.NumCPUs > MaxCPUs {
 		return fmt.Errorf("cannot show %d CPUs: choose from 1 to %d", p.NumCPUs, MaxCPUs)
+	}
+	if slices.ContainsFunc(p.Cores, func(core int) bool { return core < 0 || core >= runtime.NumCPU() }) {
+		return fmt.Errorf("cannot run on cores %v: choose from 0 to %d", p.Cores, runtime.NumCPU()-1)
 	}
 	if p.Umask != nil && *p.Umask&^fs.ModePerm != 0 {
 		return fmt.Errorf("umask %#o is too large: choose from 0 to 0777", uint32(*p.Umask))

@@ -99,7 +99,8 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	}
 	s.shield()
 	s.stdio = stdioIDs()
-	s.cpus, s.ids = newCPUs(s.Policy.NumCPUs), newIDs(s.Policy.User)
+	s.cpus, s.ids = newCPUs(s.Policy, hostCPUs()), newIDs(s.Policy.User)
+	s.keepToCores()
 	s.record = newRecorder(s.Policy.Record)
 	// The view comes before the rules, which depend on whether it could use mounts.
 	var err error
@@ -108,7 +109,10 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	}
 	session, err := intercept.New(s.rules(), intercept.Hooks{
 		Born: s.born, Execed: s.execed, Exited: s.exited,
-		Listening: func() { _ = s.obeyModes() }, // it stats for the command, whose own failure to do so is reported
+		Listening: func() {
+			s.keepToCores()
+			_ = s.obeyModes() // it stats for the command, whose own failure to do so is reported
+		},
 	})
 	if err != nil {
 		return err
@@ -173,6 +177,7 @@ func (s *supervisor) shield() {
 
 // confine sets up the thread that the command is forked from.
 func (s *supervisor) confine() error {
+	s.keepToCores()
 	if s.Umask >= 0 {
 		unix.Umask(s.Umask)
 	}

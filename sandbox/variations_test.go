@@ -95,6 +95,18 @@ func TestEverywhereCPUCountAgrees(t *testing.T) {
 	}
 }
 
+func TestEverywhereKeepingToACoreDoesNotShow(t *testing.T) {
+	const script = "nproc; grep Cpus_allowed_list /proc/self/status; taskset -pc $$ | cut -d: -f2"
+	for _, count := range []int{0, 1, 2} {
+		free, _ := shellIn(t, t.TempDir(), sandbox.Policy{NumCPUs: count}, script)
+		for _, core := range []int{0, sandbox.Probe().CPUs - 1} {
+			expect(t, sandbox.Policy{NumCPUs: count, Cores: []int{core}}, script, free)
+		}
+	}
+	// The 39th field is the CPU that the process last ran on.
+	expect(t, sandbox.Policy{Cores: []int{0}}, "for i in $(seq 20); do cut -d' ' -f39 /proc/self/stat & done | uniq | wc -l", "1")
+}
+
 func TestEverywhereUserAgrees(t *testing.T) {
 	policy := everything()
 	expectAnswer(t, policy, "", "ids", "4242 4343 4242 4343")

@@ -72,9 +72,15 @@ func (j *job) buildAll(ctx context.Context, builds ...*Build) error {
 	group, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var running sync.WaitGroup
-	for _, b := range builds {
+	for i, b := range builds {
+		// With a core each and none to spare, the scheduler would keep waking one build's
+		// supervisor behind the other build, while its own core stood idle.
+		var cores []int
+		if len(builds) == j.request.Host.CPUs {
+			cores = []int{i}
+		}
 		running.Go(func() {
-			if err := j.build(group, b); err != nil {
+			if err := j.build(group, b, cores...); err != nil {
 				stop(err)
 			}
 		})
@@ -110,13 +116,14 @@ func sharePath(builds []*Build) bool {
 }
 
 // build copies the source and runs the command in the copy. It may be called again.
-func (j *job) build(ctx context.Context, b *Build) error {
+func (j *job) build(ctx context.Context, b *Build, cores ...int) error {
 	if err := b.remove(); err != nil {
 		return err
 	}
 	if err := j.furnish(ctx, b); err != nil {
 		return err
 	}
+	b.Policy.Cores = cores
 	log, err := j.openLog(b)
 	if err != nil {
 		return err
