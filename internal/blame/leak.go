@@ -148,6 +148,9 @@ func (l *leak) place() report.Place {
 		place.Offset = new(int64(l.offsets().start))
 	case diffing.OnlyFirst:
 		place.First, place.Second = "present", "absent"
+		if l.shape == untold {
+			place.First, place.Second = "its contents", "other contents, under another name"
+		}
 	case diffing.OnlySecond:
 		place.First, place.Second = "absent", "present"
 	case diffing.Metadata:

@@ -60,10 +60,15 @@ func (lo *locator) reopenFractions(leaks []leak) []leak {
 // can tell of them.
 func (lo *locator) digested(l *leak) []string {
 	const hashers = "cksum sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum openssl"
+	const hashCalls = `(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|(?:hex)?digest|createHash)(?:_hex|_base64|\.Sum\d*)?\(`
 	return lo.digests.get(lo.kinds(l), func() (causes []string) {
 		s := lo.newSearch(l)
 		isHasher := func(step *step) bool { return step.process >= 0 && isIn(lo.graph.nodes[step.process].name, hashers) }
-		if !slices.ContainsFunc(s.processes, isHasher) {
+		hashes := slices.ContainsFunc(s.processes, isHasher)
+		for line := range s.ties.strength {
+			hashes = hashes || lo.patterns.matches(hashCalls, line.text)
+		}
+		if !hashes {
 			return nil
 		}
 		isHashed := func(c candidate) bool {

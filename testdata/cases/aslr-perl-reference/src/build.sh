@@ -1,0 +1,6 @@
+#!/bin/sh
+set -eu
+rm -rf out
+mkdir out
+
+perl gen.pl > out/a
