@@ -79,8 +79,10 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	case given != "" && s.isStdio(layout.id(buf)):
 		return false // perhaps a link has led through /proc/self
 	}
-	s.amendStat(c, ref, layout, buf)
-	c.ReturnWith(0, addr, buf)
+	// No file of the system's changes meanwhile, and the kernel answers faster itself.
+	if s.amendStat(c, ref, layout, buf) != system || s.clock.shift < 0 {
+		c.ReturnWith(0, addr, buf)
+	}
 	return true
 }
 
@@ -113,7 +115,7 @@ func (s *supervisor) originOf(c *intercept.Call, ref pathRef, id fileID, ctime t
 	return from
 }
 
-func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayout, buf []byte) {
+func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayout, buf []byte) origin {
 	id := layout.id(buf)
 	from := s.originOf(c, ref, id, layout.time(buf, layout.fixed[0]))
 	if s.ids.faked() {
@@ -122,7 +124,7 @@ func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayou
 		layout.gid.put(buf, uint64(owner[1]))
 	}
 	if s.clock.shift == 0 {
-		return
+		return from
 	}
 	for _, at := range layout.settable {
 		layout.setTime(buf, at, s.clock.fileTime(layout.time(buf, at), from == changed, time.Now))
@@ -135,6 +137,7 @@ func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayou
 			layout.setTime(buf, at, s.clock.fileTime(stored, false, time.Now))
 		}
 	}
+	return from
 }
 
 func stdioIDs() (ids []fileID) {
