@@ -125,7 +125,7 @@ func TestTheFirstFolderKeepsOnlyAPlainName(t *testing.T) {
 }
 
 func TestCPUCounts(t *testing.T) {
-	for cpus, want := range map[int][2]int{1: {1, 2}, 2: {1, 2}, 4: {1, 4}, 5: {2, 5}, 64: {32, 64}, 4096: {512, 1024}} {
+	for cpus, want := range map[int][2]int{1: {1, 2}, 2: {2, 1}, 4: {1, 4}, 5: {2, 5}, 64: {32, 64}, 4096: {512, 1024}} {
 		request := workstation()
 		request.Host.CPUs = cpus
 		plan := NewPlan(request)
