@@ -32,6 +32,9 @@ type contender struct {
 	peer bool
 }
 
+// settle clears away the last run. The copies of a large source go in the background.
+const settle = `rm -rf one two; while ls -d "$TMPDIR"/sandrepro-*; do sleep 0.2; done`
+
 type result struct {
 	seconds   float64
 	megabytes int64
@@ -52,7 +55,7 @@ func (r row) measure(scratch string, runs int) ([]result, error) {
 	samples := make([][]result, len(contenders))
 	for range runs {
 		for i, c := range contenders {
-			if _, err := shell(dir, "rm -rf one two\n"+c.before+"\nsync", 0); err != nil {
+			if _, err := shell(dir, settle+"\n"+c.before+"\nsync", 0); err != nil {
 				return nil, err
 			}
 			sample, err := shell(dir, c.script, c.status)
@@ -79,6 +82,7 @@ func shell(dir, script string, status int) (result, error) {
 	defer log.Close()
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+	cmd.Env = append(os.Environ(), "TMPDIR="+filepath.Dir(dir))
 	start := time.Now()
 	err = cmd.Run()
 	seconds := time.Since(start).Seconds()

@@ -29,11 +29,16 @@ func floor(command string) contender {
 	}
 }
 
-// reprotest runs without the variations that need sudo or FUSE, which is its fastest.
-func reprotest(flags, command, artifact string, status int) contender {
+// reprotest runs without the variations that need sudo or FUSE, which is its fastest,
+// unless it is to find a leak of file order.
+func reprotest(flags, command, artifact string, status int, order bool) contender {
+	vary := "-user_group,-domain_host"
+	if !order {
+		vary += ",-fileordering"
+	}
 	return contender{
 		name: strings.TrimSpace("reprotest " + flags), status: status, peer: true,
-		script: fmt.Sprintf("reprotest %s --no-diffoscope --vary=-fileordering,-user_group,-domain_host -c %s src %s", flags, quote(command), quote(artifact)),
+		script: fmt.Sprintf("reprotest %s --no-diffoscope --vary=%s -c %s src %s", flags, vary, quote(command), quote(artifact)),
 	}
 }
 
@@ -67,7 +72,7 @@ func (t tool) buildRows() []row {
 	build := func(name, source, command, artifact string, peer bool) row {
 		r := row{name, source, t.check(command, artifact, 0), []contender{floor(command)}}
 		if peer {
-			r.others = append(r.others, reprotest("", command, artifact, 0))
+			r.others = append(r.others, reprotest("", command, artifact, 0, false))
 		}
 		return r
 	}
@@ -79,7 +84,7 @@ func (t tool) buildRows() []row {
 		build("cold go build", goSource, goBuild, "hello", false),
 		build("cargo", rustSource, rustBuild, "target/release/hello", false),
 		build("javac", javaSource, javaBuild, "out/*", false),
-		{"one file", "mkdir src; touch src/in", t.check(oneFile, "out", 0), []contender{reprotest("", oneFile, "out", 0)}},
+		{"one file", "mkdir src; touch src/in", t.check(oneFile, "out", 0), []contender{reprotest("", oneFile, "out", 0, false)}},
 		{
 			"run --uname, hello's configure", debianSource("hello"),
 			contender{before: "cp -a src one", script: fmt.Sprintf("cd one; exec %s run --uname release=6.1.0 -- ./configure", t)},
@@ -113,7 +118,8 @@ func (t tool) diagnosisRows() (list []row) {
 		source, _ := filepath.Abs(project) // if there is no working folder, there was no match
 		list = append(list, row{
 			"diagnosis: " + filepath.Base(project), "cp -a " + quote(source) + " src",
-			t.check("./build.sh", "out/*", 1), []contender{reprotest("--auto-build", "./build.sh", "out/*", 1)},
+			t.check("./build.sh", "out/*", 1),
+			[]contender{reprotest("--auto-build", "./build.sh", "out/*", 1, strings.HasPrefix(filepath.Base(project), "order"))},
 		})
 	}
 	return list

@@ -5,4 +5,4 @@ tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 awk -f tables.awk > "$tmp/tables.c"
 (cd "$tmp" && cc -O2 -c tables.c)
-tar --format=gnu --owner=0 --group=0 --numeric-owner --mode=644 -czf out/tables.tar.gz -C "$tmp" tables.o
+tar --format=gnu --owner=0 --group=0 --numeric-owner --mtime=@0 -czf out/tables.tar.gz -C "$tmp" tables.o
