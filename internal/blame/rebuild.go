@@ -215,7 +215,44 @@ func (q *inquiry) conclude(l leak, v verdict, t *trial, scores map[string]float6
 			leaks = append(leaks, l)
 		}
 	}
+	if v.random && q.exceedsShuffle(&l) {
+		l.cause, l.evidence = report.Unknown, ""
+		leaks = append(leaks, l)
+	}
 	return leaks
+}
+
+// exceedsShuffle tells whether chance only reorders a text, while the first two
+// builds also disagree on what is in it. Something else then hides in the shuffle.
+func (q *inquiry) exceedsShuffle(l *leak) bool {
+	// Of a long line or stretch the comparison keeps only parts, which cannot be counted.
+	const whole = 2048
+	cut := l.file.Omitted > 0 || slices.ContainsFunc(q.samples[0].open[l.leaf()], func(l *leak) bool { return l.offsets().end > whole })
+	if l.diff.Kind != diffing.Text || cut || len(without(q.known[l.file.Path], []string{variations.Random})) > 0 {
+		return false
+	}
+	shuffled := false
+	for _, s := range q.samples[1:] {
+		if open := s.open[l.leaf()]; len(s.second) == 0 && len(open) > 0 {
+			if shuffled = sameBytes(open); !shuffled {
+				return false
+			}
+		}
+	}
+	return shuffled && !sameBytes(q.samples[0].open[l.leaf()])
+}
+
+// sameBytes tells whether both sides of the stretches hold the same bytes, in any order.
+func sameBytes(leaks []*leak) bool {
+	var counts [2][256]int
+	for _, l := range leaks {
+		for side := range counts {
+			for _, b := range []byte(l.text(side)) {
+				counts[side][b]++
+			}
+		}
+	}
+	return counts[0] == counts[1]
 }
 
 // isJitter tells whether what looks random is the clock: rebuilds start at one
