@@ -142,7 +142,7 @@ func (lo *locator) locate(l *leak) *origin {
 	return lo.origins.get(lo.kinds(l), func() *origin {
 		s := lo.newSearch(l)
 		found := slices.DeleteFunc(s.candidates(l.cause), func(c candidate) bool { return c.score < likely })
-		if len(found) == 0 || found[0].line == nil && len(s.ties.sinks) == 1 {
+		if len(found) == 0 || found[0].line == nil && len(s.ties.sinks) == 1 && !inDebugInfo(l) {
 			found = slices.Concat(s.lastResort(), found)
 		}
 		if len(found) == 0 {
@@ -224,7 +224,8 @@ func (s *search) lastResort() (found []candidate) {
 			break
 		}
 	}
-	if len(found) == 0 && s.leak.shape == words {
+	// A compiler writes debug information, so no line holds the text beside it.
+	if len(found) == 0 && s.leak.shape == words && !inDebugInfo(s.leak) {
 		for _, sink := range s.ties.sinks {
 			if sink.script.language != "" && !sink.comment {
 				found = append(found, candidate{born, sink, likely, ""})
