@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 )
 
 // Artifact is a file, link or empty folder that at least one build wrote.

@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 )
 
 // CheckoutSpan is how long before a build's clock the oldest file of its checkout is dated.

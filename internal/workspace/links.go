@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // chosen lists what the build wrote and the globs match, with what is behind it.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 

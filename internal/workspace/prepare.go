@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 

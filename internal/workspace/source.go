@@ -10,10 +10,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
 )
 
 // The marks on a source's nodes.

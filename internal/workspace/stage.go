@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // cacheSignature begins a CACHEDIR.TAG file.

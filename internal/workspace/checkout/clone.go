@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/workspace/tree"
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // settings are added to a clone's configuration. A copy's inodes, owners and ctimes
