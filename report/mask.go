@@ -1,8 +1,6 @@
 package report
 
 import (
-	"bytes"
-	"io"
 	"slices"
 	"strings"
 )
@@ -15,21 +13,40 @@ const masked = "***"
 const pieceSize = 12
 
 // Mask returns a copy of r without the secrets of environ, which is in the form
-// of [os.Environ], and without those set on the command lines in r itself.
+// of [os.Environ], and without those on the command lines in r itself, be they a
+// process's, a line of source or a line of a log.
 func Mask(r *Report, environ []string) *Report {
-	words := slices.Concat(environ, r.Command)
-	for _, finding := range r.Findings {
-		words = append(words, slices.Concat(finding.Ancestors...)...)
-		words = append(words, finding.Process...)
-		for _, step := range finding.Path {
-			words = append(words, step.Process...)
+	secrets := slices.Concat(secretsIn(environ), secretsIn(r.Command))
+	if r.Error != nil {
+		for _, line := range r.Error.Log {
+			secrets = append(secrets, secretsInText(withoutColor(line))...)
 		}
 	}
-	return rewrite(r, NewMasker(words).mask)
+	for _, finding := range r.Findings {
+		secrets = append(secrets, finding.secrets()...)
+	}
+	return rewrite(r, maskerOf(secrets).mask)
+}
+
+func (f Finding) secrets() []string {
+	secrets := secretsIn(f.Process)
+	for _, ancestor := range f.Ancestors {
+		secrets = append(secrets, secretsIn(ancestor)...)
+	}
+	for _, step := range f.Path {
+		secrets = append(secrets, secretsIn(step.Process)...)
+	}
+	for _, source := range []*Source{f.Source, f.Generated} {
+		if source != nil {
+			secrets = append(secrets, secretsInText(source.Text)...)
+		}
+	}
+	return secrets
 }
 
 // Masker hides secrets in text: the values of variables that are named like
-// secrets, plain or encoded, whole or in part, and the passwords in URLs.
+// secrets, plain or encoded, whole or in part, and the passwords that URLs,
+// headers and command lines in the text itself give away.
 type Masker struct {
 	// forms holds each spelling of each secret, and pieces their parts of pieceSize.
 	forms  []string
@@ -38,10 +55,15 @@ type Masker struct {
 
 // NewMasker returns a Masker for the secrets in words, which are an environment,
 // a command line or both.
-func NewMasker(words []string) *Masker {
+func NewMasker(words []string) *Masker { return maskerOf(secretsIn(words)) }
+
+func maskerOf(secrets []string) *Masker {
 	m := &Masker{pieces: map[string]bool{}}
-	for _, secret := range secretsIn(words) {
-		m.forms = append(m.forms, spellings(secret)...)
+	slices.Sort(secrets)
+	for _, secret := range slices.Compact(secrets) {
+		if len(secret) >= minSecret {
+			m.forms = append(m.forms, spellings(secret)...)
+		}
 	}
 	slices.Sort(m.forms)
 	m.forms = slices.Compact(m.forms)
@@ -62,11 +84,11 @@ func (m *Masker) mask(s string, kind textKind) string {
 	}
 	// Logs are shown without their colours, which would join a secret that one splits.
 	if strings.Contains(s, "\x1b[") {
-		if plain := withoutColor(s); len(m.find(plain))+len(urlSecrets(plain)) > 0 {
+		if plain := withoutColor(s); len(m.findAll(plain)) > 0 {
 			s = plain
 		}
 	}
-	spans := slices.Concat(m.find(s), urlSecrets(s))
+	spans := m.findAll(s)
 	if kind == excerptText {
 		spans = append(spans, m.findCut(s)...)
 	}
@@ -83,6 +105,16 @@ func (m *Masker) mask(s string, kind textKind) string {
 		done = max(done, span[1])
 	}
 	return out.String() + s[done:]
+}
+
+// findAll returns the start and end of the known secrets in s, and of those that
+// s itself gives away.
+func (m *Masker) findAll(s string) [][2]int {
+	spans := slices.Concat(m.find(s), urlSecrets(s))
+	if own := secretsInText(s); len(own) > 0 {
+		spans = append(spans, maskerOf(own).find(s)...)
+	}
+	return spans
 }
 
 // find returns the start and end of each short secret and each piece in s.
@@ -127,53 +159,4 @@ func (m *Masker) findCut(s string) [][2]int {
 		}
 	}
 	return spans
-}
-
-// Writer returns a writer that masks a log on its way to w, which gets one line
-// with each call. Close writes a last line that has no end, and leaves w open.
-func (m *Masker) Writer(w io.Writer) io.WriteCloser { return &maskWriter{masker: m, to: w} }
-
-// maxLine bounds the memory for a line. A longer one is passed on in parts.
-const maxLine = 64 << 10
-
-type maskWriter struct {
-	masker *Masker
-	to     io.Writer
-	// line is held back, since the next write may bring the rest of a secret.
-	line []byte
-	// cut tells whether line is the rest of one that was too long.
-	cut bool
-}
-
-func (w *maskWriter) Write(p []byte) (int, error) {
-	for done := 0; done < len(p); {
-		part := p[done:min(len(p), done+maxLine-len(w.line))]
-		end := bytes.IndexByte(part, '\n')
-		if end >= 0 {
-			part = part[:end+1]
-		}
-		w.line = append(w.line, part...)
-		done += len(part)
-		if end >= 0 || len(w.line) == maxLine {
-			if err := w.flush(end < 0); err != nil {
-				return done, err
-			}
-		}
-	}
-	return len(p), nil
-}
-
-func (w *maskWriter) Close() error { return w.flush(true) }
-
-func (w *maskWriter) flush(cut bool) error {
-	if len(w.line) == 0 {
-		return nil
-	}
-	kind := outsideText
-	if cut || w.cut {
-		kind = excerptText
-	}
-	_, err := io.WriteString(w.to, w.masker.mask(string(w.line), kind))
-	w.line, w.cut = w.line[:0], cut
-	return err
 }

@@ -38,6 +38,62 @@ func TestSecretsWithinWords(t *testing.T) {
 	}
 }
 
+func TestPasswordsOfOptions(t *testing.T) {
+	const password = "hunter22"
+	for _, line := range []string{
+		"curl -u me:%s", "curl -ume:%s", "/usr/bin/curl -fsSLu me@example.org:%s", "curl --user me:%s", "curl --user=me:%s",
+		"curl -U me:%s", "curl --proxy-user me:%s", "curl -u %s:", "./fetch -u me:%s", "curl -E client.pem:%s", "curl -b id=1;s=%s",
+		"wget --password %s", "wget --http-password=%s", "keytool -storepass %s", "openssl rsa -passin pass:%s",
+		"mysql -uroot -p%s", "sshpass -p %s ssh", "docker login -u me -p %s", "twine upload -p %s", "zip -r -P %s a.zip", "7z a -p%s",
+		"npm config set //registry.example/:_authToken %s", "curl -H X-Auth-Key:%s", "curl -H Cookie:session=%s", "git clone https://me:%s@example.org/a",
+	} {
+		argv := strings.Fields(strings.Replace(line, "%s", password, 1))
+		typed := ShellWords(argv)
+		for where, r := range map[string]*Report{
+			"the command":     {Command: argv},
+			"a shell's":       {Command: []string{"sh", "-c", "cd src && " + typed + "; make"}},
+			"an ancestor":     {Findings: []Finding{{Process: []string{"date"}, Ancestors: [][]string{argv}}}},
+			"a source line":   {Findings: []Finding{{Source: &Source{Text: "\t" + typed}}}},
+			"an excerpt":      {Findings: []Finding{{Places: []Place{{First: "made by " + typed}}}}},
+			"a log":           {Error: &Error{Log: []string{"+ " + ShellWords([]string{"sh", "-c", typed})}}},
+			"a Python's list": {Error: &Error{Log: []string{"Command ['" + strings.Join(argv, "', '") + "'] failed"}}},
+		} {
+			if got := render(t, "json", Mask(r, nil)); strings.Contains(got, password[:minSecret]) || !strings.Contains(got, masked) {
+				t.Errorf("%s as %s:\n%s", line, where, got)
+			}
+		}
+	}
+}
+
+func TestShortPasswordGoesWithItsUser(t *testing.T) {
+	if got := NewMasker(nil).Text("curl -u me:pw example.org"); got != "curl -u *** example.org" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOptionsThatHoldNoPassword(t *testing.T) {
+	for _, line := range []string{
+		"date -u +%H:%M:%S", "mkdir -p build", "docker run -u 1000:1000 -p 8080:8080 image", "sort -u names", "mysql -p shop",
+		"zip -r a.zip src; cp -P from to", "curl -u me:*** -o output", "curl -u $USER:$PASSWORD", `login --password "$(cat file)"`,
+		"BUILD_KEY=$(uname -r)", "cache_key=hash(os.uname())", "if token==other:", "docker login --password-stdin registry.example",
+		"curl -H 'Authorization: Bearer $TOKEN'", "python3 -m tokenize input.py", "gcc -Wno-pass-failed main.c -lsecret util.o",
+		"make token_table install",
+	} {
+		if got := NewMasker(nil).Text(line); got != line {
+			t.Errorf("%s shows as %s", line, got)
+		}
+	}
+}
+
+func FuzzMaskedTextKeepsNoPassword(f *testing.F) {
+	f.Add(`sh -c 'curl -u "a:b c" --token=d' && KEY=e ['zip', '-P', 'f']`)
+	f.Fuzz(func(t *testing.T, before string) {
+		if got := NewMasker(nil).Text(before + "\ncurl -u me:" + testSecret); strings.HasSuffix(got, testSecret) {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
 func TestColourDoesNotHideASecret(t *testing.T) {
 	m := NewMasker([]string{"DB_PASSWORD=hunter22"})
 	if got := LogLine(m.Text("is hun\x1b[01;31m\x1b[Kter\x1b[m\x1b[K22\n")); got != "is ***" {

@@ -2,11 +2,8 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 )
 
 // Duration words a time span as reports do: "3.1 s", "2 min 5 s".
@@ -37,20 +34,6 @@ func sizeWords(bytes int64) string {
 func commandWords(args []string) string {
 	const room = 120
 	return clip(ShellWords(args), room)
-}
-
-// ShellWords joins args into a line that a shell splits into the same words.
-func ShellWords(args []string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@%+=:,./_-", r)
-	}
-	words := slices.Clone(args)
-	for i, word := range words {
-		if word == "" || strings.ContainsFunc(word, special) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 // aside puts s in brackets, if there is any.

@@ -10,13 +10,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // secretName matches the names of variables and options that hold secrets. The
 // short words count only when they stand alone: GIT_AUTHOR_NAME holds none.
 var secretName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)token|secret|passw|passphrase|credential|authorization|webhook|` +
-		`(api|access|private|signing|deploy|license|ssh|gpg)key|(store|key|ssh)pass|[_.-]pwd?$|` +
+		`(api|access|private|signing|deploy|license|ssh|gpg)key|(store|key|ssh)pass|^-pass(in|out)$|[_.-]pwd?$|` +
 		`(^|[_.-])(keys?|pass|auth|oauth|pat|jwt|dsn|creds?|cookie|psk|bearer)([_.-]|$)`)
 })
 
@@ -26,20 +27,22 @@ var urlSecret = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`https?://([^\s/:@'"]{20,}(?::[^\s/'"]*)?)@|://[^\s/:@'"]*:([^\s/'"]+)@`)
 })
 
-// assignment matches the start of NAME=value and of --name value within a word,
-// which may be a shell's command line or another variable's value.
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\w.-]+=|--[\w-]+ +`)
-})
-
-// assignedValue matches what follows that.
+// assignedValue matches what follows NAME= in a shell's command line or a URL.
 var assignedValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]*)`)
+	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]{0,999})`)
 })
 
-// secretHeader matches an HTTP header with a credential, as curl -H is given it.
+// expression matches a value that a shell, make or a program has yet to work out.
+// It is no secret, and may be the very leak that a report points at.
+var expression = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("^\"?[$`=]|^[\\pL_.]+\\(")
+})
+
+// secretHeader matches, as its one group that is not empty, the credential in an
+// HTTP header as curl -H is given it.
 var secretHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:authorization|-token|api-?key): *(?:(?:bearer|basic|token) +)?([^\s'"]+)`)
+	return regexp.MustCompile(`(?i)(?:authorization|-token|-secret|(?:api|auth|access)-?key)['"]?: *['"]?` +
+		`(?:(?:bearer|basic|token|negotiate|ntlm|api-?key) +)?([^\s'"]+)|\bcookie: *([^\s'"=]+=[^\n'"]+)`)
 })
 
 // minSecret is the length below which a value is too common to mask: hiding each
@@ -48,36 +51,68 @@ const minSecret = 4
 
 // secretsIn returns the secrets in an environment or a command line.
 func secretsIn(words []string) []string {
+	secrets := optionSecrets(words)
+	for _, word := range words {
+		name, value, _ := strings.Cut(word, "=")
+		secrets = append(secrets, namedSecret(name, value)...)
+		secrets = append(secrets, secretsInText(word)...)
+	}
+	return secrets
+}
+
+// secretsInText returns the secrets that text gives away by what stands before
+// them. It may be a variable's value, a shell's command, or a line of a log.
+func secretsInText(text string) []string {
+	secrets := slices.Concat(assignedSecrets(text), headerSecrets(text), commandSecrets(text))
+	for _, span := range urlSecrets(text) {
+		for part := range strings.SplitSeq(text[span[0]:span[1]], ":") {
+			decoded, _ := url.PathUnescape(part)
+			secrets = append(secrets, part, decoded)
+		}
+	}
+	return secrets
+}
+
+// assignedSecrets finds NAME=value anywhere in text.
+func assignedSecrets(text string) []string {
 	var secrets []string
-	consider := func(name, value string) {
-		value = strings.Trim(value, " \t\r\n'\"")
-		if !strings.ContainsAny(name, " \t\n/") && secretName().MatchString(name) && !isSetting(name, value) {
+	for {
+		before, rest, found := strings.Cut(text, "=")
+		if !found {
+			return secrets
+		}
+		name := before[len(strings.TrimRightFunc(before, inName)):]
+		if secretName().MatchString(name) && !expression().MatchString(rest) {
+			secrets = append(secrets, namedSecret(name, assignedValue().FindString(rest))...)
+		}
+		text = rest
+	}
+}
+
+func inName(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '-'
+}
+
+func headerSecrets(text string) []string {
+	if !strings.Contains(text, ":") {
+		return nil
+	}
+	var secrets []string
+	for _, match := range secretHeader().FindAllStringSubmatch(text, -1) {
+		if value := match[1] + match[2]; !expression().MatchString(value) {
 			secrets = append(secrets, value)
 		}
 	}
-	for i, word := range words {
-		name, value, assigns := strings.Cut(word, "=")
-		if !assigns && strings.HasPrefix(name, "--") && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
-			value = words[i+1]
-		}
-		consider(name, value)
-		for _, match := range assignment().FindAllStringIndex(word, -1) {
-			// The word's own assignment is done, unless more commands follow it.
-			if name := strings.TrimRight(word[match[0]:match[1]], "= "); secretName().MatchString(name) && (match[0] > 0 || strings.Contains(word, " ")) {
-				consider(name, assignedValue().FindString(word[match[1]:]))
-			}
-		}
-		for _, match := range secretHeader().FindAllStringSubmatch(word, -1) {
-			secrets = append(secrets, match[1])
-		}
-		for _, span := range urlSecrets(word) {
-			for part := range strings.SplitSeq(word[span[0]:span[1]], ":") {
-				decoded, _ := url.PathUnescape(part)
-				secrets = append(secrets, part, decoded)
-			}
-		}
+	return secrets
+}
+
+// namedSecret returns the value of a variable or an option, if it is a secret.
+func namedSecret(name, value string) []string {
+	value = strings.Trim(value, " \t\r\n'\"")
+	if value == "" || strings.ContainsAny(name, " \t\n/") || !secretName().MatchString(name) || isSetting(name, value) {
+		return nil
 	}
-	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minSecret })
+	return []string{value}
 }
 
 // isSetting tells whether a variable is only about a secret: it switches one on,
