@@ -132,6 +132,11 @@ func (v *verification) match(ctx context.Context, folder string, doubt *report.E
 			Cause: "the package matches its rebuild, but the signature vouches for another: " + v.buildinfo + " lists other checksums",
 			Next:  "Get the package and the source that were signed, or name this build's record with --buildinfo.",
 		}
+	case v.report.Verdict == report.Reproducible && v.unlisted && !IsPackage(v.File):
+		return &report.Error{
+			Cause: "the packages beside " + v.buildinfo + " match their rebuild, but it lists other checksums",
+			Next:  "Get the .buildinfo of their build, or the packages that this one lists.",
+		}
 	case v.report.Verdict == report.Reproducible:
 	case v.buildinfo == "":
 		v.note("with no .buildinfo, the build's path and dependencies were unknown, and either may be the cause")

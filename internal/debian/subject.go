@@ -2,7 +2,9 @@ package debian
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,14 +26,24 @@ func (v *verification) readSubject(ctx context.Context) error {
 	if len(v.wanted) == 0 || v.record.buildType() == "" {
 		return &report.Error{Cause: "the .buildinfo is that of a source-only build", Next: "Give the one that lists the binary packages."}
 	}
-	for _, want := range v.wanted {
-		path := filepath.Join(filepath.Dir(v.File), want.name)
-		if beside, err := measure(path); err != nil {
+	return v.readPackagesBeside()
+}
+
+// readPackagesBeside makes each listed file that lies beside the .buildinfo the one
+// to match. It is what the user will install, so no verdict may pass it over.
+func (v *verification) readPackagesBeside() error {
+	for i, listed := range v.wanted {
+		path := filepath.Join(filepath.Dir(v.File), listed.name)
+		beside, err := measure(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			continue
-		} else if want.mismatch(beside) == "" {
-			v.published[want.name] = path
-		} else {
-			v.note("the %s beside the .buildinfo is not the file that it lists, and was not verified", want.name)
+		} else if err != nil {
+			return fmt.Errorf("%s lists a file that cannot be read (%w): mend or remove it", v.buildinfo, err)
+		}
+		v.wanted[i], v.published[listed.name] = beside, path
+		if listed.mismatch(beside) != "" {
+			v.unlisted = true
+			v.note("the %s beside the .buildinfo is not the file that it lists", listed.name)
 		}
 	}
 	return nil

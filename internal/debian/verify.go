@@ -77,7 +77,7 @@ type verification struct {
 	// wanted lists the files to match, and published has the paths of those that are at hand.
 	wanted    []listedFile
 	published map[string]string
-	// unlisted tells that File is a package with other checksums than its .buildinfo gives.
+	// unlisted tells that a package at hand has other checksums than the .buildinfo gives.
 	unlisted bool
 
 	report report.Report
