@@ -28,6 +28,7 @@ type change struct {
 // have its counterpart in another.
 func splitChanges(a, b []byte, blocks []block, roaming bool) []change {
 	var changes []change
+	isText := !roaming
 	if moved, rest := takeMoved(a, b, blocks); moved.moved > 0 {
 		changes, blocks, roaming = append(changes, moved), rest, true
 	}
@@ -46,8 +47,8 @@ func splitChanges(a, b []byte, blocks []block, roaming bool) []change {
 		// A long block is given in parts, so that none of it is cut off.
 		x, y := span{k.A0, k.A0}, span{k.B0, k.B0}
 		for len(k.removed)+len(k.added) > 0 {
-			x, k.removed = takeExcerpt(k.removed, x.to)
-			y, k.added = takeExcerpt(k.added, y.to)
+			x, k.removed = takeExcerpt(k.removed, x.to, isText)
+			y, k.added = takeExcerpt(k.added, y.to, isText)
 			changes = append(changes, change{Hunk: align.Hunk{A0: x.from, A1: x.to, B0: y.from, B1: y.to}})
 		}
 	}
@@ -55,13 +56,14 @@ func splitChanges(a, b []byte, blocks []block, roaming bool) []change {
 }
 
 // takeExcerpt joins as many leading units as fit one excerpt. With none left,
-// it returns the empty span at the given position.
-func takeExcerpt(units []span, position int) (span, []span) {
+// it returns the empty span at the given position. If gapless is set, it stops
+// at a gap, which holds lines that only moved.
+func takeExcerpt(units []span, position int, gapless bool) (span, []span) {
 	if len(units) == 0 {
 		return span{position, position}, nil
 	}
 	n := 1
-	for n < len(units) && units[n].to-units[0].from <= maxExcerpt {
+	for n < len(units) && units[n].to-units[0].from <= maxExcerpt && (!gapless || units[n].from == units[n-1].to) {
 		n++
 	}
 	return span{units[0].from, units[n-1].to}, units[n:]
