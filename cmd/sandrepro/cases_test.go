@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/sandrepro/sandrepro/internal/place"
@@ -101,7 +100,6 @@ func checkCase(t *testing.T, where place.Place, name string, want answer) {
 	stored := source + ".json"
 	command := where.Command(installedProgram(), "check", source, "--report", stored, "--", "./build.sh")
 	command.Dir, command.Env = source, append(os.Environ(), placeEnvironment(where)...)
-	command.Env = slices.DeleteFunc(command.Env, func(pair string) bool { return strings.HasPrefix(pair, "SOURCE_DATE_EPOCH=") })
 	output, _ := command.CombinedOutput()
 	t.Logf("%s", output)
 	got, err := readStored(nil, stored)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/sandrepro/sandrepro/internal/place"
@@ -27,6 +28,7 @@ func TestMain(m *testing.M) {
 		enterPlace()
 		main()
 	}
+	forgetCaller()
 	folder, err := install()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "cannot install sandrepro for the tests:", err)
@@ -34,6 +36,18 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(folder)
 	m.Run()
+}
+
+// forgetCaller drops all that the tests would inherit, but for where the tools are.
+func forgetCaller() {
+	kept := strings.Fields("PATH HOME TMPDIR GOROOT GOPATH GOMODCACHE GOCACHE GOENV GOPROXY GOTOOLCHAIN GOCOVERDIR " +
+		"CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN JAVA_HOME PYENV_ROOT PYENV_VERSION NVM_DIR LD_LIBRARY_PATH")
+	for _, pair := range os.Environ() {
+		if name, _, _ := strings.Cut(pair, "="); !slices.Contains(kept, name) {
+			_ = os.Unsetenv(name) // It fails only for a name that no variable can have.
+		}
+	}
+	syscall.Umask(0o022)
 }
 
 // install makes a folder that every place can use, with sandrepro in its bin.
