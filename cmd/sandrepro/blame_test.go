@@ -1,6 +1,9 @@
 package main
 
 import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,8 +19,7 @@ func diagnose(t *testing.T, source string, env ...string) *report.Report {
 	t.Helper()
 	where, stored := place.All()[0], source+".json"
 	command := where.Command(installedProgram(), "check", source, "--report", stored, "--", "./build.sh")
-	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "SOURCE_DATE_EPOCH=") })
-	command.Env = slices.Concat(inherited, placeEnvironment(where), env)
+	command.Env = slices.Concat(os.Environ(), placeEnvironment(where), env)
 	output, _ := command.CombinedOutput()
 	t.Logf("%s", output)
 	got, err := readStored(nil, stored)
@@ -25,6 +27,27 @@ func diagnose(t *testing.T, source string, env ...string) *report.Report {
 		t.Fatal(err)
 	}
 	return got
+}
+
+// The shell lists variables in the order of a hash table, so the caller's own decide which lines move.
+func TestDumpOfEnvironmentWithAnyCaller(t *testing.T) {
+	t.Parallel()
+	const name = "multi-whole-environment"
+	for _, count := range []int{5, 40, 300} {
+		t.Run(fmt.Sprint(count), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(count), 1))
+			var env []string
+			for i := range count {
+				env = append(env, fmt.Sprintf("V%d_private=private%s", random.Uint32(), strings.Repeat("\nprivate line", i%3)))
+			}
+			findings := diagnose(t, copyCase(t, place.All()[0], name), env...).Findings
+			checkFindings(t, findings, readAnswer(t, name))
+			if text, err := json.Marshal(findings); err != nil || strings.Contains(string(text), "private") {
+				t.Errorf("the findings show the caller's variables (%v)", err)
+			}
+		})
+	}
 }
 
 // TestHintsCureTheirLeaks edits the line that a finding names, with the words of its hint.

@@ -123,14 +123,13 @@ func (c *canaries) explainStrays(changes []*change) {
 			if at := strings.Index(ch.text(0, ch.at[0]), canary.First); len(found[0]) == 0 && len(found[1]) > 0 && at >= 0 && canary.First != "" {
 				found[0] = []span{{ch.at[0].start + at, ch.at[0].start + at + len(canary.First)}} // It is part of a longer word.
 			}
-			if ch.settle(canary.Variation, canary.Field, found) {
-				continue
-			}
 			ch.cover(0, found[0]...)
 			ch.cover(1, found[1]...)
-			if start := ch.at[0].start; len(found[1]) > 0 {
-				ch.claim(canary.Variation, canary.Field, pair[span]{{start, start}, found[1][0]})
+			if len(found[1]) == 0 {
+				continue
 			}
+			first := append(found[0], span{ch.at[0].start, ch.at[0].start})[0]
+			ch.claim(canary.Variation, canary.Field, pair[span]{first, found[1][0]})
 		}
 	}
 }

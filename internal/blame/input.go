@@ -23,6 +23,8 @@ type Input struct {
 	Varied []string
 	// Canaries holds the values of those variations.
 	Canaries []Canary
+	// Env is the first build's environment. Findings show only what was varied of it.
+	Env []string
 	// Rebuild may be nil. What only a rebuild could settle is then unknown.
 	Rebuild Rebuilder
 	// MaxRebuilds is the most builds that Rebuild is asked for in all.

@@ -43,6 +43,8 @@ type leak struct {
 	evidence report.Evidence
 	// inHeader is set if a container's writer stored the value by itself.
 	inHeader bool
+	// inDump is set if the leaf lists the environment.
+	inDump bool
 
 	shape shape
 	// guess is a cause that the value fits, but too loosely to settle it.
@@ -154,6 +156,9 @@ func (l *leak) place() report.Place {
 	case diffing.OnlySecond:
 		place.First, place.Second = "absent", "present"
 	case diffing.Metadata:
+	}
+	if l.amidVariables() {
+		place.First, place.Second = l.discreetly()
 	}
 	place.FirstValue, place.SecondValue = l.plain().valueIn(place.First, 0), l.plain().valueIn(place.Second, 1)
 	return place

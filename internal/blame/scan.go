@@ -20,6 +20,8 @@ type scanner struct {
 	// differing holds the base names of the files and members that differ.
 	differing map[string]bool
 	buildIDs  buildIDs
+	// variables is the text of the environment that the builds share.
+	variables string
 
 	transients func() pair[transients]
 	listed     func() map[string]bool
@@ -35,6 +37,7 @@ func scan(in *Input, varied []string, files []diffing.File) []leak {
 		all = append(all, Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
 	}
 	s.canaries, s.buildIDs = newCanaries(all), newBuildIDs(files)
+	s.variables = variablesOf(in.Env, s.canaries.texts)
 	zones, second := zonesOf(in.Canaries), in.Second.Trace
 	if !s.varies(variations.Timezone) {
 		zones[1] = zones[0]
@@ -83,7 +86,7 @@ func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {
 	var leaf []*diffing.Difference
 	flush := func() {
 		var hunks []*hunk
-		for _, d := range stitch(reunite(leaf)) {
+		for _, d := range stitch(pairLines(reunite(leaf))) {
 			hunks = append(hunks, newHunk(file, d, s.canaries))
 		}
 		leaks, leaf = append(leaks, s.scanLeaf(hunks)...), nil
@@ -135,14 +138,19 @@ func (s *scanner) explainValues(changes []*change) {
 
 // scanLeaf explains the differences within one file, member or section.
 func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
-	var changes []*change
+	var changes, shuffled []*change
+	var edited []*hunk
 	for _, h := range hunks {
-		changes = append(changes, h.changes...)
+		if isShuffle(h.diff) {
+			shuffled = append(shuffled, h.changes...)
+		} else {
+			edited, changes = append(edited, h), append(changes, h.changes...)
+		}
 	}
 	// What has only moved is no value, whatever it looks like.
 	if _, others := splitMoved(changes, nil); len(others) > 0 {
 		s.explainValues(changes)
-		for _, h := range hunks {
+		for _, h := range edited {
 			s.explainEncoded(h)
 		}
 		for _, c := range changes {
@@ -151,18 +159,23 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
 			}
 		}
 	}
-	for _, h := range hunks {
+	for _, h := range edited {
 		leaks = append(leaks, h.leaks...)
 	}
 	grown := growths(leaks)
 	changes = slices.DeleteFunc(changes, func(c *change) bool { return c.explained() || c.isLength(grown) })
 	moved, others := splitMoved(changes, s.canaries.wordsOf(leaks))
+	if isDump(leaks) {
+		var inherited []*change
+		inherited, others = s.splitInherited(others)
+		moved = append(moved, inherited...)
+	}
 	for _, c := range others {
 		l := c.remainder()
 		l.guess, l.goodGuess = s.hunch(&l)
 		leaks = append(leaks, l)
 	}
-	return append(leaks, s.explainMoved(moved, leaks)...)
+	return markDump(append(leaks, s.explainMoved(append(shuffled, moved...), leaks)...))
 }
 
 // explainMoved returns the leaks for what changed places in a leaf, given its others.
@@ -172,7 +185,7 @@ func (s *scanner) explainMoved(moved []*change, others []leak) (leaks []leak) {
 	}
 	cause := ""
 	switch {
-	case slices.ContainsFunc(others, func(l leak) bool { return l.cause == variations.Environment }):
+	case isDump(others):
 		cause = variations.Environment
 	case s.varies(variations.FileOrdering) && reversesListing(moved, s.listed()):
 		cause = variations.FileOrdering

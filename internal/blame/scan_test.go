@@ -55,8 +55,12 @@ func madeUp(t testing.TB) (Input, pair[world]) {
 	return in, worlds
 }
 
-// causesOf explains the difference of one file without rebuilding.
 func causesOf(t testing.TB, in Input, contents pair[string]) string {
+	return causesIn(explainFile(t, in, contents))
+}
+
+// explainFile explains the difference of one file without rebuilding.
+func explainFile(t testing.TB, in Input, contents pair[string]) []report.Finding {
 	for side, tree := range []string{in.First.Tree, in.Second.Tree} {
 		if err := os.WriteFile(filepath.Join(tree, "out"), []byte(contents[side]), 0o600); err != nil {
 			t.Fatal(err)
@@ -70,6 +74,10 @@ func causesOf(t testing.TB, in Input, contents pair[string]) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return findings
+}
+
+func causesIn(findings []report.Finding) string {
 	causes := map[string]bool{}
 	for _, finding := range findings {
 		causes[finding.Variation] = true

@@ -42,7 +42,7 @@ func reunite(diffs []*diffing.Difference) []*diffing.Difference {
 func stitch(diffs []*diffing.Difference) (joined []*diffing.Difference) {
 	slices.SortStableFunc(diffs, func(a, b *diffing.Difference) int { return cmp.Compare(a.First.Offset, b.First.Offset) })
 	for _, next := range diffs {
-		if n := len(joined); n > 0 && next.Kind == joined[n-1].Kind && (next.Kind == diffing.Binary || runsOn(joined[n-1])) {
+		if n := len(joined); n > 0 && next.Kind == joined[n-1].Kind && (next.Kind == diffing.Binary || !next.Reordered && runsOn(joined[n-1])) {
 			both := *joined[n-1]
 			first, gapA, okA := extend(both.First, next.First)
 			second, gapB, okB := extend(both.Second, next.Second)
@@ -62,7 +62,7 @@ func runsOn(d *diffing.Difference) bool {
 	const shortest = 32
 	data := d.Second.Data
 	end := span{len(data), len(data)}
-	return d.Kind == diffing.Text && slices.ContainsFunc(encodings[1:], func(e encoding) bool { return stretchOf(data, end, e.uses).len() >= shortest })
+	return d.Kind == diffing.Text && !d.Reordered && slices.ContainsFunc(encodings[1:], func(e encoding) bool { return stretchOf(data, end, e.uses).len() >= shortest })
 }
 
 // extend returns a side that reaches to the end of the next, and the bytes

@@ -20,6 +20,7 @@ func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Res
 		Second:      builds.second.evidence(),
 		Differences: differences,
 		Varied:      j.plan.Varied(),
+		Env:         builds.first.Env,
 		MaxRebuilds: j.rebuildsLeft(),
 		Rebuild: func(ctx context.Context, experiments []blame.Experiment) ([]blame.Outcome, error) {
 			return j.rebuild(ctx, builds, experiments)
