@@ -22,11 +22,19 @@ type Copier struct {
 
 // Copied is the record of a copy.
 type Copied struct {
-	// Stamps holds the stamp of each node's copy.
-	Stamps map[*Node]Stamp
 	// Changed lists the files that were changed or removed since the scan. A copy is
 	// never longer than the file was then, so a log that grows is copied alike each time.
 	Changed []string
+	// stamps is indexed by a node's serial, so that workers fill it with no lock.
+	stamps []Stamp
+}
+
+// Stamp returns the stamp of a node's copy, if it was copied. Nil was not.
+func (c Copied) Stamp(node *Node) (Stamp, bool) {
+	if node == nil {
+		return Stamp{}, false
+	}
+	return c.stamps[node.serial], c.stamps[node.serial] != Stamp{}
 }
 
 type copying struct {
@@ -48,7 +56,11 @@ type hardLink struct {
 // Copy copies what a scan found at from to the new path to.
 func (c Copier) Copy(ctx context.Context, root *Node, from, to string) (Copied, error) {
 	job := &copying{Copier: c, workers: newPool(), links: map[[2]uint64]*hardLink{}}
-	job.copied.Stamps = map[*Node]Stamp{}
+	var last int32
+	for node := range root.Nodes() {
+		last = max(last, node.serial)
+	}
+	job.copied.stamps = make([]Stamp, last+1)
 	visit := job.dir
 	if !root.IsDir() {
 		visit = job.node

@@ -47,7 +47,7 @@ func (c *copying) finish(node *Node, to place) error {
 	}
 	var stat unix.Stat_t
 	err := unix.Fstatat(to.dir.fd, to.name, &stat, unix.AT_SYMLINK_NOFOLLOW)
-	c.record(node, &stat)
+	c.copied.stamps[node.serial] = stampOf(&stat)
 	return to.fail("stat", err)
 }
 
@@ -66,12 +66,6 @@ func (c *copying) finishOpen(node *Node, look Look, fd int) error {
 			err = unix.Fstat(fd, &stat)
 		}
 	}
-	c.record(node, &stat)
+	c.copied.stamps[node.serial] = stampOf(&stat)
 	return err
-}
-
-func (c *copying) record(node *Node, stat *unix.Stat_t) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.copied.Stamps[node] = stampOf(stat)
 }

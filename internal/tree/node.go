@@ -24,6 +24,8 @@ type Node struct {
 	// Marks is the caller's to use.
 	Marks uint8
 
+	// serial numbers the nodes of one scan from 0.
+	serial         int32
 	device         uint64
 	linked, sparse bool
 	target         string
@@ -102,6 +104,44 @@ func (n *Node) walk(path string, yield func(string, *Node) bool) bool {
 		}
 	}
 	return true
+}
+
+// Nodes is [Node.All] without the cost of the paths.
+func (n *Node) Nodes() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) { n.visit(yield) }
+}
+
+func (n *Node) visit(yield func(*Node) bool) bool {
+	return yield(n) && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.visit(yield) })
+}
+
+// Pairs yields the children of two folders, paired by name and in order. The side
+// that lacks a name has nil, and either folder may be nil itself.
+func Pairs(first, second *Node) iter.Seq2[*Node, *Node] {
+	return func(yield func(*Node, *Node) bool) {
+		left, right := first.children(), second.children()
+		for len(left) > 0 || len(right) > 0 {
+			var a, b *Node
+			switch {
+			case len(right) == 0 || len(left) > 0 && left[0].Name < right[0].Name:
+				a, left = left[0], left[1:]
+			case len(left) == 0 || right[0].Name < left[0].Name:
+				b, right = right[0], right[1:]
+			default:
+				a, b, left, right = left[0], right[0], left[1:], right[1:]
+			}
+			if !yield(a, b) {
+				return
+			}
+		}
+	}
+}
+
+func (n *Node) children() []*Node {
+	if n == nil {
+		return nil
+	}
+	return n.Children
 }
 
 // Join is [path.Join] for a clean folder and one name, without the cost of cleaning.

@@ -29,7 +29,15 @@ func (s Scanner) Scan(ctx context.Context, root string) (*Node, error) {
 	if !node.IsDir() {
 		return node, nil
 	}
-	return node, s.scan(ctx, newPool(), cwd(), ".", node)
+	if err := s.scan(ctx, newPool(), cwd(), ".", node); err != nil {
+		return nil, err
+	}
+	var serial int32
+	for each := range node.Nodes() {
+		each.serial = serial
+		serial++
+	}
+	return node, nil
 }
 
 func (s Scanner) scan(ctx context.Context, workers pool, parent folder, path string, node *Node) error {

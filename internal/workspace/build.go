@@ -54,7 +54,6 @@ type Build struct {
 	layout    Layout
 	// slot holds all of the build's folders, laid out as they are below stage.
 	slot, stage string
-	timeline    timeline
 	copied      tree.Copied
 	// linkedTo lists what links in the source lead to outside it.
 	linkedTo []string

@@ -6,56 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 )
-
-// CheckoutSpan is how long before a build's clock the oldest file of its checkout is dated.
-const CheckoutSpan = 30 * time.Second
-
-// timeline dates a checkout: it moves a set of old mtimes to just before a clock.
-type timeline struct {
-	old, moved []time.Time
-}
-
-// newTimeline keeps the order of the times, so that make sees what it saw before,
-// and shortens only the gaps that would not fit in [CheckoutSpan].
-func newTimeline(times []time.Time, clock time.Time) timeline {
-	slices.SortFunc(times, time.Time.Compare)
-	t := timeline{old: slices.CompactFunc(times, time.Time.Equal)}
-	t.moved = make([]time.Time, len(t.old))
-	// A second clear of the clock, for tools that compare whole seconds. The
-	// kernel's file times also lag its clock by a tick.
-	const margin = 2 * time.Second
-	step := min(time.Second, (CheckoutSpan-margin)/time.Duration(len(t.old)+1))
-	at := clock.Add(-margin)
-	for i, old := range slices.Backward(t.old) {
-		t.moved[i] = at
-		if i > 0 {
-			at = at.Add(-min(step, old.Sub(t.old[i-1])))
-		}
-	}
-	return t
-}
-
-func (t timeline) move(old time.Time) time.Time {
-	i, _ := slices.BinarySearchFunc(t.old, old, time.Time.Compare)
-	return t.moved[i]
-}
-
-func (s *source) timeline(clock time.Time) timeline {
-	var times []time.Time
-	for _, node := range s.root.All() {
-		if node.Marks&fresh != 0 {
-			times = append(times, node.MTime)
-		}
-	}
-	return newTimeline(times, clock)
-}
 
 // look gives a fresh file the mode and time that a checkout would. Any other keeps
 // its own, as it would coming out of a release tarball.
@@ -67,7 +23,8 @@ func (b *Build) look(node *tree.Node) tree.Look {
 	if node.IsDir() || node.IsExecutable() {
 		perm = 0o777
 	}
-	return tree.Look{Perm: perm &^ uint32(b.layout.Umask), ATime: b.layout.Clock, MTime: b.timeline.move(node.MTime), Unshared: true}
+	mtime := b.source.timeline().move(node.MTime, b.layout.Clock)
+	return tree.Look{Perm: perm &^ uint32(b.layout.Umask), ATime: b.layout.Clock, MTime: mtime, Unshared: true}
 }
 
 // copySource makes the build's tree.
@@ -76,7 +33,6 @@ func (b *Build) copySource(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(top), 0o755); err != nil {
 		return err
 	}
-	b.timeline = s.timeline(b.layout.Clock)
 	var mutex sync.Mutex
 	var err error
 	b.copied, err = tree.Copier{Look: b.look, Retarget: func(link, target string) string {
@@ -106,10 +62,7 @@ func (b *Build) copySource(ctx context.Context) error {
 // dates keeps the index among the files where it was, so that a file which git would
 // have hashed for being as new as the index is hashed in the copy too.
 func (b *Build) dates(workTree *tree.Node, repository *checkout.Repository) checkout.Dates {
-	index := b.layout.Clock.Add(-time.Second)
-	if i, _ := slices.BinarySearchFunc(b.timeline.old, repository.IndexTime(), time.Time.Compare); i < len(b.timeline.moved) {
-		index = b.timeline.moved[i]
-	}
+	index := b.source.timeline().move(repository.IndexTime(), b.layout.Clock)
 	return checkout.Dates{Index: index, File: func(name string) (was, is time.Time, ok bool) {
 		if node := workTree.Find(name); node != nil {
 			return node.MTime, b.look(node).MTime, true

@@ -102,11 +102,11 @@ func TestTimelineKeepsOrderWithinTheSpan(t *testing.T) {
 		for i := range times {
 			times[i] = time.Unix(random.Int64N(1<<random.IntN(36)), random.Int64N(3))
 		}
-		line := newTimeline(slices.Clone(times), clock)
+		line := newTimeline(slices.Clone(times))
 		for i, old := range times {
-			moved, other := line.move(old), times[random.IntN(i+1)]
-			if age := clock.Sub(moved); age < time.Second || age > CheckoutSpan || moved.Compare(line.move(other)) != old.Compare(other) {
-				t.Fatalf("%v became %v, and %v became %v", old, moved, other, line.move(other))
+			moved, other := line.move(old, clock), times[random.IntN(i+1)]
+			if age := clock.Sub(moved); age < time.Second || age > CheckoutSpan || moved.Compare(line.move(other, clock)) != old.Compare(other) {
+				t.Fatalf("%v became %v, and %v became %v", old, moved, other, line.move(other, clock))
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func (b *Build) inSlot(realPath string) string {
 
 // findOutput compares the build's folders with the record of the copy.
 func (b *Build) findOutput(ctx context.Context) error {
-	top, dir := b.inSlot(b.RealPath(b.layout.Tree)), b.inSlot(b.Real.Tree)
+	top := b.inSlot(b.RealPath(b.layout.Tree))
 	skipped := map[string]bool{b.inSlot(b.Real.Home): true, b.inSlot(b.Real.Tmp): true}
 	for name := range b.source.repositories {
 		skipped[path.Join(top, name, ".git")] = true
@@ -51,31 +51,49 @@ func (b *Build) findOutput(ctx context.Context) error {
 	}
 
 	b.wrote = map[string]*tree.Node{}
-	traced := sync.OnceValue(b.tracedWrites)
-	for name, node := range b.after.All() {
-		if len(node.Children) > 0 {
-			continue
-		}
-		if inside, ok := tree.Within(top, name); ok {
-			if !b.rewrote(inside, b.source.root.Find(inside), node, traced) {
-				continue
-			}
-		} else if node.IsDir() {
-			continue
-		}
-		relative, _ := filepath.Rel(dir, name)
-		b.wrote[relative] = node
-	}
+	b.findChanges(".", b.source.root, b.after.Find(top), sync.OnceValue(b.tracedWrites))
+	b.findBeside(".", b.after)
 	return nil
+}
+
+// findChanges notes what the build did in a folder of the tree. before is the folder
+// in the source, and either side may be nil.
+func (b *Build) findChanges(dir string, before, now *tree.Node, traced func() map[string]bool) {
+	for old, node := range tree.Pairs(before, now) {
+		if node == nil {
+			continue
+		}
+		if stamp, _ := b.copied.Stamp(old); !node.IsDir() && node.Stamp == stamp {
+			continue
+		}
+		name := tree.Join(dir, node.Name)
+		if len(node.Children) == 0 && b.rewrote(name, old, node, traced) {
+			b.wrote[b.source.relative(name)] = node
+		}
+		b.findChanges(name, old, node, traced)
+	}
+}
+
+// findBeside notes the files that the build wrote in a folder of its slot, outside the tree.
+func (b *Build) findBeside(dir string, node *tree.Node) {
+	switch {
+	case !node.IsDir():
+		relative, _ := filepath.Rel(b.inSlot(b.Real.Tree), dir)
+		b.wrote[relative] = node
+	case dir != b.inSlot(b.RealPath(b.layout.Tree)):
+		for _, child := range node.Children {
+			b.findBeside(tree.Join(dir, child.Name), child)
+		}
+	}
 }
 
 // rewrote tells whether what is now at a path of the tree is the build's work.
 func (b *Build) rewrote(name string, before, now *tree.Node, traced func() map[string]bool) bool {
-	stamp, copied := b.copied.Stamps[before]
+	stamp, copied := b.copied.Stamp(before)
 	switch {
 	case !copied || before.Type() != now.Type():
 		return true
-	case now.IsDir() || now.Stamp == stamp:
+	case now.IsDir():
 		return false
 	case !now.IsFile() || now.Stamp.Inode != stamp.Inode || now.Size != before.Size || !now.MTime.Equal(b.look(before).MTime):
 		return true

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
@@ -43,6 +44,8 @@ type source struct {
 	left []string
 	// names is the set of all file names.
 	names func() map[string]bool
+	// timeline dates the fresh files.
+	timeline func() timeline
 }
 
 // relative turns a path relative to top into one relative to the user's source.
@@ -106,10 +109,19 @@ func explainUnreadable(err error) error {
 func (s *source) index() {
 	s.names = sync.OnceValue(func() map[string]bool {
 		names := map[string]bool{}
-		for _, node := range s.root.All() {
+		for node := range s.root.Nodes() {
 			names[node.Name] = true
 		}
 		return names
+	})
+	s.timeline = sync.OnceValue(func() timeline {
+		var times []time.Time
+		for node := range s.root.Nodes() {
+			if node.Marks&fresh != 0 {
+				times = append(times, node.MTime)
+			}
+		}
+		return newTimeline(times)
 	})
 }
 

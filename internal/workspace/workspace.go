@@ -131,7 +131,7 @@ const largeSource = 20_000
 // Close removes the scratch space with every build in it.
 func (w *Workspace) Close() error {
 	remove, files := w.space.Close, 0
-	for range w.source.root.All() {
+	for range w.source.root.Nodes() {
 		if files++; files > largeSource {
 			remove = w.space.CloseLater
 			break

@@ -76,6 +76,7 @@ func create(parent string) (*Space, error) {
 	if err != nil {
 		return nil, err
 	}
+	spread(dir)
 	// The lock gets its name once it is held, or a sweep could take it in between.
 	lock, err := os.CreateTemp(dir, "")
 	if err == nil {
@@ -88,6 +89,22 @@ func create(parent string) (*Space, error) {
 		return nil, errors.Join(err, tree.Remove(dir))
 	}
 	return &Space{Dir: dir, lock: lock}, nil
+}
+
+// spread asks ext4 to put the folders made in dir far apart, as `chattr +T` does. Copies
+// made at once then do not contend for one group of inodes, nor land on those of the
+// last run: without a journal, each new file steps over every inode freed in the last minute.
+func spread(dir string) {
+	const topDir = 0x20000 // FS_TOPDIR_FL in ioctl_iflags(2)
+	file, err := os.Open(dir)
+	if err != nil {
+		return
+	}
+	defer func() { _ = file.Close() }()
+	if flags, err := unix.IoctlGetUint32(int(file.Fd()), unix.FS_IOC_GETFLAGS); err == nil {
+		// It is a hint, which other file systems refuse.
+		_ = unix.IoctlSetPointerInt(int(file.Fd()), unix.FS_IOC_SETFLAGS, int(flags|topDir))
+	}
 }
 
 // sweep removes the caller's spaces whose owners are gone. What it cannot remove
