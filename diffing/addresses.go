@@ -87,7 +87,7 @@ func (e *elfComparison) findShifts(all, differing []sectionPair) *addressShifts 
 // addSection reports whether a string in the section changed its length.
 func (s *addressShifts) addSection(e *elfComparison, p sectionPair) (disturbed bool) {
 	current := move{from: int64(p.a.Addr), by: int64(p.b.Addr - p.a.Addr)}
-	e.eachWindow(e.a.stored(p.a), e.b.stored(p.b), windowSize, align.Bytes, func(w window) {
+	e.eachWindow(e.a.stored(p.a), e.b.stored(p.b), windowing{size: windowSize, align: align.Bytes}, func(w window) {
 		startA, startB := int64(p.a.Addr)+w.offset[0], int64(p.b.Addr)+w.offset[1]
 		for _, h := range w.hunks {
 			if n, m := h.Lens(); n != m {

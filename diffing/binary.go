@@ -51,7 +51,7 @@ func (b *binaryChanges) addFollowing(h align.Hunk) {
 // compareBinary records the strings that differ, then the other bytes.
 func (c *comparison) compareBinary(at place, a, b blob, rules binaryRules) {
 	taken := 0
-	c.eachWindow(a, b, windowSize, align.Bytes, func(w window) {
+	c.eachWindow(a, b, windowing{size: windowSize, align: align.Bytes}, func(w window) {
 		found := rules.sort(w)
 		rules.afterStrings = rules.afterStrings || len(found.strings) > 0
 		for _, ch := range found.strings {

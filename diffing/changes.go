@@ -2,6 +2,7 @@ package diffing
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
 )
@@ -37,6 +38,7 @@ func splitChanges(a, b []byte, blocks []block, roaming bool) []change {
 	}
 	for _, k := range blocks {
 		if len(k.removed) == len(k.added) {
+			changes = slices.Grow(changes, len(k.removed))
 			for i, x := range k.removed {
 				if y := k.added[i]; !bytes.Equal(a[x.from:x.to], b[y.from:y.to]) {
 					changes = append(changes, change{Hunk: align.Hunk{A0: x.from, A1: x.to, B0: y.from, B1: y.to}})
@@ -72,7 +74,7 @@ func takeExcerpt(units []span, position int, gapless bool) (span, []span) {
 // gatherLone makes one block of those with only one side, if they match up.
 func gatherLone(blocks []block) []block {
 	var lone block
-	var paired []block
+	paired := make([]block, 0, len(blocks)+1)
 	for _, k := range blocks {
 		if len(k.removed) > 0 && len(k.added) > 0 {
 			paired = append(paired, k)

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
@@ -55,6 +57,30 @@ func (c *comparison) metered(side int, open decoder, packed io.Reader) (io.ReadC
 type readCloser struct {
 	io.Reader
 	io.Closer
+}
+
+// inflater is used again once it is closed: its tables are many times the size
+// of a jar's usual member.
+type inflater struct {
+	io.Reader
+	input *bufio.Reader
+}
+
+var inflaters = sync.Pool{New: func() any {
+	input := bufio.NewReader(nil)
+	return &inflater{flate.NewReader(input), input}
+}}
+
+func openDeflate(r io.Reader) (io.ReadCloser, error) {
+	z := inflaters.Get().(*inflater)
+	z.input.Reset(r)
+	return z, z.Reader.(flate.Resetter).Reset(z.input, nil)
+}
+
+func (z *inflater) Close() error {
+	z.input.Reset(nil)
+	inflaters.Put(z)
+	return nil
 }
 
 func openXZ(r io.Reader) (io.ReadCloser, error) { return xz.NewReader(r) }

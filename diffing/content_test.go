@@ -69,14 +69,34 @@ func TestLineNumbersAcrossWindows(t *testing.T) {
 	}
 }
 
+func TestLinesStayInStepWhereAllOfThemChange(t *testing.T) {
+	const lines = 60_000
+	var a []byte
+	for i := range lines {
+		a = fmt.Appendf(a, "line %d %080d\n", i, 0)
+	}
+	got := diff(t, a, bytes.ReplaceAll(a, newline, []byte("\r\n")), Options{})
+	for _, d := range got.Differences {
+		if d.First.Line != d.Second.Line || string(d.Second.Changed()) != "\r" {
+			t.Fatalf("%s adds %.80q", heading(d), d.Second.Changed())
+		}
+	}
+	if n := len(got.Differences) + got.Omitted; n != lines {
+		t.Errorf("%d differences in %d lines", n, lines)
+	}
+}
+
 func TestMinifiedText(t *testing.T) {
 	var a strings.Builder
 	for i := range 5000 {
 		fmt.Fprintf(&a, "var v%d=f(%d);", i, i%7)
 	}
 	b := strings.NewReplacer("v100=", "built_on_alder=", "v4000=", "built_at_noon=").Replace(a.String())
-	wantCauses(t, diff(t, []byte(a.String()), []byte(b), Options{}),
-		": text: *v99=f(1);var v100=* | *v99=f(1);var built_on_alder=*", ": text: *v4000=* | *built_at_noon=*")
+	got := diff(t, []byte(a.String()), []byte(b), Options{})
+	wantCauses(t, got, ": text: *v99=f(1);var v100=* | *v99=f(1);var built_on_alder=*", ": text: *v4000=* | *built_at_noon=*")
+	if want := fmt.Sprintf("line 1, offset %#x", strings.Index(b, "built_on")); heading(got.Differences[0]) != want {
+		t.Errorf("the first is at %s, want %s", heading(got.Differences[0]), want)
+	}
 }
 
 func TestShortLinesAfterLongOnesShrinkTheWindow(t *testing.T) {

@@ -2,6 +2,7 @@ package diffing
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"unicode"
 
@@ -12,15 +13,11 @@ import (
 // happens to add and remove a blank line or a brace has moved nothing.
 func takeMoved(a, b []byte, blocks []block) (moved change, rest []block) {
 	stayed, blocks := takeStayed(a, b, blocks)
-	removed, added := map[uint64]int{}, map[uint64]int{}
-	for _, k := range blocks {
-		for _, s := range k.removed {
-			removed[itemKey(a, s)]++
-		}
-		for _, s := range k.added {
-			added[itemKey(b, s)]++
-		}
+	added := addedAgain(a, b, blocks)
+	if len(added) == 0 {
+		return change{}, nil
 	}
+	removed := maps.Clone(added)
 	var wordy, total int
 	dropMoved := func(data []byte, units []span, others map[uint64]int) (kept []span) {
 		total += len(units)
@@ -60,27 +57,60 @@ func takeMoved(a, b []byte, blocks []block) (moved change, rest []block) {
 	return moved, append(rest, stayed...)
 }
 
-// itemKey identifies a unit without the endings that a list's last item lacks.
-func itemKey(data []byte, s span) uint64 {
-	return hashOf(bytes.TrimRight(data[s.from:s.to], ",\r\n"))
+// addedAgain counts, by their keys, the removed units that are also added.
+func addedAgain(a, b []byte, blocks []block) map[uint64]int {
+	units := 0
+	for _, k := range blocks {
+		units += len(k.removed)
+	}
+	removed, again := make(map[uint64]int32, units), map[uint64]int{}
+	for _, k := range blocks {
+		for _, s := range k.removed {
+			removed[itemKey(a, s)]++
+		}
+	}
+	for _, k := range blocks {
+		for _, s := range k.added {
+			if key := itemKey(b, s); int(removed[key]) > again[key] {
+				again[key]++
+			}
+		}
+	}
+	return again
+}
+
+func itemKey(data []byte, s span) uint64 { return hashOf(bareItem(data, s)) }
+
+// bareItem returns a unit without the endings that a list's last item lacks.
+func bareItem(data []byte, s span) []byte {
+	for s.to > s.from && (data[s.to-1] == '\n' || data[s.to-1] == '\r' || data[s.to-1] == ',') {
+		s.to--
+	}
+	return data[s.from:s.to]
 }
 
 // takeStayed separates the units that kept their place and only changed their
 // ending, as from LF to CRLF.
 func takeStayed(a, b []byte, blocks []block) (stayed, rest []block) {
+	rest = make([]block, 0, len(blocks))
 	for _, k := range blocks {
-		same, other := block{Hunk: k.Hunk}, block{Hunk: k.Hunk}
 		n := min(len(k.removed), len(k.added))
-		for i, x := range k.removed[:n] {
-			into := &other
-			if itemKey(a, x) == itemKey(b, k.added[i]) {
-				into = &same
-			}
-			into.removed, into.added = append(into.removed, x), append(into.added, k.added[i])
+		stays := func(i int) bool { return bytes.Equal(bareItem(a, k.removed[i]), bareItem(b, k.added[i])) }
+		first := 0
+		for first < n && !stays(first) {
+			first++
 		}
-		if len(same.removed) == 0 {
+		if first == n {
 			rest = append(rest, k)
 			continue
+		}
+		same, other := block{Hunk: k.Hunk}, block{Hunk: k.Hunk}
+		for i := range n {
+			into := &other
+			if stays(i) {
+				into = &same
+			}
+			into.removed, into.added = append(into.removed, k.removed[i]), append(into.added, k.added[i])
 		}
 		other.removed, other.added = append(other.removed, k.removed[n:]...), append(other.added, k.added[n:]...)
 		stayed, rest = append(stayed, same), append(rest, other)

@@ -171,6 +171,7 @@ func heading(d Difference) string {
 
 func describe(d Difference) string {
 	var what string
+	offsets := bothPositions("offset %#x", d.First.Offset, d.Second.Offset)
 	switch d.Kind {
 	case OnlyFirst:
 		return "only in the first"
@@ -178,8 +179,12 @@ func describe(d Difference) string {
 		return "only in the second"
 	case Text:
 		what = bothPositions("line %d", int64(d.First.Line), int64(d.Second.Line))
+		// In minified code, all is on line 1.
+		if max(d.First.Start, d.Second.Start) >= pieceContext {
+			what += ", " + offsets
+		}
 	case Binary:
-		what = bothPositions("offset %#x", d.First.Offset, d.Second.Offset)
+		what = offsets
 	case Metadata:
 		what = escape(strings.TrimSpace(string(d.Format) + " " + string(d.Field)))
 	}

@@ -3,6 +3,7 @@ package diffing
 import (
 	"bytes"
 	"slices"
+	"sync"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
 )
@@ -10,6 +11,26 @@ import (
 func isPrintable(c byte) bool { return c >= ' ' && c <= '~' || c == '\t' || c == '\n' || c == '\r' }
 
 func isUnprintable(c byte) bool { return !isPrintable(c) }
+
+// countBinary counts the bytes that can neither be in a string nor end one.
+func countBinary(data []byte) int {
+	// A table, since a branch on random bytes is mispredicted half of the time.
+	binary, n := binaryBytes(), 0
+	for _, c := range data {
+		n += int(binary[c])
+	}
+	return n
+}
+
+var binaryBytes = sync.OnceValue(func() *[256]uint8 {
+	var table [256]uint8
+	for c := 1; c < len(table); c++ {
+		if isUnprintable(byte(c)) {
+			table[c] = 1
+		}
+	}
+	return &table
+})
 
 // printableRun returns the bounds of the printable bytes around s, within limit.
 func printableRun(data []byte, s, limit span) span {
@@ -39,6 +60,11 @@ func (r binaryRules) stringsIn(w window, h align.Hunk, room span) (k block, comp
 		before, after, shortest = 0, 0, 1
 	}
 	k.Hunk = align.Hunk{A0: h.A0 - before, A1: h.A1 + after, B0: h.B0 - before, B1: h.B1 + after}
+	// Any bytes hold a few printable runs by chance.
+	tooMany := func(others int) bool { n, m := k.Lens(); return others*4 > n+m }
+	if tooMany(countBinary(w.a[k.A0:k.A1]) + countBinary(w.b[k.B0:k.B1])) {
+		return block{}, false
+	}
 	var restA, restB []byte
 	k.removed, restA = findStrings(w.a, span{k.A0, k.A1}, shortest)
 	k.added, restB = findStrings(w.b, span{k.B0, k.B1}, shortest)
@@ -48,8 +74,7 @@ func (r binaryRules) stringsIn(w window, h align.Hunk, room span) (k block, comp
 		k.removed, restA = findStrings(w.a, span{k.A0, k.A1}, 1)
 		k.added, restB = findStrings(w.b, span{k.B0, k.B1}, 1)
 	}
-	// Any bytes hold a few printable runs by chance.
-	if n, m := k.Lens(); (len(restA)+len(restB))*4 > n+m {
+	if tooMany(len(restA) + len(restB)) {
 		return block{}, false
 	}
 	same := func(x, y span) bool { return bytes.Equal(w.a[x.from:x.to], w.b[y.from:y.to]) }

@@ -39,7 +39,7 @@ func (c *comparison) compareText(at place, a, b blob) {
 		cutter = lineCutter{fields: true}
 	}
 	taken := 0
-	c.eachWindow(a, b, min(textWindow(a), textWindow(b)), cutter.align, func(w window) {
+	c.eachWindow(a, b, windowing{size: min(textWindow(a), textWindow(b)), align: cutter.align, lines: true}, func(w window) {
 		blocks := make([]block, len(w.hunks))
 		for i, h := range w.hunks {
 			blocks[i] = block{h, cutter.units(w.a, h.A0, h.A1), cutter.units(w.b, h.B0, h.B1)}
@@ -136,7 +136,7 @@ func (l lineCutter) align(a, b []byte) []align.Hunk {
 
 // units returns the lines of text[from:to].
 func (l lineCutter) units(text []byte, from, to int) []span {
-	var units []span
+	units := make([]span, 0, bytes.Count(text[from:to], newline)+1)
 	for line := range bytes.Lines(text[from:to]) {
 		for len(line) > 0 {
 			n := len(line)

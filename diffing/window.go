@@ -24,21 +24,34 @@ type window struct {
 	hunks []align.Hunk
 }
 
+// windowing is a way to align content that is too large to hold.
+type windowing struct {
+	size  int64
+	align func(a, b []byte) []align.Hunk
+	// lines is set for text.
+	lines bool
+}
+
 // eachWindow aligns a and b a window at a time, so that memory does not grow
 // with their size, and visits the windows that differ.
-func (c *comparison) eachWindow(a, b blob, size int64, aligner func(a, b []byte) []align.Hunk, visit func(window)) {
+func (c *comparison) eachWindow(a, b blob, by windowing, visit func(window)) {
 	var w window
+	size := by.size
 	for (w.offset[0] < a.size || w.offset[1] < b.size) && c.ctx.Err() == nil {
 		// load writes to the old buffer only if that was read from a file too.
 		w.a, w.b = a.slice(w.offset[0], size).load(w.a), b.slice(w.offset[1], size).load(w.b)
 		last := w.offset[0]+size >= a.size && w.offset[1]+size >= b.size
+		room := int(size)
+		if by.lines && !last {
+			room = w.evenLines(room)
+		}
 		w.hunks = nil
 		if !bytes.Equal(w.a, w.b) {
-			w.hunks = aligner(w.a, w.b)
+			w.hunks = by.align(w.a, w.b)
 		}
 		usedA, usedB := len(w.a), len(w.b)
 		if !last {
-			usedA, usedB = w.settle(int(size))
+			usedA, usedB = w.settle(room)
 		}
 		if len(w.hunks) > 0 {
 			visit(w)
@@ -54,6 +67,27 @@ func (c *comparison) eachWindow(a, b blob, size int64, aligner func(a, b []byte)
 }
 
 var newline = []byte{'\n'}
+
+// evenLines cuts both sides to one number of whole lines, and returns the room
+// that is left. Where every line changes, as from LF to CRLF, nothing else keeps
+// the sides in step. It cuts nothing rather than over half.
+func (w *window) evenLines(room int) int {
+	lines := min(bytes.Count(w.a, newline), bytes.Count(w.b, newline))
+	a, b := firstLines(w.a, lines), firstLines(w.b, lines)
+	if min(len(a), len(b)) < room/2 {
+		return room
+	}
+	w.a, w.b = a, b
+	return min(len(a), len(b))
+}
+
+func firstLines(text []byte, n int) []byte {
+	end := bytes.LastIndexByte(text, '\n') + 1
+	for extra := bytes.Count(text, newline) - n; extra > 0; extra-- {
+		end = bytes.LastIndexByte(text[:end-1], '\n') + 1
+	}
+	return text[:end]
+}
 
 // settle drops the hunks near the window's end, which may only be there
 // because it ends, and returns where the next window starts: within an equal

@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"time"
-
-	"github.com/klauspost/compress/flate"
 )
 
 const (
@@ -88,14 +86,15 @@ func zipMember(s source, f *zip.File) (m *member, start int64, err error) {
 }
 
 func zipDecoder(method uint16) decoder {
+	const methodBzip2, methodZstd, methodXZ = 12, 93, 95
 	switch method {
 	case zip.Deflate:
-		return func(r io.Reader) (io.ReadCloser, error) { return flate.NewReader(r), nil }
-	case 12:
+		return openDeflate
+	case methodBzip2:
 		return openBzip2
-	case 93:
+	case methodZstd:
 		return openZstd
-	case 95:
+	case methodXZ:
 		return openXZ
 	}
 	return nil
@@ -130,11 +129,9 @@ func zipFields(f *zip.File, localExtra []byte) []field {
 	extra := zipExtra{}
 	extra.parse(f.Extra)
 	extra.parse(localExtra)
-	date, clock := f.ModifiedDate, f.ModifiedTime // f.Modified hides the local time, which leaks the zone
-	dos := time.Date(int(date>>9)+1980, time.Month(date>>5&15), int(date&31), int(clock>>11), int(clock>>5&63), int(clock&31)*2, 0, time.UTC)
 	return append([]field{
 		kind,
-		timeField(FieldMtime, dos),
+		timeField(FieldMtime, dosTime(f.ModifiedDate, f.ModifiedTime)), // f.Modified hides the local time, which leaks the zone
 		modeField(mode),
 		textField(FieldCompression, zipMethod(f.Method, f.Flags&levelBits>>1)),
 		numberField("flags", f.Flags&^levelBits),
@@ -144,6 +141,11 @@ func zipFields(f *zip.File, localExtra []byte) []field {
 		numberField(FieldSize, f.UncompressedSize64).asDerived(),
 		textField(FieldChecksum, fmt.Sprintf("%08x", f.CRC32)).asDerived(),
 	}, extra.fields...)
+}
+
+func dosTime(date, clock uint16) time.Time {
+	year, month, day := int(date>>9)+1980, time.Month(date>>5&15), int(date&31)
+	return time.Date(year, month, day, int(clock>>11), int(clock>>5&63), int(clock&31)*2, 0, time.UTC)
 }
 
 func zipMethod(method, level uint16) string {

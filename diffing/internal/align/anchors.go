@@ -5,6 +5,8 @@
 package align
 
 import (
+	"math/bits"
+	"math/rand/v2"
 	"slices"
 	"sort"
 )
@@ -44,31 +46,57 @@ type mark struct {
 // anchor is a stretch's position in each sequence.
 type anchor struct{ a, b int32 }
 
-// anchors returns the longest chain of hashes that occur once on each side
-// and in the same order on both.
-func anchors(a, b []mark) []anchor {
+// anchorFinder keeps its buffers from one gap to the next. Its table takes the
+// place of a map, in which most of the time of an alignment would go.
+type anchorFinder struct {
+	// a and b are the marks of each side, which the caller fills in.
+	a, b []mark
+	// slots holds an index into a plus one, or 0 where it is free.
+	slots []int32
+	found []anchor
+	// seed keeps an input from being made to crowd the table. No result depends on it.
+	seed uint64
+}
+
+// anchors returns the longest chain of hashes that occur once on each side and
+// in the same order on both, and whether the sides share any hash at all.
+func (f *anchorFinder) anchors() (chain []anchor, shared bool) {
 	const unseen, repeated = -1, -2
-	index := make(map[uint64]int32, len(a)/4)
-	var found []anchor
-	for _, m := range a {
-		if i, seen := index[m.hash]; seen {
-			found[i].b = repeated
+	size := 1 << bits.Len(uint(2*len(f.a)))
+	f.slots, f.seed = slices.Grow(f.slots[:0], size)[:size], rand.Uint64()
+	clear(f.slots)
+	f.found = slices.Grow(f.found[:0], len(f.a))[:len(f.a)]
+	for i, m := range f.a {
+		f.found[i] = anchor{int32(m.at), unseen}
+		if slot := f.slot(m.hash); *slot == 0 {
+			*slot = int32(i + 1)
+		} else {
+			f.found[*slot-1].b = repeated
+		}
+	}
+	for _, m := range f.b {
+		slot := *f.slot(m.hash)
+		if slot == 0 {
 			continue
 		}
-		index[m.hash] = int32(len(found))
-		found = append(found, anchor{int32(m.at), unseen})
-	}
-	for _, m := range b {
-		i, seen := index[m.hash]
-		switch {
-		case !seen:
-		case found[i].b == unseen:
-			found[i].b = int32(m.at)
-		default:
-			found[i].b = repeated
+		shared = true
+		if p := &f.found[slot-1]; p.b == unseen {
+			p.b = int32(m.at)
+		} else {
+			p.b = repeated
 		}
 	}
-	return longestRising(slices.DeleteFunc(found, func(p anchor) bool { return p.b < 0 }))
+	return longestRising(slices.DeleteFunc(f.found, func(p anchor) bool { return p.b < 0 })), shared
+}
+
+// slot returns the slot that holds a hash, or the free one in which it belongs.
+func (f *anchorFinder) slot(hash uint64) *int32 {
+	high, low := bits.Mul64(hash^f.seed, multiplier)
+	for i := (high ^ low) * multiplier >> 32; ; i++ {
+		if slot := &f.slots[i&uint64(len(f.slots)-1)]; *slot == 0 || f.a[*slot-1].hash == hash {
+			return slot
+		}
+	}
 }
 
 // longestRising returns a longest subsequence in which b rises.

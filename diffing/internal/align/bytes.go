@@ -26,8 +26,9 @@ func Bytes(a, b []byte) []Hunk {
 }
 
 type byteAligner struct {
-	a, b  []byte
-	hunks []Hunk
+	a, b   []byte
+	hunks  []Hunk
+	finder anchorFinder
 }
 
 func (t *byteAligner) align(h Hunk, round int) {
@@ -77,7 +78,9 @@ func (t *byteAligner) splitAtAnchors(h Hunk, round int) bool {
 	if min(h.Lens()) < width {
 		return false
 	}
-	chain := anchors(stretches(t.a, h.A0, h.A1, width), stretches(t.b, h.B0, h.B1, width))
+	t.finder.a = appendStretches(t.finder.a[:0], t.a, h.A0, h.A1, width)
+	t.finder.b = appendStretches(t.finder.b[:0], t.b, h.B0, h.B1, width)
+	chain, _ := t.finder.anchors()
 	chain = slices.DeleteFunc(chain, func(p anchor) bool { return !bytes.Equal(t.a[p.a:][:width], t.b[p.b:][:width]) })
 	if len(chain) == 0 {
 		return false
@@ -91,8 +94,8 @@ func (t *byteAligner) splitAtAnchors(h Hunk, round int) bool {
 // entry easily takes the value that its neighbour had.
 func (t *byteAligner) withoutDetours(h Hunk, chain []anchor) []anchor {
 	const longestDetour = 2048
-	path := append(append([]anchor{{int32(h.A0), int32(h.B0)}}, chain...), anchor{int32(h.A1), int32(h.B1)})
-	var kept []anchor
+	path := slices.Concat([]anchor{{int32(h.A0), int32(h.B0)}}, chain, []anchor{{int32(h.A1), int32(h.B1)}})
+	kept := chain[:0]
 	for i := 0; i < len(path)-1; i++ {
 		from := path[i]
 		if i > 0 {
@@ -110,10 +113,9 @@ func (t *byteAligner) withoutDetours(h Hunk, chain []anchor) []anchor {
 	return kept
 }
 
-// stretches hashes stretches of data[from:to]. Long ones are chosen by their
+// appendStretches hashes stretches of data[from:to]. Long ones are chosen by their
 // hash, so both sides choose the same ones wherever they lie.
-func stretches(data []byte, from, to, width int) []mark {
-	var marks []mark
+func appendStretches(marks []mark, data []byte, from, to, width int) []mark {
 	for i := from; i+width <= to; i++ {
 		hash := binary.LittleEndian.Uint64(data[i:])
 		if width == longAnchor {

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -22,8 +23,9 @@ func Tokens(a, b []uint64) []Hunk {
 }
 
 type tokenAligner struct {
-	a, b  []uint64
-	hunks []Hunk
+	a, b   []uint64
+	hunks  []Hunk
+	finder anchorFinder
 }
 
 func (t *tokenAligner) align(h Hunk, round int) {
@@ -50,7 +52,13 @@ func (t *tokenAligner) splitAtAnchors(h Hunk, round int) bool {
 	bestWidth := 0
 	// A few anchors may be chance, so longer runs get their try too.
 	for width := 1; width <= 64 && len(best)*16 < min(h.Lens()); width *= 4 {
-		if chain := anchors(runs(t.a, h.A0, h.A1, width), runs(t.b, h.B0, h.B1, width)); len(chain) > len(best) {
+		t.finder.a = appendRuns(t.finder.a[:0], t.a[:h.A1], h.A0, width)
+		t.finder.b = appendRuns(t.finder.b[:0], t.b[:h.B1], h.B0, width)
+		chain, shared := t.finder.anchors()
+		if !shared {
+			break // no longer run can be shared either
+		}
+		if len(chain) > len(best) {
 			best, bestWidth = chain, width
 		}
 	}
@@ -60,12 +68,12 @@ func (t *tokenAligner) splitAtAnchors(h Hunk, round int) bool {
 	return len(best) > 0
 }
 
-// runs hashes every run of width tokens in tokens[from:to].
-func runs(tokens []uint64, from, to, width int) []mark {
-	marks := make([]mark, 0, to-from)
+// appendRuns hashes every run of width tokens in tokens[from:].
+func appendRuns(marks []mark, tokens []uint64, from, width int) []mark {
+	marks = slices.Grow(marks, len(tokens)-from)
 	var hash uint64
 	oldest := uint64(1)
-	for i := from; i < to; i++ {
+	for i := from; i < len(tokens); i++ {
 		hash = hash*multiplier + tokens[i]
 		if i-from < width {
 			oldest *= multiplier
