@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"embed"
 	"html/template"
 	"io"
@@ -39,7 +40,12 @@ func HTML(w io.Writer, r *Report) error {
 		shown, p.UnshownDifferences = shownDifferences(v)
 		p.Differences = mapped(shown, func(d Difference) comparison { return compare(d.Place, d.Summary, "published", "rebuilt") })
 	}
-	return pageTemplate().Execute(w, p)
+	// A template writes a few bytes at a time.
+	out := bufio.NewWriter(w)
+	if err := pageTemplate().Execute(out, p); err != nil {
+		return err
+	}
+	return out.Flush()
 }
 
 // page is what the template is given.

@@ -68,19 +68,6 @@ func hugeReport(n int) *Report {
 	return r
 }
 
-func BenchmarkFormats(b *testing.B) {
-	for _, n := range []int{1000, 10000} {
-		r := hugeReport(n)
-		for _, format := range FormatNames() {
-			b.Run(fmt.Sprintf("%s/%d", format, n), func(b *testing.B) {
-				for b.Loop() {
-					render(b, format, Mask(r, []string{"API_TOKEN=" + testSecret}))
-				}
-			})
-		}
-	}
-}
-
 // probe serves the pages on loopback, and has Chromium open testdata/probe.html.
 func probe(t *testing.T, reports map[string]*Report) map[string]pageFacts {
 	t.Helper()

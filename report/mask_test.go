@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/base64"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strings"
@@ -61,6 +62,20 @@ func TestPasswordsOfOptions(t *testing.T) {
 			if got := render(t, "json", Mask(r, nil)); strings.Contains(got, password[:minSecret]) || !strings.Contains(got, masked) {
 				t.Errorf("%s as %s:\n%s", line, where, got)
 			}
+		}
+	}
+}
+
+func TestLongValuesAreMaskedWhole(t *testing.T) {
+	long := fmt.Sprintf("%x", rand.New(rand.NewPCG(3, 4)).Perm(1000))
+	long = strings.ReplaceAll(long, " ", "")
+	for _, form := range []string{"+ ID_TOKEN=%s make", "Authorization: Bearer %s sent", "Cookie: %s", "{'X-Api-Key': '%s'}"} {
+		secret := long
+		if strings.HasPrefix(form, "Cookie") {
+			secret = "theme=dark; id=" + long
+		}
+		if got, want := NewMasker(nil).Text(fmt.Sprintf(form, secret)), fmt.Sprintf(form, masked); got != want {
+			t.Errorf("got %.80s, want %s", got, want)
 		}
 	}
 }

@@ -78,9 +78,9 @@ func commonOptionSecret(word, next string) []string {
 		return loginSecret(value)
 	case strings.HasSuffix(name, "_authToken"):
 		return namedSecret("token", value)
-	case strings.HasSuffix(name, "-stdin"):
+	case value == "" || !strings.HasPrefix(name, "-") || strings.HasSuffix(name, "-stdin"):
 		return nil
-	case strings.HasPrefix(name, "--"), value != "" && singleDashOption().MatchString(name):
+	case strings.HasPrefix(name, "--"), singleDashOption().MatchString(name):
 		return namedSecret(name, value)
 	}
 	return nil

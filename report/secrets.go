@@ -29,7 +29,7 @@ var urlSecret = sync.OnceValue(func() *regexp.Regexp {
 
 // assignedValue matches what follows NAME= in a shell's command line or a URL.
 var assignedValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]{0,999})`)
+	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]*)`)
 })
 
 // expression matches a value that a shell, make or a program has yet to work out.
@@ -38,11 +38,10 @@ var expression = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("^\"?[$`=]|^[\\pL_.]+\\(")
 })
 
-// secretHeader matches, as its one group that is not empty, the credential in an
-// HTTP header as curl -H is given it.
-var secretHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:authorization|-token|-secret|(?:api|auth|access)-?key)['"]?: *['"]?` +
-		`(?:(?:bearer|basic|token|negotiate|ntlm|api-?key) +)?([^\s'"]+)|\bcookie: *([^\s'"=]+=[^\n'"]+)`)
+// headerValue matches, as its one group that is not empty, cookies or else the
+// credential after an HTTP header's colon.
+var headerValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ *['"]?(?:((?:[^\s'"=]+=[^\s'"]*; *)+[^\s'"]+)|(?i:(?:bearer|basic|token|negotiate|ntlm|api-?key) +)?([^\s'"]+))`)
 })
 
 // minSecret is the length below which a value is too common to mask: hiding each
@@ -75,35 +74,46 @@ func secretsInText(text string) []string {
 
 // assignedSecrets finds NAME=value anywhere in text.
 func assignedSecrets(text string) []string {
-	var secrets []string
-	for {
-		before, rest, found := strings.Cut(text, "=")
-		if !found {
-			return secrets
+	return valuesAfter(text, "=", func(name, rest string) (secrets []string, used int) {
+		if !secretName().MatchString(name) || expression().MatchString(rest) {
+			return nil, 0
 		}
-		name := before[len(strings.TrimRightFunc(before, inName)):]
-		if secretName().MatchString(name) && !expression().MatchString(rest) {
-			secrets = append(secrets, namedSecret(name, assignedValue().FindString(rest))...)
-		}
-		text = rest
-	}
+		value := assignedValue().FindString(rest)
+		return namedSecret(name, value), len(value)
+	})
 }
 
-func inName(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '-'
-}
-
+// headerSecrets finds the HTTP headers with a credential, as curl -H is given them.
 func headerSecrets(text string) []string {
-	if !strings.Contains(text, ":") {
-		return nil
-	}
-	var secrets []string
-	for _, match := range secretHeader().FindAllStringSubmatch(text, -1) {
-		if value := match[1] + match[2]; !expression().MatchString(value) {
-			secrets = append(secrets, value)
+	endings := []string{"authorization", "cookie", "-token", "-secret", "apikey", "api-key", "auth-key", "access-key"}
+	return valuesAfter(text, ":", func(name, rest string) (secrets []string, used int) {
+		name = strings.ToLower(name)
+		if !slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+			return nil, 0
 		}
+		match := headerValue().FindStringSubmatch(rest)
+		if match == nil || expression().MatchString(match[2]) {
+			return nil, 0
+		}
+		return []string{match[1] + match[2]}, len(match[0])
+	})
+}
+
+// valuesAfter calls take with the name before each separator and the text after
+// it, of which take may use some up.
+func valuesAfter(text, separator string, take func(name, rest string) (secrets []string, used int)) []string {
+	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.-", r) }
+	var all []string
+	for {
+		before, rest, found := strings.Cut(text, separator)
+		if !found {
+			return all
+		}
+		// A printed map has its names in quotes.
+		before = strings.TrimRight(before, `'"`)
+		secrets, used := take(before[len(strings.TrimRightFunc(before, inName)):], rest)
+		all, text = append(all, secrets...), rest[used:]
 	}
-	return secrets
 }
 
 // namedSecret returns the value of a variable or an option, if it is a secret.

@@ -35,7 +35,7 @@ func commandSecrets(text string) []string {
 			switch {
 			case typed == "" && strings.ContainsAny(line[:1], ";&|"):
 				secrets, command = append(secrets, optionSecrets(command)...), nil
-			case expression().MatchString(typed) && len(command) > 0:
+			case len(command) > 0 && strings.ContainsAny(typed, "$`(") && expression().MatchString(typed):
 				command = append(command, "")
 			case typed != "":
 				command = append(command, word)
