@@ -3,8 +3,10 @@ package diffing
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -17,8 +19,8 @@ const smallFile = 256 << 10
 func Compare(ctx context.Context, first, second string, opts Options) (*Result, error) {
 	a, errA := os.Stat(first)
 	b, errB := os.Stat(second)
-	if err := cmp.Or(errA, errB); err != nil {
-		return nil, err
+	if failure, ok := errors.AsType[*fs.PathError](cmp.Or(errA, errB)); ok {
+		return nil, fmt.Errorf("cannot read %s (%w): correct the path", failure.Path, failure.Err)
 	}
 	switch {
 	case a.IsDir() && b.IsDir():

@@ -68,10 +68,20 @@ func endsEscape(text []rune) bool {
 	return n >= 4 && string(text[n-4:n-2]) == `\x` || n >= 2 && text[n-2] == '\\' && text[n-1] != 'x'
 }
 
+// escapeStart returns where the spelled byte that holds text[i] starts, or else i.
+func escapeStart(text []rune, i int) int {
+	for back := 1; back < len(`\x00`) && back <= i; back++ {
+		if text[i-back] == '\\' && (back == 1 || text[i-back+1] == 'x') {
+			return i - back
+		}
+	}
+	return i
+}
+
 func cut(text []rune, start, end int) excerpt {
 	before := string(text[:start])
 	if start > contextRoom {
-		before = "..." + string(text[start-contextRoom:start])
+		before = "..." + string(text[escapeStart(text, start-contextRoom):start])
 	}
 	return excerpt{before, clip(string(text[start:end]), leakRoom), clip(string(text[end:]), contextRoom)}
 }

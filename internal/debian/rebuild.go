@@ -140,6 +140,8 @@ func (v *verification) match(ctx context.Context, folder string, doubt *report.E
 	case v.report.Verdict == report.Reproducible:
 	case v.buildinfo == "":
 		v.note("with no .buildinfo, the build's path and dependencies were unknown, and either may be the cause")
+	case rebuiltAs(v.wanted, rebuilt, v.record.files):
+		v.note("the rebuild is what the .buildinfo lists, so the package at hand was changed or comes from another build")
 	case v.record.path == "":
 		v.note("the .buildinfo records no Build-Path, so the path may be the cause")
 	}

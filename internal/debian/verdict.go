@@ -52,18 +52,20 @@ func (r record) doubt(departures []report.Dependency, architecture string) *repo
 // mismatch where the rebuild is just what the .buildinfo lists: then the published
 // package is not the one that was built.
 func judge(wanted, rebuilt, recorded []listedFile, doubt *report.Error) (report.Verdict, *report.Error) {
-	rebuiltAs := func(expected []listedFile) bool {
-		return !slices.ContainsFunc(wanted, func(want listedFile) bool {
-			listed, _ := findFile(expected, want.name)
-			got, found := findFile(rebuilt, want.name)
-			return !found || listed.mismatch(got) != ""
-		})
-	}
 	switch {
-	case rebuiltAs(wanted):
+	case rebuiltAs(wanted, rebuilt, wanted):
 		return report.Reproducible, nil
-	case doubt == nil || rebuiltAs(recorded):
+	case doubt == nil || rebuiltAs(wanted, rebuilt, recorded):
 		return report.Unreproducible, nil
 	}
 	return report.CouldNotTell, doubt
+}
+
+// rebuiltAs tells whether each wanted file was rebuilt as its namesake in expected.
+func rebuiltAs(wanted, rebuilt, expected []listedFile) bool {
+	return !slices.ContainsFunc(wanted, func(want listedFile) bool {
+		listed, _ := findFile(expected, want.name)
+		got, found := findFile(rebuilt, want.name)
+		return !found || listed.mismatch(got) != ""
+	})
 }
