@@ -99,12 +99,24 @@ func makeGzip(data []byte) []byte { return gzipWith(data, gzip.BestSpeed, gzip.H
 
 func makeZstd(data []byte) []byte { return zstd.EncodeTo(nil, data) }
 
+// toolEnvironment keeps only where the tools are. Variables such as TAR_OPTIONS,
+// XZ_OPT and SOURCE_DATE_EPOCH would change what they write.
+func toolEnvironment() []string {
+	env := []string{"TZ=UTC", "LC_ALL=C"}
+	for name := range strings.FieldsSeq("PATH HOME TMPDIR GOROOT GOCACHE XDG_CACHE_HOME PYENV_ROOT PYENV_VERSION LD_LIBRARY_PATH") {
+		if value, set := os.LookupEnv(name); set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
 // shell runs a script in a new folder and returns the folder.
 func shell(t testing.TB, script string) string {
 	t.Helper()
 	folder := t.TempDir()
 	command := exec.Command("bash", "-euo", "pipefail", "-c", "umask 022\n"+script)
-	command.Dir, command.Env = folder, append(os.Environ(), "TZ=UTC", "LC_ALL=C")
+	command.Dir, command.Env = folder, toolEnvironment()
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

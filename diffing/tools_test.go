@@ -99,7 +99,7 @@ tar --sort=name --owner=$(pick ann:1 bob:2) --group=g:5 --mode=$(pick g-w g+w) -
 { echo early | cpio --quiet --reproducible -o -H newc; tar --mtime=@0 -c large host; } >$s`, []string{"(other bytes) > host: text: alder | basalt"}},
 		{"pe", makePE, []string{"*: binary: built on alder | built on birch", ": pe header time: " + times}},
 		{"pyc", `echo "HOST = 'on $(pick alder basalt-2)'" >x.py; touch -d @$(pick 1700000000 1710000000) x.py
-env -u SOURCE_DATE_EPOCH python3 -m py_compile x.py; mv __pycache__/x.*.pyc $s`, []string{": binary: *on alder* | *on basalt-2*", ": pyc mtime: " + times}},
+python3 -m py_compile x.py; mv __pycache__/x.*.pyc $s`, []string{": binary: *on alder* | *on basalt-2*", ": pyc mtime: " + times}},
 	}
 }
 

@@ -21,7 +21,7 @@ func TestPackageTellsOfItsBuild(t *testing.T) {
 		// apt-get download names a file so.
 		file := filepath.Join(t.TempDir(), "libtiny1_1%3a1.0-2+b1_arm64.deb")
 		build := exec.Command("sh", "-ec", `chmod 755 DEBIAN; gzip -kf usr/share/doc/*/*.arm64; dpkg-deb -Z"$1" --build . "$0"`, file, compression)
-		build.Dir = tree
+		build.Dir, build.Env = tree, []string{standardPath}
 		if output, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}

@@ -31,7 +31,7 @@ func TestPatternsMatchWhatTheShellDoes(t *testing.T) {
 		"*.gz *.xz", `"a file.gz"`, `"dir 1"/* 'dir 2'/*`, `dir\ ?/*`, `'*'.gz`, ".*.gz", "[!a].x?", "../*.*deb", "./*/", `"é".gz '$x' {a,b}`,
 	} {
 		shell := exec.Command("sh", "-c", `printf '%s\n' `+text)
-		shell.Dir = tree
+		shell.Dir, shell.Env = tree, []string{"LC_ALL=C"}
 		output, err := shell.Output()
 		if err != nil {
 			t.Fatal(err)
