@@ -84,7 +84,7 @@ func (r binaryRules) sort(w window) binaryChanges {
 	for _, h := range w.hunks {
 		last := len(hunks) - 1
 		switch {
-		case r.follows != nil && r.follows(w, h):
+		case r.explains(w, h):
 			found.addFollowing(h)
 		case last >= 0 && inOneString(w.a, hunks[last], h):
 			hunks[last].A1, hunks[last].B1 = h.A1, h.B1
@@ -110,15 +110,20 @@ func (r binaryRules) sort(w window) binaryChanges {
 	}
 	found.strings = splitChanges(w.a, w.b, blocks, true)
 	growth := growthOf(found.strings)
+	stringsChanged := r.afterStrings || len(found.strings) > 0
 	found.raw = raw[:0]
 	for _, h := range raw {
-		if r.table || r.follows != nil && r.follows(w, h) || (r.afterStrings || len(found.strings) > 0) && isPadding(w, h) || r.isLength(w, h, growth) {
+		if r.table || r.explains(w, h) || stringsChanged && isPadding(w, h) || r.isLength(w, h, growth) {
 			found.addFollowing(h)
 		} else {
 			found.raw = append(found.raw, h)
 		}
 	}
 	return found
+}
+
+func (r binaryRules) explains(w window, h align.Hunk) bool {
+	return r.follows != nil && r.follows(w, h)
 }
 
 // isPadding reports whether a hunk only adds or removes zeros.

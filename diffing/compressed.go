@@ -55,6 +55,9 @@ func (u *unpacking) head() []byte {
 	return head
 }
 
+// settings returns the one field that all compressors have, unless the header is damaged.
+func (u *unpacking) settings() []field { return u.fields[:min(len(u.fields), 1)] }
+
 func (u *unpacking) trailing() blob {
 	if z, ok := u.decoder.(*gzipReader); ok {
 		return z.trailing
@@ -92,7 +95,7 @@ func (c *comparison) compareCompressed(at place, a, b blob) error {
 				return nil
 			}
 		} else {
-			x.fields, y.fields = x.fields[:min(len(x.fields), 1)], y.fields[:min(len(y.fields), 1)]
+			x.fields, y.fields = x.settings(), y.settings()
 		}
 		before := c.found
 		if err := c.compareUnpacked(packing, x, y); err != nil {
@@ -109,7 +112,7 @@ func (c *comparison) compareCompressed(at place, a, b blob) error {
 		c.compareFields(packing, x.fields, y.fields, differs)
 		before = c.found
 		c.compare(packing.member(restName), x.trailing(), y.trailing())
-		if !differs && c.found == before && slices.Equal(x.fields[:min(len(x.fields), 1)], y.fields[:min(len(y.fields), 1)]) {
+		if !differs && c.found == before && slices.Equal(x.settings(), y.settings()) {
 			c.add(packing, recompressed(a, b))
 		}
 		return nil

@@ -119,7 +119,8 @@ func (l *digestLedger) settle() []Difference {
 		holder := p.Inside[len(p.Inside)-1]
 		// These hash things that they do not name: layers, or a jar's manifest.
 		signature := strings.HasPrefix(holder, "META-INF/") && strings.HasSuffix(holder, ".SF")
-		p.Follows = isImageIndex(holder) && l.image && isImageDigest(p.subject) || signature && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
+		layer := isImageIndex(holder) && isImageDigest(p.subject)
+		p.Follows = layer && l.image || signature && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
 		settled[i] = p.Difference
 	}
 	return settled

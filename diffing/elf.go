@@ -82,22 +82,7 @@ func (c *comparison) compareELF(at place, a, b blob) error {
 	defer e.held.reset()
 	before := c.found
 	pairs, order := pairSections(x, y)
-	var differing [roleCount][]sectionPair
-	for _, p := range pairs {
-		if p.a != nil && p.b != nil && p.name != p.b.Name {
-			c.add(e.at.member(p.name), renamed(p.name, p.b.Name))
-		}
-		switch {
-		case p.b == nil:
-			c.add(e.at.member(p.name), onOneSide(OnlyFirst, p.name))
-		case p.a == nil:
-			c.add(e.at.member(p.name), onOneSide(OnlySecond, p.name))
-		case p.a.Type == elf.SHT_NOBITS && p.b.Type == elf.SHT_NOBITS && p.name != ".relro_padding": // its size is all its content
-			c.compareFields(e.at.member(p.name), []field{numberField(FieldSize, p.a.Size)}, []field{numberField(FieldSize, p.b.Size)}, false)
-		case !c.equal(x.stored(p.a), y.stored(p.b)):
-			differing[roleOf(p.a)] = append(differing[roleOf(p.a)], p)
-		}
-	}
+	differing := e.sortSections(pairs)
 	e.shifts = e.findShifts(pairs, differing[roleContent])
 	if d, differs := order.difference(); differs {
 		c.add(e.at, d)
@@ -120,6 +105,28 @@ func (c *comparison) compareELF(at place, a, b blob) error {
 	}
 	c.compareFields(e.at, x.fields(), y.fields(), explained)
 	return nil
+}
+
+// sortSections records the sections that were added, removed or renamed, and
+// returns by their roles those whose stored bytes differ.
+func (e *elfComparison) sortSections(pairs []sectionPair) (differing [roleCount][]sectionPair) {
+	for _, p := range pairs {
+		at := e.at.member(p.name)
+		if p.a != nil && p.b != nil && p.name != p.b.Name {
+			e.add(at, renamed(p.name, p.b.Name))
+		}
+		switch {
+		case p.b == nil:
+			e.add(at, onOneSide(OnlyFirst, p.name))
+		case p.a == nil:
+			e.add(at, onOneSide(OnlySecond, p.name))
+		case p.a.Type == elf.SHT_NOBITS && p.b.Type == elf.SHT_NOBITS && p.name != ".relro_padding": // its size is all its content
+			e.compareFields(at, []field{numberField(FieldSize, p.a.Size)}, []field{numberField(FieldSize, p.b.Size)}, false)
+		case !e.equal(e.a.stored(p.a), e.b.stored(p.b)):
+			differing[roleOf(p.a)] = append(differing[roleOf(p.a)], p)
+		}
+	}
+	return differing
 }
 
 // compareSection compares a section whose stored bytes differ. explained says

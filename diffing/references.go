@@ -95,25 +95,38 @@ func (s *addressShifts) rulesFor(p sectionPair) binaryRules {
 	if code {
 		rules.minString = 2 * minString
 	}
-	rules.follows = func(w window, h align.Hunk) bool {
-		shifted := func(h align.Hunk) bool { return s.explainsWords(p, w, h, code) }
-		n, m := h.Lens()
-		if n == m && shifted(h) {
-			return true
-		}
-		if !code && len(s.growth) > 0 && s.onlyReferences(0, w.a, span{h.A0, h.A1}, int64(p.a.Addr)+w.offset[0]) &&
-			s.onlyReferences(1, w.b, span{h.B0, h.B1}, int64(p.b.Addr)+w.offset[1]) {
-			return true
-		}
-		// Padding that grew or shrank may lie right before or after an address.
-		common := min(n, m)
-		return n != m && len(s.growth) > 0 &&
-			(isPadding(w, align.Hunk{A0: h.A0, A1: h.A1 - common, B0: h.B0, B1: h.B1 - common}) &&
-				shifted(align.Hunk{A0: h.A1 - common, A1: h.A1, B0: h.B1 - common, B1: h.B1}) ||
-				isPadding(w, align.Hunk{A0: h.A0 + common, A1: h.A1, B0: h.B0 + common, B1: h.B1}) &&
-					shifted(align.Hunk{A0: h.A0, A1: h.A0 + common, B0: h.B0, B1: h.B0 + common}))
-	}
+	rules.follows = func(w window, h align.Hunk) bool { return s.explainsHunk(p, w, h, code) }
 	return rules
+}
+
+// explainsHunk reports whether a hunk holds only addresses that moved, and padding.
+func (s *addressShifts) explainsHunk(p sectionPair, w window, h align.Hunk, code bool) bool {
+	n, m := h.Lens()
+	if n == m && s.explainsWords(p, w, h, code) {
+		return true
+	}
+	if len(s.growth) == 0 {
+		return false
+	}
+	if !code && s.onlyReferences(0, w.a, span{h.A0, h.A1}, int64(p.a.Addr)+w.offset[0]) &&
+		s.onlyReferences(1, w.b, span{h.B0, h.B1}, int64(p.b.Addr)+w.offset[1]) {
+		return true
+	}
+	if n == m {
+		return false
+	}
+	// Padding that grew or shrank may lie right before or after an address.
+	common := min(n, m)
+	if padding, words := cutHunk(h, h.A1-common, h.B1-common); isPadding(w, padding) && s.explainsWords(p, w, words, code) {
+		return true
+	}
+	words, padding := cutHunk(h, h.A0+common, h.B0+common)
+	return isPadding(w, padding) && s.explainsWords(p, w, words, code)
+}
+
+// cutHunk cuts h in two at a position on each side.
+func cutHunk(h align.Hunk, a, b int) (before, after align.Hunk) {
+	return align.Hunk{A0: h.A0, A1: a, B0: h.B0, B1: b}, align.Hunk{A0: a, A1: h.A1, B0: b, B1: h.B1}
 }
 
 // explainsWords reports whether each differing byte of a hunk, whose sides

@@ -91,7 +91,8 @@ func (r binaryRules) stringsIn(w window, h align.Hunk, room span) (k block, comp
 	n, m := k.Lens()
 	rest := align.Trim(restA, restB, align.Hunk{A1: len(restA), B1: len(restB)})
 	x, y := restA[rest.A0:rest.A1], restB[rest.B0:rest.B1]
-	return k, len(x)+len(y) == 0 || n != m && (len(x)+len(y) == 1 || len(x) == 1 && len(y) == 1 && y[0]-x[0] == byte(m-n))
+	lengthByte := len(x)+len(y) == 1 || len(x) == 1 && len(y) == 1 && y[0]-x[0] == byte(m-n)
+	return k, len(x)+len(y) == 0 || n != m && lengthByte
 }
 
 func terminated(data []byte, end int) bool {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// This file words what several formats say, so that they say it alike. Its
+// What several formats say is worded here, so that they say it alike. The
 // results are raw text, which each format still has to escape.
 
 // verdictWords is the verdict as people read it.

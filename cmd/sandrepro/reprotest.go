@@ -11,7 +11,7 @@ import (
 )
 
 func newReprotestCommand() *cobra.Command {
-	command := &cobra.Command{
+	return &cobra.Command{
 		Use:   "reprotest ARGS...",
 		Short: "Take reprotest's command line",
 		Long: `Take reprotest's command line, and answer with the diagnosis of check. The program
@@ -22,7 +22,6 @@ does the same when it is called reprotest. "sandrepro reprotest --help" lists th
 		DisableFlagsInUseLine: true,
 		RunE:                  runReprotest,
 	}
-	return command
 }
 
 func runReprotest(command *cobra.Command, args []string) error {

@@ -3,17 +3,11 @@ package debian
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -94,45 +88,6 @@ func (b builder) run(ctx context.Context, inputs, env []string, args ...string) 
 	return nil
 }
 
-func toolFailure(program string, status int, output string) *report.Error {
-	const logLines = 25
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	return &report.Error{
-		Cause: fmt.Sprintf("%s exited with status %d", program, status),
-		Log:   lines[max(0, len(lines)-logLines):],
-	}
-}
-
-// runOnHost runs a program outside the sandbox, and returns the end of its
-// complaints in the error.
-func runOnHost(ctx context.Context, dir string, stdout io.Writer, args ...string) error {
-	var output bytes.Buffer
-	command := exec.CommandContext(ctx, args[0], args[1:]...)
-	command.Dir, command.Stdout, command.Stderr = dir, stdout, &output
-	// mmdebstrap has mounts to undo, so it is asked to stop and given time.
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-	command.WaitDelay = time.Minute
-	err := command.Run()
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return toolFailure(args[0], exit.ExitCode(), output.String())
-	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return &report.Error{Cause: args[0] + " is not on PATH", Next: "Install it."}
-	}
-	return err
-}
-
-// explain rewords the failure of a program, and keeps its log. Other errors stay as they are.
-func explain(err error, cause, next string) error {
-	if failure, ok := errors.AsType[*report.Error](err); ok && failure.Log != nil {
-		return &report.Error{Cause: cause, Next: next, Log: failure.Log}
-	}
-	return err
-}
-
 // buildCommand builds the binary packages of a type. fakeroot is named even for
 // root: the other build may look like an ordinary user, and must do the same.
 // dpkg-buildpackage uses it only where the package asks for root.
@@ -145,16 +100,4 @@ func dpkgSettings(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		return !strings.HasPrefix(entry, "DEB_") && !strings.HasPrefix(entry, "DPKG_")
 	})
-}
-
-// IsSource tells whether path is a .dsc file or an unpacked source package.
-func IsSource(path string) bool {
-	_, err := os.Stat(filepath.Join(path, "debian/control"))
-	return err == nil || IsDsc(path)
-}
-
-// IsDsc tells whether path names a .dsc file.
-func IsDsc(path string) bool {
-	info, err := os.Stat(path)
-	return filepath.Ext(path) == ".dsc" && (err != nil || !info.IsDir())
 }

@@ -154,3 +154,15 @@ func fetchSource(ctx context.Context, source release, folder string) (string, er
 		fmt.Sprintf("%s.dsc is not beside the file, and apt cannot fetch it", source.stem()),
 		"Name the source with --source, or add a deb-src line to apt's sources and run apt-get update.")
 }
+
+// IsSource tells whether path is a .dsc file or an unpacked source package.
+func IsSource(path string) bool {
+	_, err := os.Stat(filepath.Join(path, "debian/control"))
+	return err == nil || IsDsc(path)
+}
+
+// IsDsc tells whether path names a .dsc file.
+func IsDsc(path string) bool {
+	info, err := os.Stat(path)
+	return filepath.Ext(path) == ".dsc" && (err != nil || !info.IsDir())
+}

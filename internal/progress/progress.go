@@ -22,8 +22,8 @@ import (
 type Options struct {
 	// Verbose streams the log of each task.
 	Verbose bool
-	// Secrets holds words of the form NAME=value, such as the environment and the
-	// command line. The secrets among them are masked in the logs.
+	// Secrets holds the environment and the command line. The secrets in them
+	// are masked in the logs.
 	Secrets []string
 }
 

@@ -138,8 +138,8 @@ func parseFlags(argv []string) (*arguments, error) {
 	return a, nil
 }
 
-// Usage describes the command line.
-func Usage() string {
+// usage describes the command line.
+func usage() string {
 	return fmt.Sprintf(`Usage:
   sandrepro reprotest [FLAGS] [-c COMMAND] SOURCE [PATTERN] [-- null]
   sandrepro reprotest [FLAGS] [-s SOURCE] COMMAND [PATTERN] [-- null]

@@ -48,7 +48,7 @@ func Parse(argv []string) (*Job, error) {
 	}
 	j := &Job{args: a, Reports: a.reports, Verbose: a.verbosity > 0}
 	if a.help {
-		j.Answer = Usage()
+		j.Answer = usage()
 		return j, nil
 	}
 	if j.notes, err = a.review(); err != nil {
@@ -74,7 +74,7 @@ func Parse(argv []string) (*Job, error) {
 func (a *arguments) positionals() (source, command, pattern string, err error) {
 	words := append(slices.Clone(a.positional), "", "")
 	first, second := words[0], words[1]
-	_, notAFile := os.Stat(first)
+	_, statErr := os.Stat(first)
 	switch {
 	case a.buildCommand != "" && a.sourceRoot != "":
 		return "", "", "", errors.New("both -c and -s are given: give one of the two as the first argument instead")
@@ -87,7 +87,7 @@ func (a *arguments) positionals() (source, command, pattern string, err error) {
 	case first == "auto":
 		// This is the old form, "auto SOURCE".
 		return second, first, "", nil
-	case notAFile == nil:
+	case statErr == nil:
 		return first, "", second, nil
 	}
 	if _, err := exec.LookPath(strings.Trim(first, `'"`)); err != nil && !strings.ContainsAny(first, " \t\n;&|<>") {
