@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"os"
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -56,10 +58,16 @@ func hostCPUs() (set unix.CPUSet) {
 	return set
 }
 
-// keepToCores moves the calling thread, and what it starts, to the policy's cores.
+// keepToCores moves every thread, and what they start, to the policy's cores. One that
+// is missed only makes the run slower.
 func (s *supervisor) keepToCores() {
-	if len(s.Policy.Cores) > 0 {
-		_ = unix.SchedSetaffinity(0, &s.cpus.real) // elsewhere it is only slower
+	if len(s.Policy.Cores) == 0 {
+		return
+	}
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		tid, _ := strconv.Atoi(thread.Name())
+		_ = unix.SchedSetaffinity(tid, &s.cpus.real)
 	}
 }
 

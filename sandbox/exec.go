@@ -1,20 +1,32 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
+
+// watchesExecs tells whether anything is done for a new program.
+func (s *supervisor) watchesExecs() bool {
+	return s.Policy.Record > RecordNothing || s.needsPatch() || s.ids.faked()
+}
+
+func (s *supervisor) execRules() (rules []intercept.Rule) {
+	for _, call := range pathCalls() {
+		if call.effect == executes && s.Policy.Record > RecordNothing {
+			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) { s.execCall(c, call.paths[0]) }})
+		}
+	}
+	return rules
+}
 
 // execCall notes what an exec asks for, which is gone by the time that it has worked.
 func (s *supervisor) execCall(c *intercept.Call, ref pathRef) {
 	p := stateOf(c.Process)
-	if s.record.detail == RecordNothing {
-		p.nextProgram, _ = c.Path(ref.path)
-		return
-	}
 	p.nextProgram, p.nextArgc = s.lexicalPath(c, ref), c.CountPointers(c.Args[ref.path+1])
 	if s.record.detail == RecordReads && s.view.isTraced(p.nextProgram) && unix.Access(p.nextProgram, unix.F_OK) != nil {
 		s.notFound(c, p.nextProgram)
@@ -24,18 +36,17 @@ func (s *supervisor) execCall(c *intercept.Call, ref pathRef) {
 // execed readies a new program before its first instruction, and records it.
 func (s *supervisor) execed(of *intercept.Process, image func() *intercept.Image) {
 	p := stateOf(of)
-	p.name = filepath.Base(p.nextProgram)
+	p.detours = detours{barred: p.detours.barred}
 	if s.needsPatch() {
 		s.patchVDSO(p, image())
 	}
 	if s.ids.faked() && !p.changedIDs {
-		for i, id := range []uint32{s.ids.user.fake, s.ids.user.fake, s.ids.group.fake, s.ids.group.fake} {
-			image().SetAux(intercept.AtUID+uint64(i), uint64(id))
-		}
+		image().SetIDs(s.ids.user.fake, s.ids.group.fake)
 	}
 	if s.record.detail == RecordNothing {
 		return
 	}
+	p.name = filepath.Base(p.nextProgram)
 	// The kernel puts a script's interpreter in front of the arguments.
 	args := image().Args()
 	args = args[max(0, len(args)-max(1, p.nextArgc)):]
@@ -50,9 +61,21 @@ func (s *supervisor) needsPatch() bool { return !s.Policy.TimeStart.IsZero() || 
 // patchVDSO falls back on hiding the vDSO, so that the program makes real calls,
 // which are slower. A 32-bit program's vDSO is another image, and is always hidden.
 func (s *supervisor) patchVDSO(p *process, image *intercept.Image) {
-	p.vdso = image.Aux(intercept.AtVDSO)
-	if image.Compat || s.patch == nil || s.patch.Apply(image.TID, p.vdso) != nil {
+	p.vdso = image.Aux(vdso.AuxKey)
+	if image.Compat || s.patch == nil || editCode(image.TID, func(m vdso.Memory) error { return s.patch.Apply(m, p.vdso) }) != nil {
 		p.vdso = 0
-		image.HideAux(intercept.AtVDSO)
+		image.HideAux(vdso.AuxKey)
 	}
+}
+
+// editCode gives edit a task's memory, by the one file that writes through a
+// read-only mapping in a single call.
+func editCode(tid int, edit func(vdso.Memory) error) error {
+	fd, err := unix.Open(procPath(tid, "mem"), unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	memory := os.NewFile(uintptr(fd), "mem")
+	defer memory.Close()
+	return edit(memory)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // mount makes the view by mounts. Every source is taken hold of before any path is covered.
-func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
+func (v *view) mount(policy Policy, markSystem bool, fakeFiles func() fileSet) error {
 	var system []Bind
 	if policy.Root != "" {
 		system = []Bind{{From: policy.Root, To: "/"}, {From: "/dev", To: "/dev"}, {From: "/proc", To: "/proc"}, {From: "/sys", To: "/sys"}}
@@ -26,6 +26,9 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	var mounts confine.Mounts
 	if err := attach(&mounts, system, trees); err != nil {
 		return err
+	}
+	if markSystem {
+		v.systemMount = mounts.Separate(systemFolder)
 	}
 	if !landlock {
 		if err := confine.SetReadOnly("/"); err != nil {

@@ -43,16 +43,13 @@ func factIn(path string) Facts {
 	return 0
 }
 
-// readRules watch execs, and opens for reading where something depends on them:
+// readRules watch opens for reading where something depends on them:
 // they are the most frequent calls of a build.
 func (s *supervisor) readRules() (rules []intercept.Rule) {
 	watchOpens := s.Policy.Record == RecordReads || s.cpus.untrue || len(s.view.moves) > 0
 	for _, call := range pathCalls() {
 		ref := call.paths[0]
-		switch {
-		case call.effect == executes:
-			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) { s.execCall(c, ref) }})
-		case call.effect == opens && ref.flags != none && watchOpens:
+		if call.effect == opens && ref.flags != none && watchOpens {
 			rules = append(rules, intercept.Rule{
 				Call:   call.name,
 				When:   [][]intercept.Cond{{intercept.Masked(uint(ref.flags), writeFlags|unix.O_DIRECTORY|unix.O_PATH, 0)}},

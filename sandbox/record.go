@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -128,5 +129,10 @@ func (s *supervisor) recordAccess(c *intercept.Call, kind AccessKind, path, from
 }
 
 func (s *supervisor) deny(c *intercept.Call, kind DenialKind, target string) {
-	s.record.deny(Denial{Kind: kind, Target: target, Program: stateOf(c.Process).name})
+	name := stateOf(c.Process).name
+	if name == "" {
+		short, _ := os.ReadFile(procPath(c.Process.PID, "comm")) // it may have been killed
+		name = strings.TrimSuffix(string(short), "\n")
+	}
+	s.record.deny(Denial{Kind: kind, Target: target, Program: name})
 }

@@ -24,8 +24,11 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 			Handle: func(c *intercept.Call) { s.deny(c, DeniedTracing, "ptrace") },
 		},
 		{Call: "chroot", Handle: func(*intercept.Call) { s.chrooted = true }},
-		// It succeeds without effect, or the process's memory would close to the supervisor.
-		{Call: "prctl", When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_DUMPABLE), intercept.Is(1, 0)}}},
+		{
+			// It succeeds without effect, or the process's memory would close to the supervisor.
+			Call: "prctl", When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_DUMPABLE), intercept.Is(1, 0)}},
+			Handle: func(c *intercept.Call) { c.Return(0) },
+		},
 	}
 	if !s.Policy.Network {
 		// No namespace holds a VM's socket to its host.

@@ -73,6 +73,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	switch errno := rawStat(c, throughProc(c, ref, given), flags, buf); {
 	case (errno == unix.ENOENT || errno == unix.ENOTDIR) && given != "" && (given[0] == '/' || ref.descriptor(c) >= 0 || ref.descriptor(c) == unix.AT_FDCWD):
 		c.Fail(errno)
+		s.couldDetourStat(c)
 		return true
 	case errno != 0:
 		return false
@@ -82,6 +83,8 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	// No file of the system's changes meanwhile, and the kernel answers faster itself.
 	if s.amendStat(c, ref, layout, buf) != system || s.clock.shift < 0 {
 		c.ReturnWith(0, addr, buf)
+	} else {
+		s.couldDetourStat(c)
 	}
 	return true
 }

@@ -54,11 +54,13 @@ type supervisor struct {
 
 // process is what the supervisor keeps about a living process.
 type process struct {
+	// name is its program's, where execs are recorded.
 	name string
 	// next is what the latest exec asked for.
 	nextProgram string
 	nextArgc    int
 	vdso        uint64
+	detours     detours
 	// affinity holds the masks that its threads have set, by thread id.
 	affinity map[int]unix.CPUSet
 	// changedIDs marks a process that has really become another user.
@@ -107,13 +109,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	if s.view, err = newView(&s.request, s.fakeFiles); err != nil {
 		return err
 	}
-	session, err := intercept.New(s.rules(), intercept.Hooks{
-		Born: s.born, Execed: s.execed, Exited: s.exited,
-		Listening: func() {
-			s.keepToCores()
-			_ = s.obeyModes() // it stats for the command, whose own failure to do so is reported
-		},
-	})
+	session, err := intercept.New(s.rules(), s.detourPass(), s.hooks())
 	if err != nil {
 		return err
 	}
@@ -147,9 +143,21 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 // handlers of a call see the path that the kernel is going to get.
 func (s *supervisor) rules() []intercept.Rule {
 	return slices.Concat(
-		s.redirectRules(), s.writeRules(), s.readRules(), s.statRules(), s.socketRules(), s.refusalRules(),
+		s.redirectRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(), s.socketRules(), s.refusalRules(),
 		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.ownerRules(),
+		s.detourRules(),
 	)
+}
+
+func (s *supervisor) hooks() intercept.Hooks {
+	hooks := intercept.Hooks{
+		Born: s.born, Exited: s.exited,
+		Listening: func() { _ = s.obeyModes() }, // it stats for the command, whose own failure to do so is reported
+	}
+	if s.watchesExecs() {
+		hooks.Execed = s.execed
+	}
+	return hooks
 }
 
 func (s *supervisor) fakeFiles() fileSet {
@@ -201,7 +209,7 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	var from *recorded
 	if parent != nil {
 		old := stateOf(parent)
-		p.name, p.vdso, p.changedIDs, from = old.name, old.vdso, old.changedIDs, &old.recorded
+		p.name, p.vdso, p.detours, p.changedIDs, from = old.name, old.vdso, old.detours, old.changedIDs, &old.recorded
 		if mask, set := old.affinity[parent.PID]; set {
 			p.affinity = map[int]unix.CPUSet{child.PID: mask}
 		}

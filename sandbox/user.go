@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // ids is the caller's user and group, and those shown in their place.
@@ -53,13 +54,13 @@ func (s *supervisor) idRules() (rules []intercept.Rule) {
 	}
 	for letter, mapping := range map[string]idMap{"u": s.ids.user, "g": s.ids.group} {
 		if mapping.real != mapping.fake {
-			add(func(c *intercept.Call) { getID(c, mapping, 0) }, "get"+letter+"id", "gete"+letter+"id")
-			add(func(c *intercept.Call) { getID(c, mapping, 3) }, "getres"+letter+"id")
+			add(func(c *intercept.Call) { s.getID(c, mapping, 0) }, "get"+letter+"id", "gete"+letter+"id")
+			add(func(c *intercept.Call) { s.getID(c, mapping, 3) }, "getres"+letter+"id")
 		}
 		// The supervisor stats with its own rights, so it must know who has given them up.
 		if s.ids.faked() || !s.Policy.TimeStart.IsZero() {
 			for count, form := range []string{"set", "setre", "setres"} {
-				add(func(c *intercept.Call) { setIDs(c, mapping, count+1) }, form+letter+"id")
+				add(func(c *intercept.Call) { s.setIDs(c, mapping, count+1) }, form+letter+"id")
 			}
 		}
 	}
@@ -67,7 +68,7 @@ func (s *supervisor) idRules() (rules []intercept.Rule) {
 }
 
 // getID returns the id, or writes it through this many pointers.
-func getID(c *intercept.Call, mapping idMap, pointers int) {
+func (s *supervisor) getID(c *intercept.Call, mapping idMap, pointers int) {
 	p := stateOf(c.Process)
 	if p.changedIDs {
 		return
@@ -75,6 +76,7 @@ func getID(c *intercept.Call, mapping idMap, pointers int) {
 	p.observed |= SawIDs
 	if pointers == 0 {
 		c.Return(int64(mapping.fake))
+		s.couldDetour(c, vdso.ID, mapping.fake)
 	}
 	for _, addr := range c.Args[:pointers] {
 		c.ReturnWith(0, addr, encodeID(c, mapping.fake))
@@ -105,11 +107,12 @@ func idArg(c *intercept.Call, arg int) (uint32, bool) {
 
 // setIDs lets a process become the user that it seems to be already, as make's
 // children do. Becoming any other is up to the kernel.
-func setIDs(c *intercept.Call, mapping idMap, count int) {
+func (s *supervisor) setIDs(c *intercept.Call, mapping idMap, count int) {
 	p := stateOf(c.Process)
 	for arg := range count {
 		if id, given := idArg(c, arg); given && id != mapping.fake && id != mapping.real && os.Geteuid() == 0 {
 			p.changedIDs = true
+			s.barDetours(c)
 		} else if given && id != mapping.fake {
 			return
 		}

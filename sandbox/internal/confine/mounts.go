@@ -97,6 +97,15 @@ func (m *Mounts) Attach(tree Tree, path string) error {
 	return nil
 }
 
+// Separate makes a folder a mount of its own, and returns that mount's id, or else 0.
+func (m *Mounts) Separate(dir string) uint32 {
+	var stat unix.Statx_t
+	if tree, err := Detach(dir); err == nil && m.Attach(tree, dir) == nil {
+		_ = unix.Statx(unix.AT_FDCWD, dir, 0, unix.STATX_MNT_ID, &stat) // a failure leaves the 0
+	}
+	return uint32(stat.Mnt_id)
+}
+
 func (m *Mounts) makePoint(path string, isDir bool) error {
 	var stat unix.Stat_t
 	parent := filepath.Dir(path)

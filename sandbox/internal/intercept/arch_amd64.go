@@ -10,6 +10,7 @@ import (
 const (
 	nativeArch      = seccomp.ArchAMD64
 	compatArch      = seccomp.ArchX86
+	nativeAuditArch = unix.AUDIT_ARCH_X86_64
 	compatAuditArch = unix.AUDIT_ARCH_I386
 
 	// lastKnownCall is the highest number in Linux 6.1, on both architectures.

@@ -7,6 +7,7 @@ import "golang.org/x/sys/unix"
 type Call struct {
 	Memory
 	Name    string
+	Number  int32
 	Args    [6]uint64
 	IP      uint64
 	Process *Process

@@ -45,7 +45,7 @@ func numberOf(name string, compat bool) int32 {
 func (s *Session) decode(call *Call, t *task, arch uint32, nr int32, args [6]uint64) *route {
 	compat := arch == compatAuditArch
 	k := s.lookUp(callNumber{compat, nr})
-	*call = Call{Memory: Memory{t.tid, compat}, Name: k.name, Args: args, Process: t.process, session: s}
+	*call = Call{Memory: Memory{t.tid, compat}, Name: k.name, Number: nr, Args: args, Process: t.process, session: s}
 	if compat {
 		for i := range args {
 			call.Args[i] = uint64(uint32(args[i]))

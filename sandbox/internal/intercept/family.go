@@ -15,9 +15,15 @@ type Process struct {
 	State any
 
 	threads int
+	// borrowing marks a child of vfork that has yet to exec.
+	borrowing bool
 	// spareScratch holds the scratch memory of threads that have ended.
 	spareScratch []uint64
 }
+
+// Alone tells whether the process is one thread, in memory that is not its parent's.
+// It needs [Hooks.Execed].
+func (p *Process) Alone() bool { return p.threads == 1 && !p.borrowing }
 
 // task is a thread.
 type task struct {
@@ -28,6 +34,8 @@ type task struct {
 	summoned bool
 	// held is the call whose exit the tracer awaits.
 	held *heldCall
+	// stopsAtExec marks that the tracer has asked for that stop of this task alone.
+	stopsAtExec bool
 }
 
 // family keeps track of who descends from whom. A new task's first stop and its
@@ -42,10 +50,12 @@ func newFamily() family {
 	return family{tasks: map[int]*task{}, unclaimed: map[int]unix.WaitStatus{}}
 }
 
-func (s *Session) add(tid int, parent *Process, thread bool) {
+// add takes in a new task. event is how it was reported, if it was.
+func (s *Session) add(tid int, parent *Process, event int) {
 	process := parent
-	if !thread {
-		process = &Process{PID: tid}
+	// Signal 0 reaches a task through the parent's group only if it is a thread.
+	if event != unix.PTRACE_EVENT_CLONE || unix.Tgkill(parent.PID, tid, 0) != nil {
+		process = &Process{PID: tid, borrowing: event == unix.PTRACE_EVENT_VFORK}
 		s.hooks.Born(process, parent)
 	}
 	process.threads++
@@ -71,8 +81,7 @@ func (s *Session) claim(tid int, parent *Process, event int) {
 	if s.tasks[tid] != nil || !awaited(tid) {
 		return // it was adopted, or killed before it ran
 	}
-	// Signal 0 reaches a task through the parent's group only if it is a thread.
-	s.add(tid, parent, event == unix.PTRACE_EVENT_CLONE && unix.Tgkill(parent.PID, tid, 0) == nil)
+	s.add(tid, parent, event)
 }
 
 // awaited tells whether this process has yet to hear of a task's end. Only the kernel
@@ -91,7 +100,10 @@ func (s *Session) execed(t *task) {
 		}
 	}
 	*t = task{tid: t.tid, process: process}
-	process.spareScratch = nil
+	process.spareScratch, process.borrowing = nil, false
+	if s.hooks.Execed == nil {
+		return
+	}
 	var image *Image
 	s.hooks.Execed(process, func() *Image {
 		if image == nil {
@@ -128,7 +140,7 @@ func (s *Session) adoptOrphans() {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", tid))
 		if err == nil && strings.Contains(string(status), fmt.Sprintf("\nTgid:\t%d\n", tid)) &&
 			strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", os.Getpid())) {
-			s.add(tid, nil, false)
+			s.add(tid, nil, 0)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"unsafe"
 
 	seccomp "github.com/seccomp/libseccomp-golang"
@@ -13,7 +14,7 @@ import (
 )
 
 // compile turns routes into a BPF program for native and 32-bit processes.
-func compile(routes map[string]*route) ([]unix.SockFilter, error) {
+func compile(routes map[string]*route, pass Pass) ([]unix.SockFilter, error) {
 	filter, err := archFilter(routes, nativeArch)
 	if err != nil {
 		return nil, err
@@ -27,14 +28,44 @@ func compile(routes map[string]*route) ([]unix.SockFilter, error) {
 		return nil, err
 	}
 	program, err := export(filter)
-	// A call that is newer than the rules could go round them, as setxattrat goes
-	// round setxattr. Programs take ENOSYS as an older kernel. libseccomp cannot
-	// match a range of numbers, so this check is put in front by hand.
-	return append([]unix.SockFilter{
-		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, // seccomp_data.nr
-		{Code: unix.BPF_JMP | unix.BPF_JGT | unix.BPF_K, K: lastKnownCall, Jf: 1},
-		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
-	}, program...), err
+	// libseccomp can match neither a range of numbers nor "any value but this half".
+	return slices.Concat(refuseNewer(), pass.program(), program), err
+}
+
+// Offsets in struct seccomp_data.
+const numberAt, archAt, firstArgUpperAt = 0, 4, 20
+
+func loadWord(offset uint32) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
+}
+
+// skipUnless passes over count instructions unless the loaded word stands so to value.
+func skipUnless(relation uint16, value uint32, count uint8) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_JMP | relation | unix.BPF_K, K: value, Jf: count}
+}
+
+func verdict(action uint32) unix.SockFilter {
+	return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
+}
+
+// refuseNewer answers calls that are newer than the rules, and could go round them
+// as setxattrat goes round setxattr. Programs take ENOSYS as an older kernel.
+func refuseNewer() []unix.SockFilter {
+	return []unix.SockFilter{
+		loadWord(numberAt), skipUnless(unix.BPF_JGT, lastKnownCall, 1), verdict(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
+	}
+}
+
+// program looks at the argument last, so that the kernel still settles other calls by number.
+func (p Pass) program() (program []unix.SockFilter) {
+	for _, name := range p.Calls {
+		program = append(program,
+			loadWord(numberAt), skipUnless(unix.BPF_JEQ, uint32(numberOf(name, false)), 5),
+			loadWord(archAt), skipUnless(unix.BPF_JEQ, nativeAuditArch, 3),
+			loadWord(firstArgUpperAt), skipUnless(unix.BPF_JEQ, p.Mark, 1),
+			verdict(unix.SECCOMP_RET_ALLOW))
+	}
+	return program
 }
 
 func archFilter(routes map[string]*route, arch seccomp.ScmpArch) (*seccomp.ScmpFilter, error) {

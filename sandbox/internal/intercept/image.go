@@ -20,10 +20,7 @@ type auxEntry struct{ addr, value uint64 }
 const (
 	atIgnore = 1
 	atExecFn = 31
-	// AtUID is followed by the effective uid, the gid and the effective gid.
-	AtUID = 11
-	// AtVDSO holds the address of the vDSO.
-	AtVDSO = 33
+	atUID    = 11
 )
 
 // readImage parses a new stack: argc, argv, envp and the auxiliary vector.
@@ -70,11 +67,14 @@ func (img *Image) Args() []string {
 // Aux returns an entry of the auxiliary vector, or zero.
 func (img *Image) Aux(key uint64) uint64 { return img.aux[key].value }
 
-// SetAux changes an entry of the auxiliary vector.
-func (img *Image) SetAux(key, value uint64) {
-	if entry, ok := img.aux[key]; ok {
-		img.Write(entry.addr+uint64(img.WordSize()), img.AppendWord(nil, value))
+// SetIDs changes the real and effective user and group in the auxiliary vector, where
+// the kernel puts the four one after another.
+func (img *Image) SetIDs(uid, gid uint32) {
+	var entries []byte
+	for i, id := range []uint32{uid, uid, gid, gid} {
+		entries = img.AppendWord(img.AppendWord(entries, atUID+uint64(i)), uint64(id))
 	}
+	img.Write(img.aux[atUID].addr, entries)
 }
 
 // HideAux takes an entry out of the auxiliary vector.

@@ -74,13 +74,14 @@ func (s *Session) deserted() bool {
 func (s *Session) respond(n *notification, call *Call) response {
 	goOn := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 	tid := int(n.tid)
-	if !s.attached && n.nr == unix.SYS_EXECVE {
-		// The command's first exec holds it still while the tracer takes hold of it.
+	if !s.attached && n.nr == unix.SYS_CHDIR {
+		// The call on the way to the command's first exec holds it still while the tracer takes hold of it.
 		s.attached = true
 		s.toAttach <- tid
 		if errno := <-s.attachErr; errno != 0 {
 			return response{id: n.id, result: -int64(errno)}
 		}
+		return goOn
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -34,6 +34,13 @@ type Rule struct {
 	Blocks func(*Call) bool
 }
 
+// Pass exempts native calls from every rule where the upper half of their first
+// argument is Mark.
+type Pass struct {
+	Calls []string
+	Mark  uint32
+}
+
 // Cond is a condition on one argument.
 type Cond struct {
 	arg         uint

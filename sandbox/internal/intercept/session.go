@@ -16,6 +16,7 @@ type Hooks struct {
 	// Born gets a nil parent for the command itself.
 	Born func(child, parent *Process)
 	// Execed gets a function that reads the new program's stack, if that is wanted.
+	// Leaving it nil saves a stop for each program.
 	Execed func(process *Process, image func() *Image)
 	Exited func(*Process)
 	// Listening runs first on the thread that handles notifications.
@@ -32,6 +33,8 @@ type Session struct {
 	attached  bool
 	toAttach  chan int
 	attachErr chan unix.Errno
+	// resumptions belongs to the tracer's thread.
+	resumptions []resumption
 
 	mu      sync.Mutex
 	numbers map[callNumber]known
@@ -50,10 +53,10 @@ type Session struct {
 const grace = 100 * time.Millisecond
 
 // New compiles the rules.
-func New(rules []Rule, hooks Hooks) (*Session, error) {
-	// The first exec must be notified, since that is where tracing begins.
-	routes := routesOf(append(rules, Rule{Call: "execve", Handle: func(*Call) {}}))
-	program, err := compile(routes)
+func New(rules []Rule, pass Pass, hooks Hooks) (*Session, error) {
+	// Tracing begins at the first chdir, so that must be notified.
+	routes := routesOf(append(rules, Rule{Call: "chdir", Handle: func(*Call) {}}))
+	program, err := compile(routes, pass)
 	return &Session{
 		hooks: hooks, routes: routes, program: program,
 		toAttach: make(chan int), attachErr: make(chan unix.Errno),
@@ -66,7 +69,7 @@ func New(rules []Rule, hooks Hooks) (*Session, error) {
 // confine and then start are called on a thread that is thrown away afterwards.
 // Filters, Landlock rules and the personality belong to a thread and pass to its
 // children, so the command inherits them with no helper program in between. start
-// forks and executes, and its error is returned as it is.
+// forks, changes the working folder and executes, and its error is returned as it is.
 func (s *Session) Run(confine, start func() error) (unix.WaitStatus, error) {
 	runtime.LockOSThread() // a tracee belongs to one thread
 	if err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), allowRawWaits()); err != nil {

@@ -14,16 +14,21 @@ const (
 
 const syscallStop = unix.SIGTRAP | 0x80
 
+const usualOptions = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACESECCOMP |
+	unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE
+
 func (s *Session) attach(pid int) unix.Errno {
-	const options = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACESECCOMP |
-		unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC
+	options := uintptr(usualOptions)
+	if s.hooks.Execed != nil {
+		options |= unix.PTRACE_O_TRACEEXEC
+	}
 	if errno := ptrace(unix.PTRACE_SEIZE, pid, options); errno != 0 {
 		return errno
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.root = pid
-	s.add(pid, nil, false)
+	s.add(pid, nil, 0)
 	for _, signal := range s.early {
 		_ = unix.Kill(pid, signal) // it may have been killed
 	}
@@ -47,7 +52,23 @@ func (s *Session) trace() {
 		default:
 			return
 		}
+		s.resume()
 	}
+}
+
+// resumption is how a stopped task is to go on.
+type resumption struct {
+	request, tid int
+	signal       unix.Signal
+}
+
+// resume runs without the lock. A task that goes on may take the core at once, and
+// its next call would keep the listener waiting.
+func (s *Session) resume() {
+	for _, r := range s.resumptions {
+		ptrace(r.request, r.tid, uintptr(r.signal))
+	}
+	s.resumptions = s.resumptions[:0]
 }
 
 func (s *Session) event(tid int, status unix.WaitStatus) {
@@ -63,7 +84,7 @@ func (s *Session) event(tid int, status unix.WaitStatus) {
 	}
 }
 
-// stopped deals with one stop and lets the task go on. Requests fail only where
+// stopped deals with one stop. Requests fail only where
 // the task has been killed, and then its exit is the next event.
 func (s *Session) stopped(t *task, status unix.WaitStatus) {
 	signal, event := unix.Signal(status>>8&0xff), int(status>>16)
@@ -92,7 +113,11 @@ func (s *Session) stopped(t *task, status unix.WaitStatus) {
 	if t.held != nil {
 		request = unix.PTRACE_SYSCALL
 	}
-	ptrace(request, t.tid, uintptr(deliver))
+	// Where no hook asks for it, an exec is a stop only if it would end threads or scratch memory.
+	if s.hooks.Execed == nil && !t.stopsAtExec && (t.process.threads > 1 || t.scratch != 0) {
+		t.stopsAtExec = ptrace(unix.PTRACE_SETOPTIONS, t.tid, usualOptions|unix.PTRACE_O_TRACEEXEC) == 0
+	}
+	s.resumptions = append(s.resumptions, resumption{request, t.tid, deliver})
 }
 
 // keepUninterrupted runs as a signal is delivered. A signal that arrives before

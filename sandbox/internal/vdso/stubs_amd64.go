@@ -1,26 +1,31 @@
 package vdso
 
 /*
+#include "stubs_amd64.h"
+
 extern const char vdso_stubs[], vdso_stubs_end[];
 extern const char vdso_stub_clock_gettime[], vdso_stub_gettimeofday[], vdso_stub_time[], vdso_stub_getcpu[];
-
-static const char *stubs_start(void) { return vdso_stubs; }
-static int stubs_size(void) { return vdso_stubs_end - vdso_stubs; }
-static int clock_gettime_at(void) { return vdso_stub_clock_gettime - vdso_stubs; }
-static int gettimeofday_at(void) { return vdso_stub_gettimeofday - vdso_stubs; }
-static int time_at(void) { return vdso_stub_time - vdso_stubs; }
-static int getcpu_at(void) { return vdso_stub_getcpu - vdso_stubs; }
+extern const char vdso_stub_id[], vdso_stub_stat[], vdso_detours_off[];
 */
 import "C"
 
 import "unsafe"
 
-// stubs returns a copy of the code in stubs_amd64.S and where each function starts.
-func stubs() (code []byte, entries map[string]uint64) {
-	return C.GoBytes(unsafe.Pointer(C.stubs_start()), C.stubs_size()), map[string]uint64{
-		"clock_gettime": uint64(C.clock_gettime_at()),
-		"gettimeofday":  uint64(C.gettimeofday_at()),
-		"time":          uint64(C.time_at()),
-		"getcpu":        uint64(C.getcpu_at()),
+// UnseenMark is the upper half of the first argument of the calls that a [Detour]
+// makes. The filter must let those pass.
+const UnseenMark = C.UNSEEN_MARK
+
+// stubs returns a copy of the code in stubs_amd64.S and where each label lies in it.
+func stubs() (code []byte, labels map[string]uint64) {
+	start := unsafe.Pointer(&C.vdso_stubs)
+	at := func(label unsafe.Pointer) uint64 { return uint64(uintptr(label) - uintptr(start)) }
+	return C.GoBytes(start, C.int(at(unsafe.Pointer(&C.vdso_stubs_end)))), map[string]uint64{
+		"clock_gettime": at(unsafe.Pointer(&C.vdso_stub_clock_gettime)),
+		"gettimeofday":  at(unsafe.Pointer(&C.vdso_stub_gettimeofday)),
+		"time":          at(unsafe.Pointer(&C.vdso_stub_time)),
+		"getcpu":        at(unsafe.Pointer(&C.vdso_stub_getcpu)),
+		string(ID):      at(unsafe.Pointer(&C.vdso_stub_id)),
+		string(Stat):    at(unsafe.Pointer(&C.vdso_stub_stat)),
+		detoursOff:      at(unsafe.Pointer(&C.vdso_detours_off)),
 	}
 }

@@ -2,7 +2,8 @@
 // the CPU that it is on.
 //
 // Stubs go into the unused end of the vDSO's last page, and the dynamic symbols are
-// pointed at them before the program looks any up. No instruction is overwritten.
+// pointed at them before the program looks any up. Further stubs there spare a
+// process the supervisor for calls that it makes often: see [Detour].
 package vdso
 
 import (
@@ -10,24 +11,30 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
+// AuxKey is AT_SYSINFO_EHDR, the entry of the auxiliary vector that holds the vDSO's address.
+const AuxKey = 33
+
 // Patch is the changed vDSO, which is the same for every 64-bit process.
 type Patch struct {
 	image []byte
 	// symbols is the offset of the first changed byte.
 	symbols uint64
+	// stubs is the offset of the stubs, and room how much is unused before it.
+	stubs, room uint64
+	labels      map[string]uint64
 }
+
+func (p *Patch) label(name string) uint64 { return p.stubs + p.labels[name] }
 
 // New makes a patch from this process's own vDSO. It moves the real-time clocks by
 // shift unless that is zero, and with firstCPU has getcpu always answer 0.
@@ -47,12 +54,11 @@ func New(shift time.Duration, firstCPU bool) (*Patch, error) {
 }
 
 func ownImage() ([]byte, error) {
-	const atSysinfoEhdr = 33
 	aux, err := unix.Auxv()
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(aux, func(entry [2]uintptr) bool { return entry[0] == atSysinfoEhdr })
+	at := slices.IndexFunc(aux, func(entry [2]uintptr) bool { return entry[0] == AuxKey })
 	if at < 0 {
 		return nil, errors.New("the kernel has no vDSO")
 	}
@@ -82,11 +88,15 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 	if err != nil {
 		return nil, err
 	}
-	code, entries := stubs()
+	code, labels := stubs()
 	// At worst the stubs cover section headers, which only debuggers read.
 	at := uint64(len(image)-len(code)) &^ 15
+	var used uint64
 	for _, segment := range file.Progs {
-		if segment.Type == elf.PT_LOAD && (segment.Vaddr != 0 || segment.Memsz > at) {
+		if segment.Type == elf.PT_LOAD {
+			used = segment.Memsz
+		}
+		if segment.Type == elf.PT_LOAD && segment.Vaddr != 0 || used > at {
 			return nil, errors.New("the vDSO has no room to spare")
 		}
 	}
@@ -100,7 +110,7 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 		}
 		if slices.Contains(replace, name) {
 			// DynamicSymbols leaves out the null symbol.
-			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+entries[name])
+			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+labels[name])
 		}
 	}
 	if original == 0 {
@@ -111,22 +121,13 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 		binary.NativeEndian.PutUint64(code[8*i:], word)
 	}
 	copy(image[at:], code)
-	return &Patch{image: image, symbols: table}, nil
+	return &Patch{image: image, symbols: table, stubs: at, room: at - used, labels: labels}, nil
 }
 
-// Apply changes the vDSO at base in a process that the caller traces.
-func (p *Patch) Apply(pid int, base uint64) error {
-	// Only this file writes through a read-only mapping in a single call.
-	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/mem", unix.O_WRONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(fd)
-	changed := p.image[p.symbols:]
-	if n, err := unix.Pwrite(fd, changed, int64(base+p.symbols)); n != len(changed) {
-		return fmt.Errorf("write the vDSO: %w", errors.Join(io.ErrShortWrite, err))
-	}
-	return nil
+// Apply changes the vDSO at base.
+func (p *Patch) Apply(memory Memory, base uint64) error {
+	_, err := memory.WriteAt(p.image[p.symbols:], int64(base+p.symbols))
+	return err
 }
 
 // Contains tells whether addr lies in the vDSO at base.

@@ -1,0 +1,111 @@
+package vdso
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+)
+
+// Stub answers a system call inside the process, where it can.
+type Stub string
+
+const (
+	// ID returns a [Detour]'s Value.
+	ID Stub = "id"
+	// Stat serves fstat and newfstatat where they fail, or find a file on the mount
+	// whose id is the Value.
+	Stat Stub = "stat"
+
+	detoursOff = "detours off"
+)
+
+// Detour leads one place in a program, where it makes a system call, through a stub.
+//
+// C libraries make a call by "mov $number, %eax; syscall". The mov becomes a jump to
+// a thunk that lies before the stubs. The syscall stays, for what the stub declines,
+// and for a thread that a signal handler has interrupted between the two.
+type Detour struct {
+	// After is the address that the call returns to, and Number the call's.
+	After  uint64
+	Number int32
+	Stub   Stub
+	Value  uint32
+}
+
+const (
+	movLen, syscallLen = 5, 2
+	thunkLen           = 40
+)
+
+// Memory is the address space of a process, read-only parts included.
+type Memory interface {
+	io.ReaderAt
+	io.WriterAt
+}
+
+// Install puts the detour into a process whose vDSO at base is patched, and has slot
+// detours already. No other thread may be running in that memory.
+func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
+	if uint64(slot+1)*thunkLen > p.room {
+		return errors.New("the vDSO has no room for another detour")
+	}
+	site := d.After - syscallLen - movLen
+	var found [1 + movLen + syscallLen]byte
+	if _, err := memory.ReadAt(found[:], int64(site-1)); err != nil {
+		return err
+	}
+	// After a REX prefix the same bytes would set another register.
+	if want := new(code).op(0xb8).word(uint32(d.Number)).op(0x0f, 0x05); found[0]&0xf0 == 0x40 || !bytes.Equal(found[1:], want.bytes) {
+		return errors.New("the call is made in another way")
+	}
+	thunk := &code{start: base + p.stubs - uint64(slot+1)*thunkLen}
+	thunk.op(0x48, 0x8d, 0x64, 0x24, 0x80)                // lea -128(%rsp), %rsp: past the red zone
+	thunk.op(0xb8).word(uint32(d.Number))                 // mov $number, %eax
+	thunk.op(0xb9).word(d.Value)                          // mov $value, %ecx
+	thunk.op(0xe8).to(base + p.label(string(d.Stub)))     // call stub
+	thunk.op(0x48, 0x8d, 0xa4, 0x24).word(128)            // lea 128(%rsp), %rsp
+	thunk.op(0xe3, 5)                                     // jrcxz past the next
+	thunk.op(0xe9).to(d.After - syscallLen)               // jmp to the syscall
+	thunk.op(0xe9).to(d.After)                            // jmp past it
+	jump := (&code{start: site}).op(0xe9).to(thunk.start) // jmp thunk
+	if thunk.tooFar || jump.tooFar {
+		return errors.New("the call lies too far from the vDSO")
+	}
+	for _, c := range []*code{thunk, jump} {
+		if _, err := memory.WriteAt(c.bytes, int64(c.start)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Disable makes every detour of a process decline from now on. Its threads may be running.
+func (p *Patch) Disable(memory Memory, base uint64) error {
+	_, err := memory.WriteAt([]byte{1}, int64(base+p.label(detoursOff)))
+	return err
+}
+
+// code is instructions that are going to lie at start.
+type code struct {
+	start  uint64
+	bytes  []byte
+	tooFar bool
+}
+
+func (c *code) op(opcode ...byte) *code {
+	c.bytes = append(c.bytes, opcode...)
+	return c
+}
+
+func (c *code) word(value uint32) *code {
+	c.bytes = binary.LittleEndian.AppendUint32(c.bytes, value)
+	return c
+}
+
+// to ends an instruction with the distance from its end to target.
+func (c *code) to(target uint64) *code {
+	distance := int64(target - (c.start + uint64(len(c.bytes)) + 4))
+	c.tooFar = c.tooFar || distance != int64(int32(distance))
+	return c.word(uint32(distance))
+}

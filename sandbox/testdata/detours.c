@@ -1,0 +1,138 @@
+// detours TOPIC repeats calls until they have a detour, and then checks their answers.
+// It is built as a static PIE, which puts its code where a shared C library would lie.
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MUST(condition) do { if (!(condition)) { printf("line %d: %s: %m\n", __LINE__, #condition); exit(1); } } while (0)
+
+// Each of these makes one call in place, as an inlined wrapper does, and returns
+// -9999 if a register, the carry flag or the red zone was not kept.
+#define CALL_IN_PLACE(name, number) \
+    long name(long, const void *, void *, long); \
+    extern const unsigned char name##_site[]; \
+    __asm__(".text\n" #name ":\n" \
+            "mov %rcx, %r10; mov %rdi, %r8; add %rsi, %r8; add %rdx, %r8; add %r10, %r8\n" \
+            "mov %r8, %r9; mov %r8, -8(%rsp); mov %r8, -128(%rsp); stc\n" \
+            #name "_site: mov $" #number ", %eax; syscall\n" \
+            "jnc 1f; add %rsi, %rdi; add %rdx, %rdi; add %r10, %rdi\n" \
+            "cmp %rdi, %r8; jne 1f; cmp %rdi, %r9; jne 1f\n" \
+            "cmp %rdi, -8(%rsp); jne 1f; cmp %rdi, -128(%rsp); jne 1f; ret\n" \
+            "1: mov $-9999, %rax; ret");
+CALL_IN_PLACE(stat_at, 262)
+CALL_IN_PLACE(stat_of, 5)
+CALL_IN_PLACE(user_id, 102)
+
+static struct stat st;
+static int system_file, own_file;
+static long user;
+
+static void warm_up(void)
+{
+    user = getauxval(AT_UID);
+    system_file = open("/usr/bin/env", O_RDONLY);
+    own_file = open("own", O_CREAT | O_WRONLY, 0644);
+    for (int i = 0; i < 20; i++) {
+        MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && stat_of(system_file, &st, 0, 0) == 0);
+        MUST(user_id(1, "", 0, 2) == user && getuid() == user && fstat(system_file, &st) == 0);
+    }
+}
+
+static int amended(long result) { return result == 0 && st.st_uid == user && labs(st.st_ctime - time(NULL)) < 3600; }
+
+static void check_answers(void)
+{
+    MUST(amended(stat_at(AT_FDCWD, "own", &st, 0)) && amended(stat_of(own_file, &st, 0, 0)));
+    MUST(amended(stat_at(own_file, "", &st, AT_EMPTY_PATH)) && amended(fstat(own_file, &st)));
+    MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && st.st_uid != user && st.st_size > 0);
+    MUST(stat_at(AT_FDCWD, "/usr/none", &st, 0) == -ENOENT && stat_of(999, &st, 0, 0) == -EBADF);
+    MUST(stat_at(AT_FDCWD, NULL, &st, 0) == -EFAULT && stat_at(AT_FDCWD, "/usr", NULL, 0) == -EFAULT);
+    MUST(user_id(0, 0, 0, 0) == user);
+}
+
+static void answers(void)
+{
+    char roundabout[4200] = "/usr/..";
+    check_answers();
+    MUST(getcwd(roundabout + strlen(roundabout), 4096) && amended(stat_at(AT_FDCWD, strcat(roundabout, "/own"), &st, 0)));
+    MUST(symlink("/usr/bin/env", "link") == 0 && amended(stat_at(AT_FDCWD, "link", &st, AT_SYMLINK_NOFOLLOW)));
+    MUST(stat_at(AT_FDCWD, "link", &st, 0) == 0 && st.st_uid != user);
+    if (fork() == 0) {
+        check_answers();
+        _exit(0);
+    }
+    int status;
+    MUST(wait(&status) > 0 && status == 0);
+}
+
+// Prints which of the calls have a detour. Older kernels put the vDSO out of a jump's reach.
+static void made(void)
+{
+    int near = labs((long)getauxval(AT_SYSINFO_EHDR) - (long)user_id_site) < 1L << 30;
+    printf("near %d: %d %d %d ", near, *user_id_site == 0xe9, *stat_at_site == 0xe9, *stat_of_site == 0xe9);
+}
+
+static volatile sig_atomic_t handled;
+
+static void in_handler(int signal)
+{
+    struct stat own;
+    MUST(stat_at(AT_FDCWD, "own", &own, 0) == 0 && own.st_uid == user && signal == SIGALRM);
+    handled++;
+}
+
+static void storm(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = in_handler}, NULL);
+    for (int i = 0; i < 1000; i++) {
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 1 + i % 40}}, NULL);
+        while (handled == i)
+            MUST(stat_of(system_file, &st, 0, 0) == 0 && user_id(0, 0, 0, 0) == user);
+    }
+}
+
+// Only root can become another user.
+static void become(void)
+{
+    long now = setuid(77) == 0 ? 77 : user;
+    MUST(user_id(0, 0, 0, 0) == now && getuid() == now);
+}
+
+static void filter(void)
+{
+    struct sock_filter no_statx[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_statx, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    MUST(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, no_statx}) == 0);
+    check_answers();
+    MUST(execl("/proc/self/exe", "detours", "answers", NULL));
+}
+
+int main(int argc, char **argv)
+{
+    const struct { const char *name; void (*check)(void); } topics[] = {
+        {"answers", answers}, {"made", made}, {"storm", storm}, {"become", become}, {"filter", filter},
+    };
+    warm_up();
+    for (unsigned i = 0; argc == 2 && i < sizeof topics / sizeof *topics; i++)
+        if (!strcmp(argv[1], topics[i].name)) {
+            topics[i].check();
+            return puts("ok") < 0;
+        }
+    return 2;
+}
