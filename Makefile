@@ -32,10 +32,11 @@ test-old-kernel: bin/sandrepro
 	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt
 	scripts/test-old-kernel
 
+# A cache shared between checkouts replays findings with the other checkout's paths.
 lint:
 	@scripts/install-packages scripts/build-packages.txt
 	$(GO) vet ./...
-	"$$(scripts/find-linter)" run ./...
+	GOLANGCI_LINT_CACHE=$(CURDIR)/bin/lint-cache "$$(scripts/find-linter)" run ./...
 
 bench: bin/sandrepro
 	@scripts/install-packages scripts/bench-packages.txt
