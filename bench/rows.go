@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/report"
 )
 
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+func quote(word string) string { return report.ShellWords([]string{word}) }
 
 func rows(program string) []row {
 	tool := tool(quote(program))

@@ -1,9 +1,6 @@
 package sandbox
 
 import (
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -25,18 +22,4 @@ func (f folders) contain(path string) bool {
 		_, ok := below(dir, path)
 		return ok
 	})
-}
-
-// removeTree removes a folder, read-only ones in it included, as far as it can.
-func removeTree(dir string) {
-	if os.RemoveAll(dir) == nil {
-		return
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }

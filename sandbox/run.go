@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // Command is a program to run.
@@ -44,7 +46,7 @@ func Run(ctx context.Context, policy Policy, command Command) (*Trace, error) {
 		if req.Private, err = os.MkdirTemp(req.Policy.Scratch, "sandrepro-run"); err != nil {
 			return nil, fmt.Errorf("cannot make the run's private folder: set TMPDIR to a writable one (%w)", err)
 		}
-		defer removeTree(req.Private) // the supervisor does so too, unless it is killed
+		defer func() { _ = tree.Remove(req.Private) }() // the supervisor does so too, unless it is killed
 	}
 	rep, err := supervise(ctx, req, command)
 	if err != nil {

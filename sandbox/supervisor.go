@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
@@ -84,7 +85,7 @@ func serve(fd int) int {
 		rep.Failure = err.Error()
 	}
 	if s.Private != "" {
-		removeTree(s.Private)
+		_ = tree.Remove(s.Private) // the caller tries again
 	}
 	if gob.NewEncoder(link).Encode(&rep) != nil {
 		return 1
