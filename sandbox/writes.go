@@ -63,7 +63,18 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 		}
 		rules = append(rules, rule)
 	}
-	return rules
+	return append(rules, s.attributeRule())
+}
+
+// attributeRule watches chattr, which needs no more than a descriptor for reading.
+func (s *supervisor) attributeRule() intercept.Rule {
+	// From linux/fs.h: FS_IOC32_SETFLAGS, FS_IOC_SETVERSION, FS_IOC32_SETVERSION and FS_IOC_FSSETXATTR.
+	const setFlags32, setVersion, setVersion32, setExtended = 0x40046602, 0x40087602, 0x40047602, 0x401c5820
+	rule := intercept.Rule{Call: "ioctl", Handle: func(c *intercept.Call) { s.alter(c, byDescriptor()) }}
+	for _, request := range []uint64{unix.FS_IOC_SETFLAGS, setFlags32, setVersion, setVersion32, setExtended} {
+		rule.When = append(rule.When, []intercept.Cond{intercept.Is(1, request)})
+	}
+	return rule
 }
 
 // outside tells whether a resolved path is a file that the command may not change.
