@@ -9,6 +9,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 )
 
@@ -41,4 +42,12 @@ func interruptible() context.Context {
 		cancel(interruption{sig})
 	}()
 	return ctx
+}
+
+// passOnInterrupt ends the program by SIGINT, unless that is ignored. A shell takes any
+// other end to mean that Ctrl-C was dealt with, and goes on with its loop or script.
+func passOnInterrupt() {
+	signal.Reset(syscall.SIGINT)
+	runtime.LockOSThread() // so that the signal arrives before the call returns
+	_ = syscall.Tgkill(os.Getpid(), syscall.Gettid(), syscall.SIGINT)
 }

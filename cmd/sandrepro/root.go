@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -118,6 +119,9 @@ func execute(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 	}
 	if stop, ok := errors.AsType[interruption](context.Cause(ctx)); ok && errors.Is(err, context.Canceled) {
 		exit = &exitError{128 + int(stop.signal), stop}
+		if stop.signal == syscall.SIGINT {
+			defer passOnInterrupt()
+		}
 	}
 	if exit.err != nil {
 		complain(stderr, exit.err.Error())

@@ -45,6 +45,9 @@ and 126 or 127 if the command could not be started.`,
 				Stdin: command.InOrStdin(), Stdout: command.OutOrStdout(), Stderr: command.ErrOrStderr(),
 				Warn: func(text string) { complain(command.ErrOrStderr(), text) },
 			})
+			if errors.Is(err, inplace.ErrInterrupted) {
+				passOnInterrupt()
+			}
 			return &exitError{status, err}
 		},
 	}

@@ -47,6 +47,9 @@ type Options struct {
 	Warn func(string)
 }
 
+// ErrInterrupted comes with the status of a command that SIGINT ended.
+var ErrInterrupted = errors.New("the command was interrupted")
+
 // Run returns the status to exit with and, unless that is the command's own, the reason.
 func Run(ctx context.Context, options Options) (int, error) {
 	dir, err := syscall.Getwd()
@@ -111,6 +114,8 @@ func status(options Options, trace *sandbox.Trace, err error) (int, error) {
 		return exitTimedOut, fmt.Errorf("the command was stopped by the timeout of %s", options.Timeout)
 	case err != nil:
 		return report.ExitCouldNotTell, err
+	case trace.Signal == syscall.SIGINT:
+		return trace.ExitCode, ErrInterrupted
 	}
 	if trace.ExitCode != 0 {
 		const room = 5
