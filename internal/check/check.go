@@ -22,6 +22,8 @@ type job struct {
 	plan    *variations.Plan
 	// revealed lists the folders in the host's /tmp and the like that builds turned out to need.
 	revealed []string
+	// prepared is the run of the prepare command, if there was one.
+	prepared *Build
 
 	// mu guards report.Builds, to which builds add themselves.
 	mu     sync.Mutex
@@ -58,6 +60,9 @@ func (j *job) run(ctx context.Context) (err error) {
 		return err
 	}
 	if err := j.judge(ctx, j.judged); err != nil {
+		return err
+	}
+	if err := j.audit(ctx); err != nil {
 		return err
 	}
 	return j.repeat(ctx)

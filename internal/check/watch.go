@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -98,34 +97,6 @@ func RunBuild(ctx context.Context, options Options, name string,
 		return result.entry(name, nil), result.failure(name)
 	}
 	return result.entry(name, nil), nil
-}
-
-// prepare runs the user's command that fetches dependencies. It sees the host as it is.
-func (j *job) prepare(ctx context.Context) error {
-	if j.Prepare == "" {
-		return nil
-	}
-	command := []string{"/bin/sh", "-c", j.Prepare}
-	if err := j.sourcePaths("").checkCommand(command); err != nil {
-		return err
-	}
-	policy := j.confine(sandbox.Policy{Record: sandbox.RecordReads})
-	policy.Network = true
-	b := &Build{Name: "--prepare command"}
-	var err error
-	b.outcome, err = watch(ctx, j.Options, b.Name, io.Discard, func(ctx context.Context, output io.Writer) (trace *sandbox.Trace, err error) {
-		b.copy, trace, err = j.space.Prepare(ctx, policy, sandbox.Command{Args: command, Env: inherit(j.Env), Stdout: output, Stderr: output})
-		return trace, err
-	})
-	if err != nil {
-		return fmt.Errorf("--prepare: %w", err)
-	}
-	if b.failed() {
-		b.Tree, b.Dir = b.copy.Real.Tree, b.copy.Seen.Tree
-		failure, _ := j.failure(b)
-		return failure
-	}
-	return nil
 }
 
 // tailSize is enough for the last lines of a log, however long they are.

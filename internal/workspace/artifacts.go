@@ -7,10 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
 )
 
 // Artifact is a file, link or empty folder that at least one build wrote.
@@ -31,16 +27,18 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 	if err := CheckInputs(builds...); err != nil {
 		return nil, err
 	}
+	// systems holds each artifact, with the build system whose record it is, if any.
 	systems := map[string]string{}
 	built := false
 	for _, b := range builds {
-		records := bookkeeping.In(b.slot, b.after)
-		records.MerelyRan, records.Served = b.merelyRan(), b.served()
-		dir := b.inSlot(b.Real.Tree)
-		chosen, err := b.chosen(w.artifacts)
+		chosen, err := b.FollowLinks(w.shipped(b.written()))
 		if err != nil {
 			return nil, err
 		}
+		for _, other := range builds {
+			chosen = append(chosen, w.shipped(other.alteredUnlike(b))...)
+		}
+		records, dir := b.records(), b.inSlot(b.Real.Tree)
 		for _, name := range chosen {
 			if _, known := systems[name]; known {
 				continue
@@ -48,7 +46,7 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 			if systems[name] = ""; w.artifacts == nil {
 				systems[name] = records.System(path.Join(dir, name))
 			}
-			built = built || systems[name] == "" && !b.wrote[name].IsDir()
+			built = built || systems[name] == "" && !b.made[name].IsDir()
 		}
 	}
 	names := slices.Sorted(maps.Keys(systems))
@@ -67,12 +65,17 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 	return artifacts, nil
 }
 
+// shipped picks the names that the artifact globs match, or all if there are none.
+func (w *Workspace) shipped(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return w.artifacts != nil && !w.artifacts.match(name) })
+}
+
 func explainNothingBuilt(written []string) error {
 	const advice = "if it found everything up to date, check a clean tree, and if it writes somewhere else, point it into the tree"
 	if len(written) == 0 {
 		return errors.New("nothing was built: the command wrote no file in its copy of the source\n" + advice)
 	}
-	return fmt.Errorf("nothing was built: the command wrote only empty folders or its own records (%s)\n%s", some(written), advice)
+	return fmt.Errorf("nothing was built: the command wrote only empty folders or its own records (%s)\n%s", Some(written), advice)
 }
 
 func (b *Build) explainNoMatch(pattern glob) error {
@@ -84,76 +87,25 @@ func (b *Build) explainNoMatch(pattern glob) error {
 	}
 	if old != nil {
 		return fmt.Errorf("--artifact %q matches only what was in the source already, which the build never wrote: %s\n"+
-			"check a clean tree, or make the command build it afresh", pattern, some(old))
+			"check a clean tree, or make the command build it afresh", pattern, Some(old))
 	}
-	if len(b.wrote) == 0 {
+	if len(b.made) == 0 {
 		return fmt.Errorf("--artifact %q matches nothing, and %w", pattern, explainNothingBuilt(nil))
 	}
 	// A file of the right name in another folder is most likely the one meant.
-	written := b.Written()
+	written := b.written()
 	elsewhere := glob("**/" + path.Base(string(pattern)))
 	if near := slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !elsewhere.matches(name) }); len(near) > 0 {
 		written = near
 	}
-	return fmt.Errorf("--artifact %q matches nothing: give a path relative to the source\nthe build wrote %s", pattern, some(written))
+	return fmt.Errorf("--artifact %q matches nothing: give a path relative to the source\nthe build wrote %s", pattern, Some(written))
 }
 
-// some names the first few of a list of paths.
-func some(names []string) string {
+// Some names the first few of a list of paths.
+func Some(names []string) string {
 	const shown = 5
 	if len(names) <= shown {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
-
-// merelyRan returns a test of whether Python cached a module's bytecode unasked:
-// the module is the source's own, and nothing in the build calls for compiling.
-func (b *Build) merelyRan() func(module string) bool {
-	compiles := sync.OnceValue(func() bool {
-		asks := func(text string) bool {
-			return slices.ContainsFunc([]string{"compileall", "py_compile", "py-compile", "py3compile", "byte_compile"},
-				func(word string) bool { return strings.Contains(text, word) })
-		}
-		for _, process := range b.trace.Processes {
-			if asks(strings.Join(process.Args, " ")) {
-				return true
-			}
-		}
-		seen := map[string]bool{}
-		return slices.ContainsFunc(b.uses(), func(u use) bool {
-			script := path.Ext(u.name) == ".py" || path.Ext(u.name) == ".sh" || b.source.root.Find(u.name).IsExecutable()
-			first := !seen[u.name]
-			seen[u.name] = true
-			return script && first && !isDependency(u.name) && asks(tree.Head(b.source.top, u.name, maxScript))
-		})
-	})
-	top := b.inSlot(b.RealPath(b.layout.Tree))
-	return func(module string) bool {
-		name, inside := tree.Within(top, module)
-		return inside && b.source.root.Find(name) != nil && !b.Wrote(b.source.relative(name)) && !compiles()
-	}
-}
-
-// served returns a test of whether the build wrote a file elsewhere after its last
-// in a folder of the slot. Bytecode and empty stamp files say nothing of that.
-func (b *Build) served() func(dir string) bool {
-	answers := map[string]bool{}
-	return func(dir string) bool {
-		if _, known := answers[dir]; !known {
-			var inside, outside int64
-			for name, node := range b.wrote {
-				if !node.IsFile() || node.Size == 0 || path.Ext(name) == ".pyc" {
-					continue
-				}
-				if _, within := tree.Within(dir, path.Join(b.inSlot(b.Real.Tree), name)); within {
-					inside = max(inside, node.Stamp.CTime)
-				} else {
-					outside = max(outside, node.Stamp.CTime)
-				}
-			}
-			answers[dir] = outside > inside
-		}
-		return answers[dir]
-	}
 }

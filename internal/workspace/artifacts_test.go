@@ -19,7 +19,7 @@ func TestWhatABuildWrote(t *testing.T) {
 	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			wantWords(t, built(t, Options{Source: made(t, setup)}, script).Written(), want)
+			wantWords(t, built(t, Options{Source: made(t, setup)}, script).written(), want)
 		})
 	}
 }
@@ -53,6 +53,7 @@ func TestArtifacts(t *testing.T) {
 		"new makefile":   {elf + "a.o; touch a.c", "echo 'b: a.o; touch b' > Makefile; touch -d @1 a.c; make", Options{}, "", "as it found a.o"},
 		"old archive":    {"touch a.tar; printf 'b: a.tar; touch b\na.tar:; tar cf a.tar Makefile' > Makefile", "make", Options{}, "", "as it found a.tar"},
 		"old text":       {"touch v.h; printf 'b: v.h; cp v.h b\nv.h:; date > v.h\nclean:\n\trm -f b *.h' > Makefile", "make", Options{}, "", "as it found v.h"},
+		"by a pattern":   {"mkdir d; touch d/v.in d/v.h; printf 'b: v.h; cp v.h b\n%%.h: %%.in; date > $@\nclean:; rm -rf v.h' > d/Makefile", "make -C d", Options{}, "", "as it found d/v.h"},
 		"shipped text":   {"touch v.h; printf 'b: v.h; cp v.h b\nv.h:; date > v.h\nclean:\n\trm -f b' > Makefile", "make", Options{}, "b", ""},
 		"python ran":     {"touch m.py", "env -u PYTHONDONTWRITEBYTECODE /usr/bin/python3 -c 'import m'", Options{}, "", "only empty folders or its own records"},
 	} {

@@ -29,7 +29,7 @@ func (b *Build) look(node *tree.Node) tree.Look {
 
 // copySource makes the build's tree.
 func (b *Build) copySource(ctx context.Context) error {
-	s, top := b.source, b.RealPath(b.layout.Tree)
+	s, top := b.source, b.top()
 	if err := os.MkdirAll(filepath.Dir(top), 0o755); err != nil {
 		return err
 	}

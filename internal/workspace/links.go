@@ -12,17 +12,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox"
 )
-
-// chosen lists what the build wrote and the globs match, with what is behind it.
-func (b *Build) chosen(patterns globs) ([]string, error) {
-	return b.FollowLinks(slices.DeleteFunc(b.Written(), func(name string) bool { return patterns != nil && !patterns.match(name) }))
-}
 
 // FollowLinks adds to the names all that the build wrote behind the links among
 // them: whoever names libx.so means libx.so.1 too. It fails where that is gone.
 func (b *Build) FollowLinks(names []string) ([]string, error) {
-	written := b.Written()
+	written := b.written()
 	var pending []string
 	taken := map[string]bool{}
 	take := func(name string) {
@@ -50,7 +46,7 @@ func (b *Build) FollowLinks(names []string) ([]string, error) {
 			continue
 		}
 		target, _ = filepath.Rel(b.Real.Tree, target)
-		if b.Wrote(target) {
+		if b.wrote(target) {
 			take(target)
 		}
 		below, _ := slices.BinarySearch(written, target+"/")
@@ -63,7 +59,7 @@ func (b *Build) FollowLinks(names []string) ([]string, error) {
 
 // linkTarget says where a link leads, as the build saw it. It is empty for anything else.
 func (b *Build) linkTarget(name string) string {
-	if node, wrote := b.wrote[name]; wrote && node.Type() != unix.S_IFLNK {
+	if node, wrote := b.made[name]; wrote && node.Type() != unix.S_IFLNK {
 		return ""
 	}
 	target, err := os.Readlink(filepath.Join(b.Real.Tree, name))
@@ -81,19 +77,36 @@ func (b *Build) linkTarget(name string) string {
 	return path.Join(b.Seen.Tree, folder, target)
 }
 
-// checkLink refuses a link to what the build wrote in its private /tmp. That is
-// gone, and the link alone would be equal whatever it held.
+// checkLink refuses a link to what the build wrote outside its own folders. That is
+// gone with its private /tmp, or shared with the other build, and the link alone would
+// be equal whatever it held.
 func (b *Build) checkLink(name, target string) error {
-	if !isTemporary(target) || b.RealPath(target) != target {
+	if b.RealPath(target) != target || !b.wroteBehind(target) {
 		return nil
 	}
+	return fmt.Errorf("%s is a link to %s, where the build wrote what cannot be compared\n"+
+		"Make the build write that in its tree, or name what is shipped with --artifact", name, target)
+}
+
+// HomeTarget says where an artifact leads, relative to the build's home, if it is a
+// link to what the build wrote there.
+func (b *Build) HomeTarget(name string) string {
+	target := b.linkTarget(name)
+	if inside, ok := tree.Within(b.Seen.Home, target); ok && b.wroteBehind(target) {
+		return inside
+	}
+	return ""
+}
+
+// wroteBehind tells whether the build wrote at or below a path, or moved a folder around it into place.
+func (b *Build) wroteBehind(target string) bool {
 	for _, process := range b.trace.Processes {
 		for _, access := range process.Accesses {
-			if _, behind := tree.Within(target, b.trace.Files[access.File]); behind && isWrite(access) {
-				return fmt.Errorf("%s is a link to %s, where the build wrote what cannot be compared\n"+
-					"Make the build write that in its tree, or name what is shipped with --artifact", name, target)
+			file := b.trace.Files[access.File]
+			if isWrite(access) && isBelowAny(file+"/", target) || access.Kind == sandbox.Renamed && isBelowAny(target, file) {
+				return true
 			}
 		}
 	}
-	return nil
+	return false
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -9,23 +10,38 @@ import (
 	"sync"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// output is what a build left.
+// output is what a build left. The keys of its maps are relative to the user's source.
 type output struct {
 	// after lists the build's slot, less its home, TMPDIR and git folders.
 	after *tree.Node
-	// wrote holds what is new or rewritten, by its path relative to the user's source.
-	// A folder is there only if it is empty.
-	wrote map[string]*tree.Node
+	// made holds what is new or rewritten. A folder is there only if it is empty.
+	made map[string]*tree.Node
+	// altered holds what the build changed without writing it.
+	altered map[string]alteration
+
+	// These are worked out from the trace when they are first asked for.
+	tracedWrites func() map[string]bool
+	uses         func() []use
+	generated    func() map[string]bool
 }
 
-// Wrote tells whether the build made or rewrote a path, relative to the source.
-func (b *Build) Wrote(name string) bool { return b.wrote[name] != nil }
+type alteration uint8
 
-// Written lists, in order, all for which [Build.Wrote] holds.
-func (b *Build) Written() []string { return slices.Sorted(maps.Keys(b.wrote)) }
+const (
+	removed alteration = 1 + iota
+	// emptied is a folder that has lost all that it held.
+	emptied
+	// flipped is a file whose exec bit was set or cleared.
+	flipped
+)
+
+// wrote tells whether the build made or rewrote a path, relative to the source.
+func (b *Build) wrote(name string) bool { return b.made[name] != nil }
+
+// written lists, in order, all that the build wrote.
+func (b *Build) written() []string { return slices.Sorted(maps.Keys(b.made)) }
 
 // inSlot returns a real path of the build relative to its slot.
 func (b *Build) inSlot(realPath string) string {
@@ -35,13 +51,12 @@ func (b *Build) inSlot(realPath string) string {
 
 // findOutput compares the build's folders with the record of the copy.
 func (b *Build) findOutput(ctx context.Context) error {
-	top := b.inSlot(b.RealPath(b.layout.Tree))
+	top := b.inSlot(b.top())
 	skipped := map[string]bool{b.inSlot(b.Real.Home): true, b.inSlot(b.Real.Tmp): true}
 	for name := range b.source.repositories {
 		skipped[path.Join(top, name, ".git")] = true
 	}
-	var err error
-	b.after, err = tree.Scanner{Unlock: true, Visit: func(dir string, node *tree.Node) {
+	after, err := tree.Scanner{Unlock: true, Visit: func(dir string, node *tree.Node) {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
 			return !child.IsFile() && skipped[tree.Join(dir, child.Name)]
 		})
@@ -49,46 +64,56 @@ func (b *Build) findOutput(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-
-	b.wrote = map[string]*tree.Node{}
-	b.findChanges(".", b.source.root, b.after.Find(top), sync.OnceValue(b.tracedWrites))
-	b.findBeside(".", b.after)
+	b.output = output{
+		after: after, made: map[string]*tree.Node{}, altered: map[string]alteration{},
+		tracedWrites: sync.OnceValue(func() map[string]bool { return b.accessed(isWrite) }),
+		uses:         sync.OnceValue(b.findUses),
+		generated:    sync.OnceValue(b.findGenerated),
+	}
+	b.findChanges(".", b.source.root, after.Find(top))
+	b.findBeside(".", after)
 	return nil
 }
 
-// findChanges notes what the build did in a folder of the tree. before is the folder
-// in the source, and either side may be nil.
-func (b *Build) findChanges(dir string, before, now *tree.Node, traced func() map[string]bool) {
-	for old, node := range tree.Pairs(before, now) {
-		if node == nil {
+// findChanges notes what the build did in a folder of the tree, given that folder in
+// the source and after the build. Either may be nil.
+func (b *Build) findChanges(dir string, source, after *tree.Node) {
+	for before, now := range tree.Pairs(source, after) {
+		if stamp, _ := b.copied.Stamp(before); now != nil && !now.IsDir() && now.Stamp == stamp {
 			continue
 		}
-		if stamp, _ := b.copied.Stamp(old); !node.IsDir() && node.Stamp == stamp {
-			continue
+		name := tree.Join(dir, cmp.Or(now, before).Name)
+		switch {
+		case now == nil:
+			b.altered[b.source.relative(name)] = removed
+		case len(now.Children) > 0:
+		case b.rewrote(name, before, now):
+			b.made[b.source.relative(name)] = now
+		case len(before.Children) > 0:
+			b.altered[b.source.relative(name)] = emptied
+		case now.IsExecutable() != before.IsExecutable():
+			b.altered[b.source.relative(name)] = flipped
 		}
-		name := tree.Join(dir, node.Name)
-		if len(node.Children) == 0 && b.rewrote(name, old, node, traced) {
-			b.wrote[b.source.relative(name)] = node
-		}
-		b.findChanges(name, old, node, traced)
+		b.findChanges(name, before, now)
 	}
 }
 
-// findBeside notes the files that the build wrote in a folder of its slot, outside the tree.
-func (b *Build) findBeside(dir string, node *tree.Node) {
+// findBeside notes the files that the build wrote at or below a path of its slot, outside the tree.
+func (b *Build) findBeside(name string, node *tree.Node) {
 	switch {
 	case !node.IsDir():
-		relative, _ := filepath.Rel(b.inSlot(b.Real.Tree), dir)
-		b.wrote[relative] = node
-	case dir != b.inSlot(b.RealPath(b.layout.Tree)):
+		relative, _ := filepath.Rel(b.inSlot(b.Real.Tree), name)
+		b.made[relative] = node
+	case name != b.inSlot(b.top()):
 		for _, child := range node.Children {
-			b.findBeside(tree.Join(dir, child.Name), child)
+			b.findBeside(tree.Join(name, child.Name), child)
 		}
 	}
 }
 
-// rewrote tells whether what is now at a path of the tree is the build's work.
-func (b *Build) rewrote(name string, before, now *tree.Node, traced func() map[string]bool) bool {
+// rewrote tells whether what is now at a path of the tree, with a stamp other than
+// its copy had, is the build's work.
+func (b *Build) rewrote(name string, before, now *tree.Node) bool {
 	stamp, copied := b.copied.Stamp(before)
 	switch {
 	case !copied || before.Type() != now.Type():
@@ -100,77 +125,18 @@ func (b *Build) rewrote(name string, before, now *tree.Node, traced func() map[s
 	}
 	// Only the ctime has moved. A chmod or a new hard link does that, but so does a
 	// build that writes a file and then gives it the mtime that it had.
-	return traced()[name] || !tree.Equal(b.source.top, b.RealPath(b.layout.Tree), name)
+	return b.tracedWrites()[path.Join(b.layout.Tree, name)] || !tree.Equal(b.source.top, b.top(), name)
 }
 
-// tracedWrites is the set of the tree's paths that the trace shows written.
-func (b *Build) tracedWrites() map[string]bool {
-	written := map[string]bool{}
-	for _, process := range b.trace.Processes {
-		for _, access := range process.Accesses {
-			if name, ok := b.inTree(access.File); ok && isWrite(access) {
-				written[name] = true
-			}
+// alteredUnlike lists what b removed or changed without writing it, where other did
+// not do the same. A folder that still holds something in other is left to its files.
+func (b *Build) alteredUnlike(other *Build) []string {
+	var names []string
+	for name, how := range b.altered {
+		node := other.after.Find(path.Join(other.inSlot(other.Real.Tree), name))
+		if other.altered[name] != how && node != nil && len(node.Children) == 0 {
+			names = append(names, name)
 		}
 	}
-	return written
-}
-
-func isWrite(access sandbox.Access) bool {
-	return access.Kind != sandbox.Read && access.Kind != sandbox.Listed
-}
-
-// inTree returns a file of the trace relative to the tree's top, if it lies there.
-func (b *Build) inTree(file int32) (string, bool) {
-	return tree.Within(b.layout.Tree, b.trace.Files[file])
-}
-
-// use is a process's reading of a file as it was copied.
-type use struct {
-	name    string
-	process *sandbox.Process
-}
-
-// uses lists the reads, moves and links of files of the source that nothing had yet written.
-func (b *Build) uses() []use {
-	type event struct {
-		use
-		at    int32
-		wrote bool
-	}
-	var events []event
-	for i := range b.trace.Processes {
-		process := &b.trace.Processes[i]
-		for _, access := range process.Accesses {
-			if access.Kind == sandbox.Renamed || access.Kind == sandbox.Linked {
-				if name, ok := b.inTree(max(access.From, 0)); ok && access.From >= 0 {
-					events = append(events, event{use{name, process}, access.At, false})
-				}
-			}
-			if name, ok := b.inTree(access.File); ok && access.Kind != sandbox.Listed {
-				events = append(events, event{use{name, process}, access.At, access.Kind != sandbox.Read})
-			}
-		}
-	}
-	slices.SortStableFunc(events, func(a, b event) int { return int(a.at - b.at) })
-	var uses []use
-	written := map[string]bool{}
-	for _, event := range events {
-		if event.wrote {
-			written[event.name] = true
-		} else if !written[event.name] && b.source.root.Find(event.name).IsFile() && !b.replacedUnseen(event.name, written) {
-			uses = append(uses, event.use)
-		}
-	}
-	return uses
-}
-
-// replacedUnseen tells whether a file came with a folder that was moved into place.
-func (b *Build) replacedUnseen(name string, written map[string]bool) bool {
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if written[dir] {
-			return b.Wrote(b.source.relative(name))
-		}
-	}
-	return false
+	return names
 }

@@ -40,6 +40,7 @@ func (w *Workspace) prepare(ctx context.Context, policy sandbox.Policy, command 
 	compiled := ranCompiler(trace)
 	w.source, w.home = b.asSource(compiled), b.home.Inherit(b.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
+	w.copyModules()
 	return b, trace, nil
 }
 
@@ -60,7 +61,7 @@ func (b *Build) asSource(compiled bool) *source {
 			name := tree.Join(dir, child.Name)
 			before, relative := old.root.Find(name), old.relative(name)
 			switch {
-			case before != nil && !b.Wrote(relative):
+			case before != nil && !b.wrote(relative):
 				child.Marks = before.Marks
 			case child.Name == ".git" && checkout.At(filepath.Join(s.top, dir), nil) != nil:
 				workTrees = append(workTrees, dir)
@@ -70,12 +71,12 @@ func (b *Build) asSource(compiled bool) *source {
 			case b.workspace.include.match(relative):
 				child.Marks = fresh | input | swept
 			case !child.IsFile() || isDependency(name) || !isCompiled(s.top, name):
-				child.Marks = fresh
+				child.Marks = fresh | prepared
 			case compiled:
 				s.left = append(s.left, name)
 				return true
 			default:
-				child.Marks = fresh | input
+				child.Marks = fresh | input | prepared
 			}
 			return false
 		})

@@ -26,7 +26,7 @@ func TestPrepare(t *testing.T) {
 			}
 			b := newBuild(t, w, usualLayout(w))
 			wantWords(t, strings.Fields(run(t, b, test.script)), test.want)
-			wantWords(t, b.Written(), "")
+			wantWords(t, b.written(), "")
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -11,96 +10,80 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// recipes lists the files of the tree that make or its like read.
-func (b *Build) recipes() []string {
-	read := map[string]bool{}
+// makeRun is a run of make or its like. Its paths are relative to the tree's top.
+type makeRun struct {
+	dir  string
+	args []string
+	// read lists the files of the tree that it read: its recipes.
+	read []string
+}
+
+// makeRuns lists the build's runs of make and its like, but for those that read the same as another.
+func (b *Build) makeRuns() []makeRun {
+	var runs []makeRun
+	seen := map[string]bool{}
 	for _, process := range b.trace.Processes {
 		if !slices.Contains([]string{"make", "gmake", "bmake", "ninja", "samu", "scons"}, path.Base(process.Program)) {
 			continue
 		}
+		run := makeRun{dir: b.named(".", workingDir(process)), args: process.Args}
 		for _, access := range process.Accesses {
 			if name, ok := b.inTree(access.File); ok && access.Kind == sandbox.Read {
-				read[name] = true
+				run.read = append(run.read, name)
 			}
 		}
+		if key := run.dir + "\x00" + strings.Join(run.read, "\x00"); run.read != nil && !seen[key] {
+			runs, seen[key] = append(runs, run), true
+		}
 	}
-	return slices.Collect(maps.Keys(read))
+	return runs
+}
+
+// workingDir follows the -C options of make or ninja.
+func workingDir(process sandbox.Process) string {
+	dir := process.Dir
+	option := regexp.MustCompile("\x00(?:-[a-z]*C|--directory=?)\x00?([^\x00]+)")
+	for _, match := range option.FindAllStringSubmatch(strings.Join(process.Args, "\x00"), -1) {
+		if path.IsAbs(match[1]) {
+			dir = "/"
+		}
+		dir = path.Join(dir, match[1])
+	}
+	return dir
+}
+
+// textOf joins recipes as the build left them.
+func (b *Build) textOf(recipes []string) string {
+	var text strings.Builder
+	for _, recipe := range recipes {
+		text.WriteString(tree.Head(b.top(), recipe, maxScript) + "\n")
+	}
+	return text.String()
 }
 
 // buildable picks the files that the source has the means to make. An archive must
 // be the target of a rule. For a compiled file it is enough to be named in a recipe
 // or to have a source file of its name.
-func (b *Build) buildable(names, recipes []string) []string {
-	words, targets := b.wordsOf(recipes...)
+func (b *Build) buildable(names []string, runs []makeRun) []string {
+	words, targets := map[string]bool{}, map[string]bool{}
+	word := regexp.MustCompile(`([\w.+-]+)( *:)?`)
+	for _, run := range runs {
+		for _, match := range word.FindAllStringSubmatch(b.textOf(run.read), -1) {
+			words[match[1]] = true
+			targets[match[1]] = targets[match[1]] || match[2] != ""
+		}
+	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		base := path.Base(name)
 		if isArchiveName(name) {
 			return !targets[base]
 		}
 		stem, _, _ := strings.Cut(base, ".")
-		return !words[base] && !words[stem] && !slices.ContainsFunc(
-			[]string{".c", ".cc", ".cpp", ".cxx", ".s", ".S", ".f", ".f90", ".rs", ".go", ".java"},
-			func(extension string) bool { return b.source.names()[stem+extension] })
+		return !words[base] && !words[stem] && !b.source.hasSourceFile(stem)
 	})
 }
 
-// wordsOf returns the words of some recipes, and those that are the target of a rule.
-func (b *Build) wordsOf(recipes ...string) (words, targets map[string]bool) {
-	words, targets = map[string]bool{}, map[string]bool{}
-	word := regexp.MustCompile(`([\w.+-]+)( *:)?`)
-	for _, recipe := range recipes {
-		for _, match := range word.FindAllStringSubmatch(tree.Head(b.RealPath(b.layout.Tree), recipe, maxScript), -1) {
-			words[match[1]] = true
-			targets[match[1]] = targets[match[1]] || match[2] != ""
-		}
-	}
-	return words, targets
-}
-
-// keptGenerated lists the files of any kind that the build left alone, though a makefile
-// has a rule for them and cleans them away. A rule alone says too little, since
-// releases ship generated files.
-func (b *Build) keptGenerated(uses []use) []string {
-	cleanRule := regexp.MustCompile(`(?m)^clean *:(.*(?:\n\t.*)*)`)
-	artifacts := b.workspace.artifacts
-	var kept []string
-	for _, recipe := range b.recipes() {
-		rule := cleanRule.FindStringSubmatch(tree.Head(b.RealPath(b.layout.Tree), recipe, maxScript))
-		if rule == nil {
-			continue
-		}
-		_, targets := b.wordsOf(recipe)
-		for _, name := range b.source.removedBy(rule[1], path.Dir(recipe)) {
-			relative := b.source.relative(name)
-			if !targets[path.Base(name)] || !b.source.mayBeLeftover(name) || b.Wrote(relative) || !exists(b.RealPath(path.Join(b.layout.Tree, name))) {
-				continue
-			}
-			if artifacts == nil || artifacts.match(relative) || slices.ContainsFunc(uses, func(u use) bool { return u.name == name }) {
-				kept = append(kept, name)
-			}
-		}
-	}
-	slices.Sort(kept)
-	return slices.Compact(kept)
-}
-
-// removedBy lists the files of the source that a script's rm commands name, run in dir.
-func (s *source) removedBy(script, dir string) []string {
-	var removed globs
-	for _, match := range regexp.MustCompile(`(?:\brm|\$\(RM\)) ((?:\\\n|[^;&|\n])*)`).FindAllStringSubmatch(script, -1) {
-		for word := range strings.FieldsSeq(match[1]) {
-			removed = append(removed, glob(path.Clean(word)))
-		}
-	}
-	folder := s.root.Find(dir)
-	if removed == nil || folder == nil {
-		return nil
-	}
-	var names []string
-	for name, node := range folder.All() {
-		if node.IsFile() && removed.match(name) {
-			names = append(names, path.Join(dir, name))
-		}
-	}
-	return names
+func (s *source) hasSourceFile(stem string) bool {
+	return slices.ContainsFunc([]string{".c", ".cc", ".cpp", ".cxx", ".s", ".S", ".f", ".f90", ".rs", ".go", ".java"},
+		func(extension string) bool { return s.names()[stem+extension] })
 }

@@ -30,6 +30,8 @@ const (
 	swept
 	// unwanted is a folder that is listed only for the included files that it may hold.
 	unwanted
+	// prepared is what the prepare command made, and the user does not include.
+	prepared
 )
 
 // source is what each build gets a copy of. Its paths are relative to top.
@@ -55,6 +57,14 @@ func (s *source) relative(name string) string {
 	}
 	name, _ = filepath.Rel("/top/"+s.prefix, path.Join("/top", name))
 	return name
+}
+
+func (s *source) relatives(names []string) []string {
+	relatives := make([]string, len(names))
+	for i, name := range names {
+		relatives[i] = s.relative(name)
+	}
+	return relatives
 }
 
 func (s *source) objectDirs() []string {

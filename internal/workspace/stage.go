@@ -25,6 +25,9 @@ func (b *Build) folders() []string {
 	return []string{filepath.Dir(b.layout.Tree), b.Seen.Home, b.Seen.Tmp}
 }
 
+// top is where the copy of the source's top lies now.
+func (b *Build) top() string { return b.RealPath(b.layout.Tree) }
+
 // RealPath says where a path of the build's trace is now.
 func (b *Build) RealPath(seen string) string {
 	if inside, ok := tree.Within(b.stage, seen); ok {

@@ -19,7 +19,7 @@ func TestBuildsShareAPathAndNoFiles(t *testing.T) {
 			group.Go(func() {
 				got := run(t, b, "mkdir mine ~/mine; sleep 0.02; pwd -P; echo $HOME")
 				wantWords(t, strings.Fields(got), b.Seen.Tree+" "+b.Seen.Home)
-				wantWords(t, b.Written(), "mine")
+				wantWords(t, b.written(), "mine")
 			})
 		}
 		group.Wait()
@@ -38,7 +38,7 @@ func TestRecordedPathWithoutMounts(t *testing.T) {
 		layout.Tree = host + parent + "/tree"
 		b := newBuild(t, w, layout)
 		wantWords(t, []string{run(t, b, "touch ../x.deb; pwd -P")}, layout.Tree)
-		wantWords(t, b.Written(), "../x.deb")
+		wantWords(t, b.written(), "../x.deb")
 	}
 	layout.Tree = host + "/taken/tree"
 	if _, err := newBuild(t, w, layout).Run(t.Context(), sandbox.Policy{}, sandbox.Command{Args: []string{"true"}}); !errors.Is(err, ErrPath) {

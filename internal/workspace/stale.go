@@ -35,16 +35,13 @@ func CheckInputs(builds ...*Build) error {
 		stale, how = first.keptStale(), "the build left as it found"
 	}
 	if len(stale) == 0 {
-		stale = first.keptGenerated(uses)
+		stale = first.keptLeftovers()
 	}
 	if len(stale) == 0 {
 		return nil
 	}
-	for i, name := range stale {
-		stale[i] = first.source.relative(name)
-	}
 	return fmt.Errorf("the source has been built before: %s %s, so a leak there would go unseen\n"+
-		"check a clean tree (after `make clean`, say), or name a file that is a real input with --include", how, some(stale))
+		"check a clean tree (after `make clean`, say), or name a file that is a real input with --include", how, Some(first.source.relatives(stale)))
 }
 
 // usedStale lists the leftovers that the build linked or packed. One that it only
@@ -67,41 +64,62 @@ func (b *Build) usedStale(uses []use) (stale []string, how string) {
 // keptStale lists what make or ninja could have built, and found up to date. That
 // takes no more than a stat, so the trace does not show it.
 func (b *Build) keptStale() []string {
-	recipes, artifacts := b.recipes(), b.workspace.artifacts
-	if len(recipes) == 0 && artifacts == nil {
+	runs, artifacts := b.makeRuns(), b.workspace.artifacts
+	if runs == nil && artifacts == nil {
 		return nil
 	}
-	top := b.after.Find(b.inSlot(b.RealPath(b.layout.Tree)))
 	var kept []string
 	for name, node := range b.source.root.All() {
-		relative := b.source.relative(name)
-		if !node.IsFile() || !mayBeBuilt(node) || !b.source.mayBeLeftover(name) || b.Wrote(relative) || top.Find(name) == nil {
+		if !node.IsFile() || !mayBeBuilt(node) || !b.keptOld(name) {
 			continue
 		}
-		if artifacts == nil || artifacts.match(relative) {
-			if isCompiled(b.source.top, name) || isArchiveName(name) {
-				kept = append(kept, name)
-			}
+		if (artifacts == nil || artifacts.match(b.source.relative(name))) && (isArchiveName(name) || isCompiled(b.source.top, name)) {
+			kept = append(kept, name)
 		}
 	}
-	if len(kept) == 0 || artifacts != nil {
+	if kept == nil || artifacts != nil {
 		return kept
 	}
-	return b.buildable(kept, recipes)
+	return b.buildable(kept, runs)
 }
 
-// mayBeLeftover is false for a file that is an input, by its mark or by its nature.
+// kept tells whether the build neither rewrote nor removed a path of the source.
+func (b *Build) kept(name string) bool {
+	relative := b.source.relative(name)
+	return !b.wrote(relative) && b.altered[relative] != removed
+}
+
+// keptOld tells whether the build kept a file that may be a leftover.
+func (b *Build) keptOld(name string) bool { return b.source.mayBeLeftover(name) && b.kept(name) }
+
+// mayBeLeftover is true for a file that is no input, by its mark or by its nature.
 func (s *source) mayBeLeftover(name string) bool {
-	return s.root.Find(name).Marks&input == 0 && !isDependency(name)
+	node := s.root.Find(name)
+	return node.IsFile() && node.Marks&input == 0 && !isDependency(name)
 }
 
-// isDependency tells whether a path lies in a folder of other people's code, or of test data.
-func isDependency(name string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+// mayHaveLeftovers is false if every file is marked as an input, as in a clean clone.
+func (s *source) mayHaveLeftovers() bool {
+	for node := range s.root.Nodes() {
+		if node.IsFile() && node.Marks&input == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func isDependency(name string) bool { return dependencyFolder(name) != "" }
+
+// dependencyFolder returns the outermost folder of other people's code, or of test
+// data, that a path lies in, if there is one.
+func dependencyFolder(name string) string {
+	folders := strings.Split(path.Dir(name), "/")
+	i := slices.IndexFunc(folders, func(folder string) bool {
 		return slices.Contains([]string{
 			"node_modules", "vendor", "site-packages", ".venv", "venv", ".yarn", ".cargo", ".m2", ".git", "testdata",
 		}, folder)
 	})
+	return path.Join(folders[:i+1]...)
 }
 
 // mayBeBuilt spares most files the cost of being opened.

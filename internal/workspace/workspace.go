@@ -86,6 +86,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 		return nil, err
 	}
 	w.home = home.Survey(options.Env, options.Network, w.uses)
+	w.copyModules()
 	if w.space, err = NewScratch(cmp.Or(options.Avoid, w.source.top)); err != nil {
 		return nil, err
 	}

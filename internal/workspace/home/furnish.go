@@ -23,6 +23,11 @@ func (h *Home) Furnish(ctx context.Context, dir string) error {
 			return err
 		}
 	}
+	for _, path := range h.copies {
+		if err := replaceLink(ctx, dir, path); err != nil {
+			return err
+		}
+	}
 	if h.uses("go.mod") {
 		// In a home that it has not seen, go would start a process to sort out its telemetry.
 		return tree.WriteFile(filepath.Join(dir, ".config/go/telemetry/mode"), []byte("off"))
@@ -38,38 +43,36 @@ func (h *Home) furnish(ctx context.Context, s store, to string) error {
 	if !exists(from) || s.login && !h.online {
 		return nil
 	}
-	used := s.users == nil || slices.ContainsFunc(s.users, h.uses)
-	if s.units != "" && h.online && !used {
+	needed := h.needs(s)
+	if s.units != "" && h.online && !needed {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
 		return err
 	}
-	if s.added || s.units != "" && used && (h.online || s.restless) {
-		if !h.online && s.idle != "" {
-			s.units = "{" + s.units + "," + s.idle + "}"
-		}
-		return s.shadow(ctx, from, to)
+	writable := s.added || s.units != "" && needed && (h.online || s.restless)
+	if !writable {
+		return os.Symlink(from, to)
 	}
-	return os.Symlink(from, to)
-}
-
-// shadow makes a writable likeness of a store: its units are links, and the rest is copied.
-func (s store) shadow(ctx context.Context, from, to string) error {
 	from, err := filepath.EvalSymlinks(from)
 	if err != nil {
 		return err
 	}
-	root, err := tree.Scanner{Forgive: true, Visit: func(path string, dir *tree.Node) {
-		dir.Children = slices.DeleteFunc(dir.Children, func(child *tree.Node) bool { return path == "." && child.Name == s.unpacked })
-		// `mvn install` writes over the files of a version that it installed before.
-		installed := isInstalled(from, path, dir)
-		for _, child := range dir.Children {
-			if path := tree.Join(path, child.Name); !installed && s.isUnit(path, child) {
-				child.LinkTo(filepath.Join(from, path))
-			}
-		}
-	}}.Scan(ctx, from)
+	if s.inPlace && isSmall(from) {
+		return copyStore(ctx, from, to, nil)
+	}
+	if !h.online && s.idle != "" {
+		s.units = "{" + s.units + "," + s.idle + "}"
+	}
+	return copyStore(ctx, from, to, func(path string, dir *tree.Node) { s.linkUnits(from, path, dir) })
+}
+
+// needs tells whether the source uses a store.
+func (h *Home) needs(s store) bool { return s.users == nil || slices.ContainsFunc(s.users, h.uses) }
+
+// copyStore copies what the caller may read of a store. visit is as in [tree.Scanner].
+func copyStore(ctx context.Context, from, to string, visit func(path string, dir *tree.Node)) error {
+	root, err := tree.Scanner{Forgive: true, Visit: visit}.Scan(ctx, from)
 	if err == nil {
 		_, err = tree.Copier{Forgive: true}.Copy(ctx, root, from, to)
 	}
@@ -77,6 +80,20 @@ func (s store) shadow(ctx context.Context, from, to string) error {
 		return nil
 	}
 	return err
+}
+
+// linkUnits turns the units in a folder of the store at root into links.
+func (s store) linkUnits(root, path string, dir *tree.Node) {
+	dir.Children = slices.DeleteFunc(dir.Children, func(child *tree.Node) bool { return path == "." && child.Name == s.unpacked })
+	// `mvn install` writes over the files of a version that it installed before.
+	if isInstalled(root, path, dir) {
+		return
+	}
+	for _, child := range dir.Children {
+		if path := tree.Join(path, child.Name); s.isUnit(path, child) {
+			child.LinkTo(filepath.Join(root, path))
+		}
+	}
 }
 
 func (s store) isUnit(path string, node *tree.Node) bool {

@@ -24,6 +24,10 @@ type Home struct {
 	switches []string
 	online   bool
 	uses     func(file string) bool
+	// copies lists the downloads that are copied though their store is linked.
+	copies []string
+	// parent is the Home that a prepared one was furnished from.
+	parent *Home
 }
 
 // Survey finds the caller's home, and the parts of it that env or a configuration
@@ -89,7 +93,7 @@ func (h *Home) Roots() []string { return slices.Sorted(maps.Values(h.roots)) }
 // command then added to. All but compiled results is passed on. compiled tells
 // whether the command ran a compiler.
 func (h *Home) Inherit(dir string, online, compiled bool) *Home {
-	next := &Home{roots: map[string]string{".": dir}, stores: stores(), online: online, uses: h.uses, switches: h.switches}
+	next := &Home{roots: map[string]string{".": dir}, stores: stores(), online: online, uses: h.uses, switches: h.switches, parent: h}
 	known := notInherited(compiled)
 	for _, store := range next.stores {
 		known = append(known, store.path)
@@ -98,6 +102,17 @@ func (h *Home) Inherit(dir string, online, compiled bool) *Home {
 		next.stores = append(next.stores, store{path: path, added: true})
 	}
 	return next
+}
+
+// Addition returns the entry that a prepared home has beside the known stores and that
+// holds the file at a path, and where that file really is. They are empty if there is none.
+func (h *Home) Addition(path string) (entry, original string) {
+	for _, s := range h.stores {
+		if _, inside := tree.Within(s.path, path); inside && s.added && exists(h.locate(path)) {
+			return s.path, h.locate(path)
+		}
+	}
+	return "", ""
 }
 
 // additions lists what a folder of the home holds beside the known paths.

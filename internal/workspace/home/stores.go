@@ -20,18 +20,22 @@ type store struct {
 	// restless marks a store whose tool writes to it even when it downloads nothing,
 	// if only to unpack a package, or before it finds that it lacks the network.
 	restless bool
+	// inPlace marks a store whose files are handed to compilers by their paths.
+	inPlace bool
 	// added marks what a prepared home has beside the known stores. Its large files are its units.
 	added bool
 	// login marks credentials, which only a command with the network gets.
 	login bool
 }
 
+const goModules = "go/pkg/mod"
+
 func stores() []store {
 	goModule, cargo := []string{"go.mod"}, []string{"Cargo.toml"}
 	node, maven := []string{"package.json"}, []string{"pom.xml"}
 	gradle := []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}
 	all := []store{
-		{path: "go/pkg/mod", units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", idle: "cache/{vcs,download/sumdb,download/**/*.info}", users: goModule, restless: true},
+		{path: goModules, units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", idle: "cache/{vcs,download/sumdb,download/**/*.info}", users: goModule, restless: true},
 		{path: "go/pkg/sumdb", units: "-", users: goModule, restless: true},
 		{path: "go/src"},
 		{path: "go/bin", units: "*", restless: true},
@@ -40,15 +44,15 @@ func stores() []store {
 		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", idle: "db/*", users: cargo, restless: true},
 		{path: ".rustup", units: "toolchains/*"},
 		{path: ".npm/_cacache", units: "content-v2/*/*/*/*", users: node, restless: true},
-		{path: ".m2/repository", units: "**/*.{jar,pom,sha1,md5,zip,gz,exe,war,aar}", users: maven, restless: true},
+		{path: ".m2/repository", units: "**/*.{jar,pom,sha1,md5,zip,gz,exe,war,aar}", users: maven, restless: true, inPlace: true},
 		{path: ".m2/wrapper", units: "dists/*/*", users: maven},
-		{path: ".gradle/caches/modules-2", units: "files-2.1/*/*/*/*", users: gradle, restless: true},
+		{path: ".gradle/caches/modules-2", units: "files-2.1/*/*/*/*", users: gradle, restless: true, inPlace: true},
 		{path: ".gradle/wrapper", units: "dists/*/*/{*.zip,*/*}", users: gradle, restless: true},
 		{path: ".gradle/jdks", units: "{*/*,*.gz}", users: gradle, restless: true},
 		{path: ".cache/node/corepack", units: "v1/*/*", users: node},
 		{path: ".cache/node-gyp", units: "*", users: node},
 		{path: ".cache/yarn", units: "*/npm-*", users: []string{"yarn.lock"}, restless: true},
-		{path: ".yarn/berry/cache", units: "*.zip", users: []string{"yarn.lock"}, restless: true},
+		{path: ".yarn/berry/cache", units: "*.zip", users: []string{"yarn.lock"}, restless: true, inPlace: true},
 		{path: ".local/share/pnpm/store", units: "*/files/*/*", users: []string{"pnpm-lock.yaml"}, restless: true},
 		{path: ".local/bin", units: "*"},
 		{path: ".local/lib", units: "{python*/site-packages/*,[!p]*,p[!y]*}"},

@@ -1,0 +1,69 @@
+package workspace
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
+)
+
+// records tells which files of the build's slot are a build system's own.
+func (b *Build) records() *bookkeeping.Tree {
+	records := bookkeeping.In(b.slot, b.after)
+	records.MerelyRan, records.Served = b.merelyRan(), b.served()
+	return records
+}
+
+// merelyRan returns a test of whether Python cached a module's bytecode unasked:
+// the module is the source's own, and nothing in the build calls for compiling.
+func (b *Build) merelyRan() func(module string) bool {
+	compiles := sync.OnceValue(func() bool {
+		asks := func(text string) bool {
+			return slices.ContainsFunc([]string{"compileall", "py_compile", "py-compile", "py3compile", "byte_compile"},
+				func(word string) bool { return strings.Contains(text, word) })
+		}
+		for _, process := range b.trace.Processes {
+			if asks(strings.Join(process.Args, " ")) {
+				return true
+			}
+		}
+		seen := map[string]bool{}
+		return slices.ContainsFunc(b.uses(), func(u use) bool {
+			script := path.Ext(u.name) == ".py" || path.Ext(u.name) == ".sh" || b.source.root.Find(u.name).IsExecutable()
+			first := !seen[u.name]
+			seen[u.name] = true
+			return script && first && !isDependency(u.name) && asks(tree.Head(b.source.top, u.name, maxScript))
+		})
+	})
+	top := b.inSlot(b.top())
+	return func(module string) bool {
+		name, inside := tree.Within(top, module)
+		return inside && b.source.root.Find(name) != nil && !b.wrote(b.source.relative(name)) && !compiles()
+	}
+}
+
+// served returns a test of whether the build wrote a file elsewhere after its last
+// in a folder of the slot. Bytecode and empty stamp files say nothing of that.
+func (b *Build) served() func(dir string) bool {
+	answers := map[string]bool{}
+	return func(dir string) bool {
+		if _, known := answers[dir]; !known {
+			var inside, outside int64
+			for name, node := range b.made {
+				if !node.IsFile() || node.Size == 0 || path.Ext(name) == ".pyc" {
+					continue
+				}
+				if _, within := tree.Within(dir, path.Join(b.inSlot(b.Real.Tree), name)); within {
+					inside = max(inside, node.Stamp.CTime)
+				} else {
+					outside = max(outside, node.Stamp.CTime)
+				}
+			}
+			answers[dir] = outside > inside
+		}
+		return answers[dir]
+	}
+}
