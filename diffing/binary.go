@@ -52,6 +52,11 @@ func (b *binaryChanges) addFollowing(h align.Hunk) {
 func (c *comparison) compareBinary(at place, a, b blob, rules binaryRules) {
 	taken := 0
 	c.eachWindow(a, b, windowing{size: windowSize, align: align.Bytes}, func(w window) {
+		// Past the cap, changes are only counted, which needs no search for strings.
+		if taken > c.max && rules.follows == nil && !rules.table && !rules.pool {
+			c.omitted += len(w.hunks)
+			return
+		}
 		found := rules.sort(w)
 		rules.afterStrings = rules.afterStrings || len(found.strings) > 0
 		for _, ch := range found.strings {

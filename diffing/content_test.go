@@ -57,6 +57,18 @@ func TestBytesRealignAcrossWindows(t *testing.T) {
 	}
 }
 
+func TestChangesPastTheCapAreCounted(t *testing.T) {
+	const changes, apart = 3000, 4096
+	a := make([]byte, changes*apart)
+	b := slices.Clone(a)
+	for i := range changes {
+		b[i*apart+100] = 1
+	}
+	if got := diff(t, a, b, Options{MaxDifferences: 10}); len(got.Differences) != 10 || got.Omitted != changes-10 {
+		t.Errorf("%d are kept and %d counted", len(got.Differences), got.Omitted)
+	}
+}
+
 func TestLineNumbersAcrossWindows(t *testing.T) {
 	var a []byte
 	for i := 1; i <= 120_000; i++ {
