@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"slices"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -10,18 +9,21 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
-// Most stats of a build fail or concern /usr, and every id call has the same answer.
-// A place in a program that keeps making such calls gets a detour, by which the process
-// answers them itself. Detours change no answer, and where one cannot be made the
-// process is only slower.
+// Most calls that a build's supervisor gets concern /usr, where it changes nothing, or
+// ask for an id. A place in a program that keeps making such calls gets a detour, by
+// which the process answers them itself. Detours change no answer, and where one cannot
+// be made the process is only slower.
+
+// systemFolder is the one that [vdso.Path] knows.
+const systemFolder = "/usr"
 
 // detourAfter is how many such calls cost as much as making a detour.
 const detourAfter = 4
 
 // detours is a process's share in them. A fork has a copy, as it has of the code.
 type detours struct {
-	// places holds the first few that were seen. A C library has fewer.
-	places [8]struct {
+	// places holds the first that were seen. A C library has fewer.
+	places [12]struct {
 		after uint64
 		calls int
 	}
@@ -54,12 +56,21 @@ func (s *supervisor) couldDetour(c *intercept.Call, stub vdso.Stub, value uint32
 	}
 }
 
-// detouredStats are the calls that [vdso.Stat] stands in for.
-var detouredStats = [...]string{"fstat", "newfstatat"}
+// couldDetourPath notes a call whose handlers had nothing to do if its path is the system's.
+func (s *supervisor) couldDetourPath(c *intercept.Call, path string) {
+	served := []string{"readlink", "access", "faccessat2", "openat"}
+	if !s.amendsStats() || s.clock.shift > 0 && s.view.systemMount == 0 {
+		served = append(served, "newfstatat")
+	}
+	if _, ok := below(systemFolder, path); ok && s.view.plainSystem && slices.Contains(served, c.Name) {
+		s.couldDetour(c, vdso.Path, 0)
+	}
+}
 
-// couldDetourStat notes a stat that needed no amending.
+// couldDetourStat notes a stat that needed no amending. A clock in the past would move
+// every file's times.
 func (s *supervisor) couldDetourStat(c *intercept.Call) {
-	if s.view.systemMount != 0 && s.clock.shift > 0 && slices.Contains(detouredStats[:], c.Name) {
+	if s.view.systemMount != 0 && s.clock.shift > 0 && (c.Name == "newfstatat" || c.Name == "fstat") {
 		s.couldDetour(c, vdso.Stat, s.view.systemMount)
 	}
 }
@@ -73,14 +84,12 @@ func (s *supervisor) barDetours(c *intercept.Call) {
 	p.detours.barred = true
 }
 
-// detourRules watch for what detours cannot bear: a program's own filter, which might
-// not allow the stubs' calls, and memory that is shared by other means than threads.
+// detourRules watch for what detours cannot bear: another root, a program's own filter,
+// which might not allow the stubs' calls, and memory that is shared other than by threads.
 func (s *supervisor) detourRules() []intercept.Rule {
-	if !s.needsPatch() {
-		return nil
-	}
 	const sharing = unix.CLONE_VM | unix.CLONE_THREAD | unix.CLONE_VFORK
 	return []intercept.Rule{
+		{Call: "chroot", Handle: s.barDetours},
 		{Call: "prctl", When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_SECCOMP)}}, Handle: s.barDetours},
 		{Call: "seccomp", Handle: s.barDetours},
 		{Call: "clone", When: [][]intercept.Cond{{intercept.Masked(0, sharing, unix.CLONE_VM)}}, Handle: s.barDetours},
@@ -89,17 +98,8 @@ func (s *supervisor) detourRules() []intercept.Rule {
 
 // detourPass lets the stubs' own calls through the filter.
 func (s *supervisor) detourPass() intercept.Pass {
-	if s.view.systemMount == 0 {
+	if !s.watchesExecs() {
 		return intercept.Pass{}
 	}
-	return intercept.Pass{Calls: append(detouredStats[:], "statx"), Mark: vdso.UnseenMark}
-}
-
-// systemFolder is where stats need no amending, if [request.sparesSystem].
-const systemFolder = "/usr"
-
-// sparesSystem tells whether stats are amended, but none in the systemFolder. A clock
-// in the past moves every file's times.
-func (r *request) sparesSystem(traced folders) bool {
-	return r.Policy.TimeStart.After(time.Now()) && !traced.contain(systemFolder) && !slices.ContainsFunc(traced, folders{systemFolder}.contain)
+	return intercept.Pass{Calls: vdso.UnseenCalls(), Mark: vdso.UnseenMark}
 }

@@ -1,7 +1,6 @@
 package sandbox_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -13,22 +12,33 @@ func TestEverywhereDetoursChangeNoAnswer(t *testing.T) {
 	}
 }
 
+func TestEverywhereDetoursHideNothingFromTheTrace(t *testing.T) {
+	for _, policy := range []sandbox.Policy{everything(), {Uname: everything().Uname, User: everything().User, Record: sandbox.RecordReads}} {
+		_, trace := shellIn(t, t.TempDir(), policy, "exec detours paths")
+		seen, want := trace.Processes[len(trace.Processes)-1].Observed, sandbox.SawLocaleFile|sandbox.SawKernelFile|sandbox.SawIDs
+		if seen&want != want || !denied(trace, sandbox.DeniedWrite, "/usr/new") {
+			t.Errorf("observed %b, want %b; denials: %v", seen, want, trace.Denials)
+		}
+	}
+}
+
 func TestEverywhereDetoursAreMadeWhereTheyAreRight(t *testing.T) {
 	inPast, readingSystem := everything(), everything()
 	inPast.TimeStart, readingSystem.Readable = past, []string{"/usr/share"}
-	for name, c := range map[string]struct {
-		policy sandbox.Policy
-		stats  bool
+	for _, c := range []struct {
+		policy              sandbox.Policy
+		mounted, redirected string
 	}{
-		"future": {everything(), sandbox.Probe().Mounts}, "past": {inPast, false}, "a folder in /usr": {readingSystem, false},
+		{everything(), "getuid open stat fstat ok", "getuid open stat readlink access ok"},
+		{inPast, "getuid open ok", "getuid open readlink access ok"},
+		{readingSystem, "getuid ok", "getuid ok"},
 	} {
-		got, _ := shellIn(t, t.TempDir(), c.policy, "detours made")
-		want := map[bool]string{true: "near 1: 1 1 1 ok", false: "near 1: 1 0 0 ok"}[c.stats]
-		if strings.HasPrefix(got, "near 0") {
-			want = "near 0: 0 0 0 ok"
+		want := c.redirected
+		if sandbox.Probe().Mounts {
+			want = c.mounted
 		}
-		if got != want {
-			t.Errorf("%s: got %q, want %q", name, got, want)
+		if got, _ := shellIn(t, t.TempDir(), c.policy, "detours made"); got != want && got != "far ok" {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

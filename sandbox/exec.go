@@ -10,9 +10,10 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
-// watchesExecs tells whether anything is done for a new program.
+// watchesExecs tells whether anything is done for a new program. Redirection needs
+// nothing there, but gains much by detours.
 func (s *supervisor) watchesExecs() bool {
-	return s.Policy.Record > RecordNothing || s.needsPatch() || s.ids.faked()
+	return s.Policy.Record > RecordNothing || s.needsPatch() || s.ids.faked() || len(s.view.moves) > 0
 }
 
 func (s *supervisor) execRules() (rules []intercept.Rule) {
@@ -34,21 +35,19 @@ func (s *supervisor) execCall(c *intercept.Call, ref pathRef) {
 }
 
 // execed readies a new program before its first instruction, and records it.
-func (s *supervisor) execed(of *intercept.Process, image func() *intercept.Image) {
+func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	p := stateOf(of)
 	p.detours = detours{barred: p.detours.barred}
-	if s.needsPatch() {
-		s.patchVDSO(p, image())
-	}
+	p.vdso = s.readyVDSO(image)
 	if s.ids.faked() && !p.changedIDs {
-		image().SetIDs(s.ids.user.fake, s.ids.group.fake)
+		image.SetIDs(s.ids.user.fake, s.ids.group.fake)
 	}
 	if s.record.detail == RecordNothing {
 		return
 	}
 	p.name = filepath.Base(p.nextProgram)
 	// The kernel puts a script's interpreter in front of the arguments.
-	args := image().Args()
+	args := image.Args()
 	args = args[max(0, len(args)-max(1, p.nextArgc)):]
 	entry := s.record.execed(&p.recorded)
 	entry.Args, entry.Program, entry.Dir = args, s.view.seen(p.nextProgram), s.view.seen(descriptorPath(of.PID, unix.AT_FDCWD))
@@ -58,14 +57,19 @@ func (s *supervisor) execed(of *intercept.Process, image func() *intercept.Image
 
 func (s *supervisor) needsPatch() bool { return !s.Policy.TimeStart.IsZero() || s.cpus.beyond }
 
-// patchVDSO falls back on hiding the vDSO, so that the program makes real calls,
-// which are slower. A 32-bit program's vDSO is another image, and is always hidden.
-func (s *supervisor) patchVDSO(p *process, image *intercept.Image) {
-	p.vdso = image.Aux(vdso.AuxKey)
-	if image.Compat || s.patch == nil || editCode(image.TID, func(m vdso.Memory) error { return s.patch.Apply(m, p.vdso) }) != nil {
-		p.vdso = 0
-		image.HideAux(vdso.AuxKey)
+// readyVDSO returns the address of a new program's vDSO, or 0 if it is of no use. Where
+// it cannot be patched it is hidden, so that the program makes real calls, which are
+// slower. A 32-bit program's is another image, and is never patched.
+func (s *supervisor) readyVDSO(image *intercept.Image) uint64 {
+	var base uint64
+	if !image.Compat && s.patch != nil {
+		base = image.Aux(vdso.AuxKey)
 	}
+	if s.needsPatch() && (base == 0 || editCode(image.TID, func(m vdso.Memory) error { return s.patch.Apply(m, base) }) != nil) {
+		image.HideAux(vdso.AuxKey)
+		return 0
+	}
+	return base
 }
 
 // editCode gives edit a task's memory, by the one file that writes through a

@@ -8,7 +8,7 @@ import (
 )
 
 // mount makes the view by mounts. Every source is taken hold of before any path is covered.
-func (v *view) mount(policy Policy, markSystem bool, fakeFiles func() fileSet) error {
+func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	var system []Bind
 	if policy.Root != "" {
 		system = []Bind{{From: policy.Root, To: "/"}, {From: "/dev", To: "/dev"}, {From: "/proc", To: "/proc"}, {From: "/sys", To: "/sys"}}
@@ -27,7 +27,7 @@ func (v *view) mount(policy Policy, markSystem bool, fakeFiles func() fileSet) e
 	if err := attach(&mounts, system, trees); err != nil {
 		return err
 	}
-	if markSystem {
+	if v.plainSystem && !policy.TimeStart.IsZero() {
 		v.systemMount = mounts.Separate(systemFolder)
 	}
 	if !landlock {

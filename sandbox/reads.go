@@ -61,7 +61,11 @@ func (s *supervisor) readRules() (rules []intercept.Rule) {
 }
 
 func (s *supervisor) openToRead(c *intercept.Call, ref pathRef) {
-	if given, _ := c.Path(ref.path); strings.HasSuffix(given, "status") {
+	given, _ := c.Path(ref.path)
+	if factIn(given) == 0 {
+		s.couldDetourPath(c, given)
+	}
+	if strings.HasSuffix(given, "status") {
 		s.openStatus(c, ref)
 	}
 	if s.record.detail < RecordReads {

@@ -36,6 +36,7 @@ func (v *view) redirect(private string, files fileSet) error {
 	add := func(seen, host string) {
 		v.moves = append(v.moves, move{seen, host})
 		v.names[filepath.Base(seen)] = true
+		v.plainSystem = v.plainSystem && !folders{systemFolder}.contain(seen)
 	}
 	for _, path := range v.shown {
 		add(path, path)
@@ -138,6 +139,8 @@ func (s *supervisor) redirectCall(c *intercept.Call, call pathCall) {
 		if given, _ := c.Path(ref.path); given != "" {
 			if host := s.redirected(c, ref, given, call.effect == opens); host != given {
 				c.SetPath(ref.path, host)
+			} else if call.effect != opens { // those are noted if they are for reading
+				s.couldDetourPath(c, given)
 			}
 		}
 	}

@@ -9,9 +9,11 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
+func (s *supervisor) amendsStats() bool { return !s.Policy.TimeStart.IsZero() || s.ids.faked() }
+
 // statRules amend the times and owners that the stat calls return.
 func (s *supervisor) statRules() (rules []intercept.Rule) {
-	if s.Policy.TimeStart.IsZero() && !s.ids.faked() {
+	if !s.amendsStats() {
 		return nil
 	}
 	s.origins = map[fileID]origin{}

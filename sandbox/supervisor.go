@@ -39,7 +39,7 @@ type supervisor struct {
 	listings listings
 	sockets  sockets
 	record   recorder
-	// patch is nil where the vDSO needs no change, or cannot be changed.
+	// patch is nil where execs are not watched, or the vDSO cannot be changed.
 	patch *vdso.Patch
 	// chrooted marks that some process has changed its root.
 	chrooted bool
@@ -124,7 +124,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	}()
 	// The clock starts as late as it can, so that the command begins at TimeStart.
 	s.clock = newClock(s.Policy.TimeStart)
-	if s.needsPatch() {
+	if s.watchesExecs() {
 		s.patch, _ = vdso.New(s.clock.shift, s.cpus.beyond) // without it the vDSO is hidden
 	}
 	status, err := session.Run(s.confine, s.start)

@@ -58,7 +58,7 @@ func (s *supervisor) idRules() (rules []intercept.Rule) {
 			add(func(c *intercept.Call) { s.getID(c, mapping, 3) }, "getres"+letter+"id")
 		}
 		// The supervisor stats with its own rights, so it must know who has given them up.
-		if s.ids.faked() || !s.Policy.TimeStart.IsZero() {
+		if s.amendsStats() {
 			for count, form := range []string{"set", "setre", "setres"} {
 				add(func(c *intercept.Call) { s.setIDs(c, mapping, count+1) }, form+letter+"id")
 			}

@@ -19,6 +19,8 @@ type view struct {
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
+	// plainSystem marks that nothing in the systemFolder is traced or moved.
+	plainSystem bool
 	// systemMount is the id of the mount that holds the systemFolder and nothing else, or 0.
 	systemMount uint32
 	redirects
@@ -40,8 +42,9 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 		}
 	}
 	v.shown = v.stillShown(req)
+	v.plainSystem = !v.traced.contain(systemFolder) && !slices.ContainsFunc(v.traced, folders{systemFolder}.contain)
 	if req.Namespaces.Mount {
-		return v, v.mount(req.Policy, req.sparesSystem(v.traced), fakeFiles)
+		return v, v.mount(req.Policy, fakeFiles)
 	}
 	return v, v.redirect(req.Private, fakeFiles())
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -36,10 +37,14 @@
 CALL_IN_PLACE(stat_at, 262)
 CALL_IN_PLACE(stat_of, 5)
 CALL_IN_PLACE(user_id, 102)
+CALL_IN_PLACE(open_at, 257)
+CALL_IN_PLACE(read_link, 89)
+CALL_IN_PLACE(may_use, 21)
 
 static struct stat st;
 static int system_file, own_file;
 static long user;
+static char text[4096];
 
 static void warm_up(void)
 {
@@ -49,6 +54,8 @@ static void warm_up(void)
     for (int i = 0; i < 20; i++) {
         MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && stat_of(system_file, &st, 0, 0) == 0);
         MUST(user_id(1, "", 0, 2) == user && getuid() == user && fstat(system_file, &st) == 0);
+        MUST(open_at(AT_FDCWD, "/usr/none", O_RDONLY, 0) == -ENOENT && may_use((long)"/usr/none", F_OK, 0, 0) == -ENOENT);
+        MUST(read_link((long)"/usr", text, (void *)sizeof text, 0) == -EINVAL);
     }
 }
 
@@ -79,11 +86,42 @@ static void answers(void)
     MUST(wait(&status) > 0 && status == 0);
 }
 
+static int holds(long fd, const char *start)
+{
+    return fd >= 0 && read(fd, text, sizeof text) > 0 && !strncmp(text, start, strlen(start)) && close(fd) == 0;
+}
+
+static void paths(void)
+{
+    MUST(holds(open_at(AT_FDCWD, "/usr/bin/env", (void *)O_CLOEXEC, 0666), "\177ELF"));
+    MUST(holds(open_at(AT_FDCWD, "/usr/bin/sh", O_RDONLY, 0), "\177ELF")); // a link
+    MUST(holds(open_at(AT_FDCWD, "/usr/../proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
+    MUST(holds(open_at(AT_FDCWD, "/proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
+    MUST(open_at(AT_FDCWD, "/usr/bin/env", (void *)O_DIRECTORY, 0) == -ENOTDIR);
+    MUST(open_at(AT_FDCWD, "/usr/new", (void *)(O_WRONLY | O_CREAT), 0644) < 0);
+    MUST(may_use((long)"/usr/bin/env", (void *)X_OK, 0, 0) == 0 && may_use((long)"/usr/include/stdio.h", (void *)X_OK, 0, 0) == -EACCES);
+    MUST(read_link((long)"/usr/bin/sh", text, (void *)2, 0) == 2 && symlink("abc", "/tmp/link") == 0);
+    MUST(read_link((long)"/tmp/link", text, (void *)9, 0) == 3 && read_link((long)"/usr/../tmp/link", text, (void *)9, 0) == 3);
+    // Paths at the edge of what is mapped.
+    char *end = (char *)mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 4096;
+    MUST(mprotect(end, 4096, PROT_NONE) == 0 && may_use((long)end, F_OK, 0, 0) == -EFAULT && may_use(0, F_OK, 0, 0) == -EFAULT);
+    MUST(may_use((long)memcpy(end - 2, "/", 2), F_OK, 0, 0) == 0 && may_use((long)memcpy(end - 5, "/usr", 5), F_OK, 0, 0) == 0);
+    MUST(may_use((long)memcpy(end - 8, "/usr/bin", 8), F_OK, 0, 0) == -EFAULT);
+    open_at(AT_FDCWD, "/usr/lib/locale/none", O_RDONLY, 0);
+}
+
 // Prints which of the calls have a detour. Older kernels put the vDSO out of a jump's reach.
 static void made(void)
 {
     int near = labs((long)getauxval(AT_SYSINFO_EHDR) - (long)user_id_site) < 1L << 30;
-    printf("near %d: %d %d %d ", near, *user_id_site == 0xe9, *stat_at_site == 0xe9, *stat_of_site == 0xe9);
+    const struct { const char *name; const unsigned char *site; } calls[] = {
+        {"getuid", user_id_site}, {"open", open_at_site}, {"stat", stat_at_site}, {"fstat", stat_of_site},
+        {"readlink", read_link_site}, {"access", may_use_site},
+    };
+    printf(near ? "" : "far ");
+    for (unsigned i = 0; i < sizeof calls / sizeof *calls; i++)
+        if (*calls[i].site == 0xe9)
+            printf("%s ", calls[i].name);
 }
 
 static volatile sig_atomic_t handled;
@@ -126,7 +164,7 @@ static void filter(void)
 int main(int argc, char **argv)
 {
     const struct { const char *name; void (*check)(void); } topics[] = {
-        {"answers", answers}, {"made", made}, {"storm", storm}, {"become", become}, {"filter", filter},
+        {"answers", answers}, {"paths", paths}, {"made", made}, {"storm", storm}, {"become", become}, {"filter", filter},
     };
     warm_up();
     for (unsigned i = 0; argc == 2 && i < sizeof topics / sizeof *topics; i++)

@@ -101,17 +101,10 @@ func (s *Session) execed(t *task) {
 	}
 	*t = task{tid: t.tid, process: process}
 	process.spareScratch, process.borrowing = nil, false
-	if s.hooks.Execed == nil {
-		return
+	if s.hooks.Execed != nil {
+		regs, _ := getRegisters(t.tid) // a killed task reads as empty
+		s.hooks.Execed(process, readImage(process, &regs))
 	}
-	var image *Image
-	s.hooks.Execed(process, func() *Image {
-		if image == nil {
-			regs, _ := getRegisters(t.tid) // a killed task reads as empty
-			image = readImage(process, &regs)
-		}
-		return image
-	})
 }
 
 func (s *Session) exited(tid int, status unix.WaitStatus) {

@@ -15,9 +15,8 @@ import (
 type Hooks struct {
 	// Born gets a nil parent for the command itself.
 	Born func(child, parent *Process)
-	// Execed gets a function that reads the new program's stack, if that is wanted.
-	// Leaving it nil saves a stop for each program.
-	Execed func(process *Process, image func() *Image)
+	// Execed may be nil, which saves a stop for each program.
+	Execed func(*Process, *Image)
 	Exited func(*Process)
 	// Listening runs first on the thread that handles notifications.
 	Listening func()

@@ -31,10 +31,8 @@ type Patch struct {
 	symbols uint64
 	// stubs is the offset of the stubs, and room how much is unused before it.
 	stubs, room uint64
-	labels      map[string]uint64
+	detours     assembled
 }
-
-func (p *Patch) label(name string) uint64 { return p.stubs + p.labels[name] }
 
 // New makes a patch from this process's own vDSO. It moves the real-time clocks by
 // shift unless that is zero, and with firstCPU has getcpu always answer 0.
@@ -88,7 +86,8 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 	if err != nil {
 		return nil, err
 	}
-	code, labels := stubs()
+	stubs := functionStubs()
+	code := stubs.code
 	// At worst the stubs cover section headers, which only debuggers read.
 	at := uint64(len(image)-len(code)) &^ 15
 	var used uint64
@@ -110,7 +109,7 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 		}
 		if slices.Contains(replace, name) {
 			// DynamicSymbols leaves out the null symbol.
-			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+labels[name])
+			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+stubs.labels[name])
 		}
 	}
 	if original == 0 {
@@ -121,7 +120,7 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 		binary.NativeEndian.PutUint64(code[8*i:], word)
 	}
 	copy(image[at:], code)
-	return &Patch{image: image, symbols: table, stubs: at, room: at - used, labels: labels}, nil
+	return &Patch{image: image, symbols: table, stubs: at, room: at - used, detours: detourStubs()}, nil
 }
 
 // Apply changes the vDSO at base.

@@ -16,9 +16,18 @@ const (
 	// Stat serves fstat and newfstatat where they fail, or find a file on the mount
 	// whose id is the Value.
 	Stat Stub = "stat"
+	// Path serves readlink, access, faccessat2, newfstatat and openat for reading, where
+	// the path is absolute, lies in /usr and names no locale.
+	Path Stub = "path"
 
-	detoursOff = "detours off"
+	offSwitch = "off"
 )
+
+// UnseenCalls are those that the stubs make. The filter must let them pass where they
+// bear the [UnseenMark].
+func UnseenCalls() []string {
+	return []string{"fstat", "newfstatat", "statx", "readlinkat", "faccessat", "faccessat2", "openat2"}
+}
 
 // Detour leads one place in a program, where it makes a system call, through a stub.
 //
@@ -44,10 +53,10 @@ type Memory interface {
 	io.WriterAt
 }
 
-// Install puts the detour into a process whose vDSO at base is patched, and has slot
+// Install puts the detour into a process whose vDSO lies at base, and that has slot
 // detours already. No other thread may be running in that memory.
 func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
-	if uint64(slot+1)*thunkLen > p.room {
+	if uint64(len(p.detours.code)+(slot+1)*thunkLen) > p.room {
 		return errors.New("the vDSO has no room for another detour")
 	}
 	site := d.After - syscallLen - movLen
@@ -59,20 +68,24 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 	if want := new(code).op(0xb8).word(uint32(d.Number)).op(0x0f, 0x05); found[0]&0xf0 == 0x40 || !bytes.Equal(found[1:], want.bytes) {
 		return errors.New("the call is made in another way")
 	}
-	thunk := &code{start: base + p.stubs - uint64(slot+1)*thunkLen}
-	thunk.op(0x48, 0x8d, 0x64, 0x24, 0x80)                // lea -128(%rsp), %rsp: past the red zone
-	thunk.op(0xb8).word(uint32(d.Number))                 // mov $number, %eax
-	thunk.op(0xb9).word(d.Value)                          // mov $value, %ecx
-	thunk.op(0xe8).to(base + p.label(string(d.Stub)))     // call stub
-	thunk.op(0x48, 0x8d, 0xa4, 0x24).word(128)            // lea 128(%rsp), %rsp
-	thunk.op(0xe3, 5)                                     // jrcxz past the next
-	thunk.op(0xe9).to(d.After - syscallLen)               // jmp to the syscall
-	thunk.op(0xe9).to(d.After)                            // jmp past it
-	jump := (&code{start: site}).op(0xe9).to(thunk.start) // jmp thunk
+	stubs := &code{start: p.detoursAt(base)}
+	if slot == 0 {
+		stubs.op(p.detours.code...)
+	}
+	thunk := &code{start: stubs.start - uint64(slot+1)*thunkLen}
+	thunk.op(0x48, 0x8d, 0x64, 0x24, 0x80)                            // lea -128(%rsp), %rsp: past the red zone
+	thunk.op(0xb8).word(uint32(d.Number))                             // mov $number, %eax
+	thunk.op(0xb9).word(d.Value)                                      // mov $value, %ecx
+	thunk.op(0xe8).to(stubs.start + p.detours.labels[string(d.Stub)]) // call stub
+	thunk.op(0x48, 0x8d, 0xa4, 0x24).word(128)                        // lea 128(%rsp), %rsp
+	thunk.op(0xe3, 5)                                                 // jrcxz past the next
+	thunk.op(0xe9).to(d.After - syscallLen)                           // jmp to the syscall
+	thunk.op(0xe9).to(d.After)                                        // jmp past it
+	jump := (&code{start: site}).op(0xe9).to(thunk.start)             // jmp thunk
 	if thunk.tooFar || jump.tooFar {
 		return errors.New("the call lies too far from the vDSO")
 	}
-	for _, c := range []*code{thunk, jump} {
+	for _, c := range []*code{stubs, thunk, jump} {
 		if _, err := memory.WriteAt(c.bytes, int64(c.start)); err != nil {
 			return err
 		}
@@ -82,9 +95,11 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 
 // Disable makes every detour of a process decline from now on. Its threads may be running.
 func (p *Patch) Disable(memory Memory, base uint64) error {
-	_, err := memory.WriteAt([]byte{1}, int64(base+p.label(detoursOff)))
+	_, err := memory.WriteAt([]byte{1}, int64(p.detoursAt(base)+p.detours.labels[offSwitch]))
 	return err
 }
+
+func (p *Patch) detoursAt(base uint64) uint64 { return base + p.stubs - uint64(len(p.detours.code)) }
 
 // code is instructions that are going to lie at start.
 type code struct {

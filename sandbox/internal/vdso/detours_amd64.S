@@ -1,0 +1,168 @@
+// Stubs that stand in for a system call: see detours_amd64.go. They are copied into a
+// process's vDSO, and refer to nothing outside themselves.
+//
+// Each gets the call's number in eax and a value in ecx. It returns with rcx zero and
+// the result in rax, or else leaves rax for the call to be made after all. Like the call
+// itself, it changes no other register but r11, and no flag.
+
+#include <asm/errno.h>
+#include <asm/unistd.h>
+
+#include "detours_amd64.h"
+
+	.section .rodata
+	.globl	detours, detours_end, detours_off, detour_id, detour_stat, detour_path
+detours:
+detours_off:
+.Loff:	.byte 0
+.Lempty:
+	.byte 0
+
+.macro	enter_stub
+	pushfq
+	push	%rdi
+	push	%rsi
+	push	%rdx
+	push	%r8
+	push	%r9
+	push	%r10
+	push	%rax
+	cmpb	$0, .Loff(%rip)
+	jne	.Ldecline
+.endm
+
+.macro	mark_descriptor
+	mov	%edi, %edi
+	movabs	$(UNSEEN_MARK << 32), %rcx
+	or	%rcx, %rdi
+.endm
+
+// The value is the answer.
+detour_id:
+	enter_stub
+	mov	%ecx, %eax
+.Lanswer:
+	xor	%ecx, %ecx
+	pop	%r11
+	jmp	1f
+.Ldecline:
+	mov	$1, %ecx
+	pop	%rax
+1:	pop	%r10
+	pop	%r9
+	pop	%r8
+	pop	%rdx
+	pop	%rsi
+	pop	%rdi
+	popfq
+	ret
+
+// The kernel's own answer stands if it is an error, or is about a file on the mount
+// whose id is the value.
+detour_stat:
+	enter_stub
+	mov	%ecx, %r9d
+	mark_descriptor
+	syscall
+	test	%rax, %rax
+	js	.Lanswer
+	cmpl	$__NR_fstat, (%rsp)
+	jne	1f
+	lea	.Lempty(%rip), %rsi
+	mov	$0x1000, %r10d		// AT_EMPTY_PATH
+1:	mov	%r10d, %edx
+	or	$0x800, %edx		// AT_NO_AUTOMOUNT, which only statx does not imply
+	mov	$0x1000, %r10d		// STATX_MNT_ID
+	sub	$256, %rsp		// struct statx
+	mov	%rsp, %r8
+	mov	$__NR_statx, %eax
+	syscall
+	sub	144(%rsp), %r9		// stx_mnt_id
+	add	$256, %rsp
+	or	%r9, %rax
+	jz	.Lanswer
+	jmp	.Ldecline
+
+// The kernel's own answer stands for a path in /usr.
+detour_path:
+	enter_stub
+	// The old calls become those that take a descriptor first, which can bear the mark.
+	mov	%eax, %r9d
+	cmp	$__NR_openat, %eax
+	jae	1f
+	mov	%rdx, %r10
+	mov	%rsi, %rdx
+	mov	%rdi, %rsi
+	mov	$__NR_readlinkat, %r9d
+	cmp	$__NR_readlink, %eax
+	je	1f
+	mov	$__NR_faccessat, %r9d
+
+	// A bad pointer must give EFAULT and no crash. This call reads before it refuses.
+1:	push	%rsi
+	push	%rdx
+	push	%r10
+	mov	$-1, %edi
+	and	$-8, %rsi
+	xor	%edx, %edx
+	mov	$8, %r10d
+	mov	$__NR_rt_sigprocmask, %eax
+	syscall
+	pop	%r10
+	pop	%rdx
+	pop	%rsi
+	cmp	$-EINVAL, %rax
+	jne	.Ldecline
+
+	// eax holds the last four bytes read, the latest lowest.
+	mov	%rsi, %r8
+	xor	%eax, %eax
+2:	shl	$8, %eax
+	mov	(%r8), %al
+	test	%al, %al
+	jz	3f
+	cmp	$0x2e2e, %ax		// ".." may lead out
+	je	.Ldecline
+	cmp	$0x63616c65, %eax	// who reads a lo"cale" is recorded
+	je	.Ldecline
+	inc	%r8
+	test	$0xfff, %r8d		// the next page may not be mapped
+	jnz	2b
+	jmp	.Ldecline
+3:	sub	%rsi, %r8
+	cmp	$4, %r8
+	jb	.Ldecline
+	cmpl	$0x7273752f, (%rsi)	// "/usr"
+	jne	.Ldecline
+	cmp	$4, %r8
+	je	4f
+	cmpb	$'/', 4(%rsi)
+	jne	.Ldecline
+
+4:	mark_descriptor
+	mov	%r9d, %eax
+	cmp	$__NR_openat, %eax
+	je	5f
+	syscall
+	jmp	.Lanswer
+
+	// A link might lead to a faked file, so this open follows none.
+5:	test	$01103, %edx		// O_TRUNC, O_CREAT, O_RDWR and O_WRONLY
+	jnz	.Ldecline
+	mov	%edx, %edx
+	push	$4			// struct open_how: RESOLVE_NO_SYMLINKS, no mode, the flags
+	push	$0
+	push	%rdx
+	mov	%rsp, %rdx
+	mov	$24, %r10d
+	mov	$__NR_openat2, %eax
+	syscall
+	add	$24, %rsp
+	test	%rax, %rax
+	jns	.Lanswer
+	cmp	$-ENOENT, %rax
+	je	.Lanswer
+	jmp	.Ldecline
+detours_end:
+
+	.section .note.GNU-stack, "", @progbits
