@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
@@ -58,7 +59,7 @@ func (j *job) auditLink(ctx context.Context, path string) error {
 		return nil
 	}
 	behindFirst, behindSecond := filepath.Join(first.Real.Home, target), filepath.Join(second.Real.Home, target)
-	if !exists(behindFirst) && !exists(behindSecond) {
+	if !tree.Exists(behindFirst) && !tree.Exists(behindSecond) {
 		return nil
 	}
 	if differences, err := diffing.Compare(ctx, behindFirst, behindSecond, j.diffOptions()); err == nil && differences.Equal() {

@@ -38,7 +38,7 @@ func (j *job) blameVariations(ctx context.Context, builds pair, failure *report.
 		// With no build that passed, one is needed to show that any can.
 		if side == 0 && builds.second.failed() {
 			if failed, err := try(nil); err != nil || failed[0] {
-				return ignore(err, errBudget)
+				return unlessEnded(err)
 			}
 		}
 		var found []string
@@ -59,7 +59,7 @@ func (j *job) blameVariations(ctx context.Context, builds pair, failure *report.
 	case err == nil && failure.Next == "":
 		failure.Next = "No variation fails it each time, so the build may fail by chance. Try again, with --serial if it is short of memory."
 	}
-	return ignore(ignore(err, errBudget), errAlways)
+	return unlessEnded(err)
 }
 
 // findBreakers returns the fewest of the suspects without which the build passes.
@@ -165,8 +165,9 @@ func without(all, some []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(some, name) })
 }
 
-func ignore(err, expected error) error {
-	if errors.Is(err, expected) {
+// unlessEnded drops the errors that merely end a search.
+func unlessEnded(err error) error {
+	if errors.Is(err, errBudget) || errors.Is(err, errAlways) {
 		return nil
 	}
 	return err

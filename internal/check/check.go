@@ -1,5 +1,6 @@
 // Package check is the main job: copy the source, build it twice, compare what
-// the builds wrote, and explain the differences.
+// the builds wrote, and explain the differences. A pass is then audited for leaks
+// that both builds share.
 package check
 
 import (

@@ -83,6 +83,6 @@ func (j *job) differences(ctx context.Context, builds pair) (*diffing.Result, er
 	if err != nil {
 		return nil, ctx.Err()
 	}
-	_, differences, err := Compare(ctx, builds.first.Tree, builds.second.Tree, counted, j.diffOptions())
+	_, differences, err := comparePaths(ctx, builds.first.Tree, builds.second.Tree, counted, j.diffOptions())
 	return differences, err
 }

@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
@@ -25,32 +21,6 @@ const (
 	hangFactor = 4
 	hangMargin = 5 * time.Second
 )
-
-// Explained returns err in the form that a report holds.
-func Explained(ctx context.Context, err error) *report.Error {
-	if ctx.Err() != nil {
-		return &report.Error{Cause: "the check was interrupted"}
-	}
-	if explained, ok := errors.AsType[*report.Error](err); ok {
-		return explained
-	}
-	// Below its first line, an error has details, and sentences that say what to do.
-	lines := strings.Split(err.Error(), "\n")
-	explained := &report.Error{Cause: lines[0]}
-	for _, line := range lines[1:] {
-		if first, _ := utf8.DecodeRuneInString(line); unicode.IsUpper(first) {
-			explained.Next = strings.TrimSpace(explained.Next + " " + strings.TrimSuffix(line, ".") + ".")
-		} else {
-			explained.Details = append(explained.Details, strings.TrimSpace(line))
-		}
-	}
-	if explained.Next == "" && (errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT)) {
-		explained.Next = freeSpace
-	}
-	return explained
-}
-
-const freeSpace = "Free some disk space, or set TMPDIR to a folder with room for two builds."
 
 // diagnose says why a pair has no verdict, given that one of its builds failed.
 func (j *job) diagnose(ctx context.Context, builds pair) error {
@@ -143,49 +113,4 @@ func (o outcome) failure(name string) *report.Error {
 		}
 	}
 	return failure
-}
-
-// wayRound has advice for the denials that a flag does not settle, or not well.
-var wayRound = map[sandbox.DenialKind]string{
-	sandbox.DeniedNetwork: "Fetch dependencies first with --prepare CMD, or give both builds the network with --network.",
-	sandbox.DeniedSocket:  "A daemon outside the sandbox would do the work unvaried: turn it off for this build.",
-	sandbox.DeniedTracing: "Leave out the step that traces, such as a test under gdb, strace or LeakSanitizer (ASAN_OPTIONS=detect_leaks=0).",
-	sandbox.DeniedPort:    "Stop the program that holds the port, or let the build choose another.",
-}
-
-func lastLines(log string, count int) []string {
-	if log = strings.TrimRight(log, "\n"); log == "" {
-		return nil
-	}
-	lines := strings.Split(log, "\n")
-	return lines[max(0, len(lines)-count):]
-}
-
-// routine holds parts of targets that programs try as a matter of course, and do without.
-var routine = [...]string{"/__pycache__", "/run/nscd/", "/run/systemd/", "/dev/log", "/sss/pipes/"}
-
-// Denials lists what a command was refused, latest first, each with the flag that allows it.
-func Denials(trace *sandbox.Trace) []report.Denial {
-	var all []report.Denial
-	for _, d := range slices.Backward(trace.Denials) {
-		if slices.ContainsFunc(routine[:], func(part string) bool { return strings.Contains(d.Target, part) }) {
-			continue
-		}
-		denial := report.Denial{Kind: string(d.Kind), Target: d.Target, Program: d.Program}
-		switch d.Kind {
-		case sandbox.DeniedNetwork:
-			denial.Flag = "--network"
-		case sandbox.DeniedWrite:
-			// A new file is allowed by way of the nearest folder that exists.
-			path := d.Target
-			for !exists(path) && path != filepath.Dir(path) {
-				path = filepath.Dir(path)
-			}
-			if path != "/" {
-				denial.Flag = "--fs-write " + report.ShellWords([]string{path})
-			}
-		}
-		all = append(all, denial)
-	}
-	return all
 }

@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/workspace"
-	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // open refuses all that can be known to be wrong before a build, and makes the workspace.
@@ -61,49 +59,6 @@ func (j *job) note(text string) {
 	if !slices.Contains(j.report.Notes, text) {
 		j.report.Notes = append(j.report.Notes, text)
 	}
-}
-
-// choose makes the plan, and says in the report what it leaves out.
-func (j *job) choose(ctx context.Context) error {
-	vary, err := variations.Select(j.Vary, j.Skip)
-	if err != nil {
-		return err
-	}
-	host := variations.Inspect(j.Root)
-	if slices.Contains(vary, variations.Locales) && j.Second.Locale.Name == "" {
-		step := j.Progress.Step("making a locale")
-		host.FindLocale(ctx, j.Root, j.space.Source())
-		step.Done("done")
-	}
-	j.request = variations.Request{
-		Host: host, Vary: vary, Given: j.Given, Second: j.Second, Network: j.Network,
-		Scratch: j.space.Dir(), Project: j.report.Project,
-	}
-	j.plan = variations.NewPlan(j.request)
-	j.report.Variations = Variations(j.plan)
-	for _, v := range j.report.Variations {
-		if !v.Varied && !v.Skipped && j.Vary != nil {
-			return &report.Error{Cause: v.Name + " cannot be varied: " + v.Reason, Next: "Leave it out of --vary."}
-		}
-	}
-	if len(j.plan.Varied()) == 0 {
-		return &report.Error{Cause: "none of the variations that are left works on this machine", Next: "Skip fewer."}
-	}
-	if epoch, _ := variations.Env(j.Env).Lookup("SOURCE_DATE_EPOCH"); epoch != "" {
-		j.note("both builds inherited SOURCE_DATE_EPOCH, so the verdict holds where that is set alike")
-	}
-	return ctx.Err()
-}
-
-// Variations says, in the report's terms, what a plan does with each variation.
-func Variations(plan *variations.Plan) []report.Variation {
-	var all []report.Variation
-	for _, s := range plan.Statuses() {
-		all = append(all, report.Variation{
-			Name: s.Name, Varied: s.Varied, Skipped: s.Skipped, Unheld: s.Unheld, Reason: s.Limit, First: s.First, Second: s.Second,
-		})
-	}
-	return all
 }
 
 // sourcePrefix is the source's path below the top of its git work tree, if it has one.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -41,5 +40,3 @@ func (j *job) prepare(ctx context.Context) error {
 	j.prepared = b
 	return nil
 }
-
-func (j *job) varies(name string) bool { return slices.Contains(j.plan.Varied(), name) }

@@ -3,8 +3,8 @@ package check
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
@@ -16,8 +16,11 @@ const maxRevealed = 8
 func (j *job) reveal(builds pair) bool {
 	known := len(j.revealed)
 	for _, b := range []*Build{builds.first, builds.second} {
+		if b.trace.ExitCode == 0 || b.timeout != 0 {
+			continue
+		}
 		for _, denial := range b.trace.Denials {
-			if denial.Kind != sandbox.DeniedHidden || b.trace.ExitCode == 0 || b.timeout != 0 || len(j.revealed) == maxRevealed {
+			if denial.Kind != sandbox.DeniedHidden || len(j.revealed) == maxRevealed {
 				continue
 			}
 			if folder := topmost(denial.Target, j.space.Dir()); folder != "" && !slices.Contains(j.revealed, folder) {
@@ -33,7 +36,7 @@ func (j *job) reveal(builds pair) bool {
 func topmost(path, scratch string) string {
 	top := ""
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, path) || strings.HasPrefix(scratch+"/", path+"/") {
+		if _, holdsScratch := tree.Within(path, scratch); holdsScratch || slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, path) {
 			break
 		}
 		top = path

@@ -1,13 +1,12 @@
 package check
 
 import (
-	"bytes"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -82,7 +81,7 @@ func (b *Build) findProgram(name string) string {
 		return ""
 	}
 	for _, process := range slices.Backward(b.trace.Processes) {
-		if path := b.realPath(process.Dir, name); exists(path) {
+		if path := b.realPath(process.Dir, name); tree.Exists(path) {
 			return path
 		}
 	}
@@ -99,15 +98,10 @@ func (b *Build) realPath(dir, name string) string {
 
 // hasCRLF tells whether a file is text whose first line ends in CRLF.
 func hasCRLF(path string) bool {
+	path, _ = filepath.EvalSymlinks(path)
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.LimitReader(file, 4096)) // What cannot be read has no CRLF.
-	line, _, _ := bytes.Cut(head, []byte("\n"))
-	return bytes.HasSuffix(line, []byte("\r")) && !bytes.Contains(line, []byte{0})
+	line, _, _ := strings.Cut(tree.Head(filepath.Dir(path), filepath.Base(path), 4096), "\n")
+	return strings.HasSuffix(line, "\r") && !strings.Contains(line, "\x00")
 }

@@ -98,29 +98,3 @@ func RunBuild(ctx context.Context, options Options, name string,
 	}
 	return result.entry(name, nil), nil
 }
-
-// tailSize is enough for the last lines of a log, however long they are.
-const tailSize = 64 << 10
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	data []byte
-	cut  bool
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.data = append(t.data, p...)
-	if len(t.data) > 2*tailSize {
-		t.data, t.cut = append(t.data[:0], t.data[len(t.data)-tailSize:]...), true
-	}
-	return len(p), nil
-}
-
-// String leaves out a line whose start is lost, as it may be half a secret.
-func (t *tail) String() string {
-	text := string(t.data)
-	if t.cut {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return text
-}

@@ -135,7 +135,10 @@ func (c *copying) fileOrHardLink(node *Node, path string, from, to place) error 
 
 	var first bool
 	var err error
-	link.once.Do(func() { first, link.path, err = true, to.dir.path(to.name), c.file(node, path, from, to) })
+	link.once.Do(func() {
+		first, link.path = true, to.dir.path(to.name)
+		err = c.file(node, path, from, to)
+	})
 	if first {
 		return err
 	}

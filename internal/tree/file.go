@@ -1,12 +1,11 @@
 package tree
 
 import (
+	"bytes"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,8 +18,8 @@ func WriteFile(path string, data []byte) error {
 	return os.WriteFile(path, data, 0o644)
 }
 
-// Open opens a file at a path of any length below root. It never waits on a FIFO.
-func Open(root, path string) (*os.File, error) {
+// open opens a file at a path of any length below root. It never waits on a FIFO.
+func open(root, path string) (*os.File, error) {
 	dir, err := os.OpenRoot(root)
 	if err != nil {
 		return nil, err
@@ -31,7 +30,7 @@ func Open(root, path string) (*os.File, error) {
 
 // Head returns up to the first n bytes of a file below root, and none if it cannot be read.
 func Head(root, path string, n int64) string {
-	file, err := Open(root, path)
+	file, err := open(root, path)
 	if err != nil {
 		return ""
 	}
@@ -40,40 +39,20 @@ func Head(root, path string, n int64) string {
 	return string(head)
 }
 
-// AwaitTick returns once a change below dir would get a later [Stamp] than any
-// before the call. Most file systems read a clock that moves every few milliseconds.
-func AwaitTick(dir string) error {
-	touch := func() (Stamp, error) {
-		var stat unix.Stat_t
-		err := errors.Join(unix.Utimes(dir, nil), unix.Stat(dir, &stat))
-		return stampOf(&stat), err
-	}
-	// The coarsest clock in use, FAT's, moves every two seconds.
-	deadline := time.Now().Add(2 * time.Second)
-	first, err := touch()
-	for err == nil && time.Now().Before(deadline) {
-		var now Stamp
-		if now, err = touch(); now != first {
-			break
-		}
-		time.Sleep(time.Millisecond)
-	}
-	return err
-}
-
 // Equal tells whether the files at one path below two roots can be read and have the same bytes.
 func Equal(firstRoot, secondRoot, path string) bool {
-	digest := func(root string) string {
-		file, err := Open(root, path)
-		if err != nil {
-			return root
-		}
-		defer func() { _ = file.Close() }()
-		hash := sha256.New()
-		if _, err := io.Copy(hash, file); err != nil {
-			return root
-		}
-		return string(hash.Sum(nil))
+	first, firstErr := digest(firstRoot, path)
+	second, secondErr := digest(secondRoot, path)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+}
+
+func digest(root, path string) ([]byte, error) {
+	file, err := open(root, path)
+	if err != nil {
+		return nil, err
 	}
-	return digest(firstRoot) == digest(secondRoot)
+	defer func() { _ = file.Close() }()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hash.Sum(nil), err
 }

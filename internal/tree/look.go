@@ -20,7 +20,8 @@ func (c *copying) look(node *Node) Look {
 	if c.Look != nil {
 		look = c.Look(node)
 	}
-	if look.Perm = look.Perm&0o7777 | unix.S_IRUSR; node.IsDir() {
+	look.Perm = look.Perm&0o7777 | unix.S_IRUSR
+	if node.IsDir() {
 		look.Perm |= unix.S_IRWXU
 	}
 	return look

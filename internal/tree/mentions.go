@@ -24,18 +24,17 @@ func Mentions(path string, words []string) iter.Seq2[string, string] {
 		if err != nil {
 			return
 		}
-		seen := map[[2]string]bool{}
+		seen := map[string]bool{}
 		// Chunks overlap, so that a path which begins in one is whole in it.
 		buffer := make([]byte, min(info.Size(), chunkSize+unix.PathMax))
 		for offset := int64(0); offset < info.Size(); offset += chunkSize {
 			n, _ := file.ReadAt(buffer, offset)
 			for _, word := range words {
 				for rest := range after(buffer[:n], word) {
-					if key := [2]string{word, rest}; !seen[key] {
-						if seen[key] = true; !yield(word, rest) {
-							return
-						}
+					if !seen[word+rest] && !yield(word, rest) {
+						return
 					}
+					seen[word+rest] = true
 				}
 			}
 		}

@@ -1,5 +1,6 @@
 // Package tree lists, copies and removes folders, in parallel and through
 // descriptors, so that neither the number of files nor the length of a path is a limit.
+// It also reads the files in them, and imports nothing else of this module.
 package tree
 
 import (
@@ -30,14 +31,6 @@ type Node struct {
 	linked, sparse bool
 	target         string
 }
-
-// Stamp changes whenever a file is written or replaced, and no program can set it back.
-type Stamp struct {
-	Inode uint64
-	CTime int64
-}
-
-func stampOf(stat *unix.Stat_t) Stamp { return Stamp{stat.Ino, stat.Ctim.Nano()} }
 
 func (n *Node) fill(stat *unix.Stat_t) {
 	n.Mode, n.Size, n.MTime, n.Stamp = stat.Mode, stat.Size, time.Unix(stat.Mtim.Unix()), stampOf(stat)
@@ -142,23 +135,4 @@ func (n *Node) children() []*Node {
 		return nil
 	}
 	return n.Children
-}
-
-// Join is [path.Join] for a clean folder and one name, without the cost of cleaning.
-func Join(dir, name string) string {
-	if dir == "." {
-		return name
-	}
-	return dir + "/" + name
-}
-
-// Within returns a clean path relative to the clean folder dir, if it is dir or lies below it.
-func Within(dir, path string) (string, bool) {
-	switch {
-	case path == dir:
-		return ".", true
-	case dir == ".":
-		return path, true
-	}
-	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }

@@ -3,6 +3,7 @@ package tree
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -25,10 +26,7 @@ func (p pool) each(ctx context.Context, nodes []*Node, visit func(*Node) error) 
 	var group errgroup.Group
 	var err error
 	for len(nodes) > 0 && err == nil {
-		n := 1
-		for n < min(batchSize, len(nodes)) && !nodes[0].IsDir() && !nodes[n].IsDir() {
-			n++
-		}
+		n := batchLength(nodes)
 		batch := nodes[:n]
 		nodes = nodes[n:]
 		job := func() error {
@@ -55,6 +53,15 @@ func (p pool) each(ctx context.Context, nodes []*Node, visit func(*Node) error) 
 		return failed
 	}
 	return err
+}
+
+// batchLength is how many nodes make the next job: one folder, or a run of files.
+func batchLength(nodes []*Node) int {
+	nodes = nodes[:min(batchSize, len(nodes))]
+	if folder := slices.IndexFunc(nodes, (*Node).IsDir); folder >= 0 {
+		return max(folder, 1)
+	}
+	return len(nodes)
 }
 
 func (p pool) tryAcquire() bool {

@@ -43,10 +43,12 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 			if _, known := systems[name]; known {
 				continue
 			}
-			if systems[name] = ""; w.artifacts == nil {
-				systems[name] = records.System(path.Join(dir, name))
+			var system string
+			if w.artifacts == nil {
+				system = records.System(path.Join(dir, name))
 			}
-			built = built || systems[name] == "" && !b.made[name].IsDir()
+			systems[name] = system
+			built = built || system == "" && !b.made[name].IsDir()
 		}
 	}
 	names := slices.Sorted(maps.Keys(systems))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path"
 	"path/filepath"
 	"sync"
 	"time"
@@ -34,16 +33,17 @@ func (b *Build) copySource(ctx context.Context) error {
 		return err
 	}
 	var mutex sync.Mutex
-	var err error
-	b.copied, err = tree.Copier{Look: b.look, Retarget: func(link, target string) string {
+	copier := tree.Copier{Look: b.look, Retarget: func(link, target string) string {
 		target, outside := retarget(s.top, link, target)
-		mutex.Lock()
-		defer mutex.Unlock()
 		if outside {
+			mutex.Lock()
+			defer mutex.Unlock()
 			b.linkedTo = append(b.linkedTo, target)
 		}
 		return target
-	}}.Copy(ctx, s.root, s.top, top)
+	}}
+	var err error
+	b.copied, err = copier.Copy(ctx, s.root, s.top, top)
 	if err != nil {
 		return explainUnreadable(err)
 	}
@@ -69,34 +69,4 @@ func (b *Build) dates(workTree *tree.Node, repository *checkout.Repository) chec
 		}
 		return was, is, false
 	}}
-}
-
-// retarget makes a link lead in the copy where it led in the source: to the copy of
-// a file of the source, or to the same file outside. It tells whether that is outside.
-func retarget(top, link, target string) (string, bool) {
-	from := filepath.Join(top, path.Dir(link))
-	if !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(link), target)) {
-		return target, false
-	}
-	full := target
-	if !path.IsAbs(target) {
-		full = from + "/" + target
-	}
-	// The source itself may be reached through a link.
-	dir, name := path.Split(full)
-	parent, err := filepath.EvalSymlinks(dir)
-	resolved, _ := filepath.EvalSymlinks(full)
-	for _, candidate := range []string{path.Clean(full), filepath.Join(parent, name), resolved} {
-		if _, inside := tree.Within(top, candidate); inside {
-			relative, _ := filepath.Rel(from, candidate)
-			return relative, false
-		}
-	}
-	if err != nil || resolved == "" {
-		return target, false
-	}
-	if path.IsAbs(target) {
-		return target, true
-	}
-	return resolved, true
 }

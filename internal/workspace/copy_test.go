@@ -105,7 +105,7 @@ func TestTimelineKeepsOrderWithinTheSpan(t *testing.T) {
 		line := newTimeline(slices.Clone(times))
 		for i, old := range times {
 			moved, other := line.move(old, clock), times[random.IntN(i+1)]
-			if age := clock.Sub(moved); age < time.Second || age > CheckoutSpan || moved.Compare(line.move(other, clock)) != old.Compare(other) {
+			if age := clock.Sub(moved); age < time.Second || age > checkoutSpan || moved.Compare(line.move(other, clock)) != old.Compare(other) {
 				t.Fatalf("%v became %v, and %v became %v", old, moved, other, line.move(other, clock))
 			}
 		}

@@ -10,7 +10,7 @@ import (
 // copyModules has each home copy the Go modules that the source requires. Go compiles
 // them where they lie, and scripts look through their folders.
 func (w *Workspace) copyModules() {
-	if !w.uses("go.mod") {
+	if !w.sourceHas("go.mod") {
 		return
 	}
 	for name, node := range w.source.root.All() {

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,7 +22,7 @@ func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
 	// note finds what was left behind of a path that the build lacked.
 	note := func(seen string) {
 		name, inside := tree.Within(b.layout.Tree, seen)
-		if !inside || !exists(filepath.Join(b.source.top, name)) || exists(b.RealPath(seen)) {
+		if !inside || !tree.Exists(filepath.Join(b.source.top, name)) || tree.Exists(b.RealPath(seen)) {
 			return
 		}
 		var outermost string
@@ -37,16 +36,12 @@ func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
 		}
 	}
 	// A path that was only tested for, as make does, is in no trace. The log names it.
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(log, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’“”:,;()<>[]", r)
-	}) {
-		if word = path.Clean(strings.TrimRight(word, ".")); !words[word] {
-			if words[word] = true; !path.IsAbs(word) {
-				word = path.Join(b.Seen.Tree, word)
-			}
-			note(word)
+	words := wordsOf(log)
+	for word := range words {
+		if !path.IsAbs(word) {
+			word = path.Join(b.Seen.Tree, word)
 		}
+		note(word)
 	}
 	if trace != nil {
 		for _, missing := range trace.Missing {
@@ -65,7 +60,12 @@ func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
 	return slices.Compact(asked)
 }
 
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
+// wordsOf is the set of the words of a log, each cleaned as a path.
+func wordsOf(log string) map[string]bool {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("'\"`‘’“”:,;()<>[]", r) }
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(log, separates) {
+		words[path.Clean(strings.TrimRight(word, "."))] = true
+	}
+	return words
 }

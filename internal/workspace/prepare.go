@@ -3,10 +3,8 @@ package workspace
 import (
 	"context"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
@@ -18,22 +16,18 @@ import (
 // writable home. If it succeeds, later builds inherit its tree and its downloads,
 // less what it compiled. The build is returned for [Build.LeftBehind].
 func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*Build, *sandbox.Trace, error) {
-	return w.prepare(ctx, policy, command, sandbox.Run)
-}
-
-func (w *Workspace) prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command, run runner) (*Build, *sandbox.Trace, error) {
 	// It runs where its files stay, so that paths which it records, as in the scripts
 	// of a Python environment, still lead somewhere.
 	slot := filepath.Join(w.space.Dir, "prepared")
 	b := &Build{
-		workspace: w, source: w.source, home: home.Survey(w.options.Env, true, w.uses), slot: slot, stage: slot,
+		workspace: w, source: w.source, home: home.Survey(w.options.Env, true, w.sourceHas), slot: slot, stage: slot,
 		layout: Layout{Tree: filepath.Join(slot, "tree", filepath.Base(w.source.top)), Home: filepath.Join(slot, "home"), Umask: 0o022},
 	}
 	if err := b.populate(ctx); err != nil {
 		return nil, nil, err
 	}
 	policy.Network, policy.Record = true, max(policy.Record, sandbox.RecordWrites)
-	trace, err := b.run(ctx, policy, command, run)
+	trace, err := b.Run(ctx, policy, command)
 	if err != nil || trace.ExitCode != 0 {
 		return b, trace, err
 	}
@@ -89,18 +83,4 @@ func (b *Build) asSource(compiled bool) *source {
 	s.prune(".", s.root)
 	s.index()
 	return s
-}
-
-// ranCompiler tells whether a run may have compiled something. If not, the programs
-// that it left are downloads.
-func ranCompiler(trace *sandbox.Trace) bool {
-	return slices.ContainsFunc(trace.Processes, func(process sandbox.Process) bool {
-		// A cross compiler or a versioned one is named like x86_64-linux-gnu-gcc-12.
-		return slices.ContainsFunc(strings.FieldsFunc(path.Base(process.Program), func(r rune) bool { return r == '-' || r == '.' }), func(word string) bool {
-			return slices.Contains([]string{
-				"cc", "c++", "gcc", "g++", "clang", "clang++", "tcc", "as", "nasm", "yasm", "ld", "lld", "mold", "ar",
-				"rustc", "compile", "link", "java", "javac", "zig", "fpc",
-			}, word)
-		})
-	})
 }

@@ -20,29 +20,32 @@ func (b *Build) records() *bookkeeping.Tree {
 // merelyRan returns a test of whether Python cached a module's bytecode unasked:
 // the module is the source's own, and nothing in the build calls for compiling.
 func (b *Build) merelyRan() func(module string) bool {
-	compiles := sync.OnceValue(func() bool {
-		asks := func(text string) bool {
-			return slices.ContainsFunc([]string{"compileall", "py_compile", "py-compile", "py3compile", "byte_compile"},
-				func(word string) bool { return strings.Contains(text, word) })
-		}
-		for _, process := range b.trace.Processes {
-			if asks(strings.Join(process.Args, " ")) {
-				return true
-			}
-		}
-		seen := map[string]bool{}
-		return slices.ContainsFunc(b.uses(), func(u use) bool {
-			script := path.Ext(u.name) == ".py" || path.Ext(u.name) == ".sh" || b.source.root.Find(u.name).IsExecutable()
-			first := !seen[u.name]
-			seen[u.name] = true
-			return script && first && !isDependency(u.name) && asks(tree.Head(b.source.top, u.name, maxScript))
-		})
-	})
+	compiles := sync.OnceValue(b.asksForBytecode)
 	top := b.inSlot(b.top())
 	return func(module string) bool {
 		name, inside := tree.Within(top, module)
 		return inside && b.source.root.Find(name) != nil && !b.wrote(b.source.relative(name)) && !compiles()
 	}
+}
+
+// asksForBytecode tells whether a command line or a script of the build names Python's compiler.
+func (b *Build) asksForBytecode() bool {
+	asks := func(text string) bool {
+		return slices.ContainsFunc([]string{"compileall", "py_compile", "py-compile", "py3compile", "byte_compile"},
+			func(word string) bool { return strings.Contains(text, word) })
+	}
+	for _, process := range b.trace.Processes {
+		if asks(strings.Join(process.Args, " ")) {
+			return true
+		}
+	}
+	for name := range b.usedFiles() {
+		script := path.Ext(name) == ".py" || path.Ext(name) == ".sh" || b.source.root.Find(name).IsExecutable()
+		if script && !isDependency(name) && asks(tree.Head(b.source.top, name, maxScript)) {
+			return true
+		}
+	}
+	return false
 }
 
 // served returns a test of whether the build wrote a file elsewhere after its last

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -41,7 +42,8 @@ func (b *Build) RealPath(seen string) string {
 
 func (b *Build) checkPaths() error {
 	parent := filepath.Dir(b.layout.Tree)
-	if _, holdsHome := tree.Within(parent, b.Seen.Home); holdsHome && parent != "/tmp" || parent == b.stage || parent == "/" {
+	_, holdsHome := tree.Within(parent, b.Seen.Home)
+	if parent == "/" || parent == b.stage || holdsHome && parent != "/tmp" {
 		return fmt.Errorf("%w: %s must lie in a folder of its own, apart from the home %s", ErrPath, b.layout.Tree, b.Seen.Home)
 	}
 	for _, folder := range b.folders() {
@@ -76,12 +78,12 @@ func (b *Build) enter(ctx context.Context, policy *sandbox.Policy) (leave func()
 	}
 
 	folders := b.folders()
-	if err := w.awaitTurn(ctx, folders); err != nil {
+	if err := w.turns.await(ctx, folders); err != nil {
 		return nil, err
 	}
 	var undo []func() error
 	leave = func() error {
-		defer w.endTurn(folders)
+		defer w.turns.end(folders)
 		var err error
 		for _, step := range undo {
 			err = errors.Join(err, step())
@@ -110,42 +112,6 @@ func (b *Build) move(folder string) (undo func() error, err error) {
 	return nil, fmt.Errorf("%w: without mount namespaces, %s must be writable and on the same disk as TMPDIR (%w)", ErrPath, folder, err)
 }
 
-// awaitTurn takes all the paths at once, when no other build has any of them.
-func (w *Workspace) awaitTurn(ctx context.Context, paths []string) error {
-	for {
-		busy := w.tryTurn(paths)
-		if busy == nil {
-			return nil
-		}
-		select {
-		case <-busy:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-func (w *Workspace) tryTurn(paths []string) (busy chan struct{}) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	for taken, free := range w.turns {
-		for _, path := range paths {
-			if isBelowAny(path+"/", taken) || isBelowAny(taken, path) {
-				return free
-			}
-		}
-	}
-	for _, path := range paths {
-		w.turns[path] = make(chan struct{})
-	}
-	return nil
-}
-
-func (w *Workspace) endTurn(paths []string) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	for _, path := range paths {
-		close(w.turns[path])
-		delete(w.turns, path)
-	}
+func isBelowAny(path string, dirs ...string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path, dir+"/") })
 }

@@ -1,12 +1,11 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // maxScript is how much of a script or makefile is searched.
@@ -52,10 +51,10 @@ func (b *Build) usedStale(uses []use) (stale []string, how string) {
 		if judged[u.name] || u.process.Program == path.Join(b.layout.Tree, u.name) {
 			continue
 		}
-		if judged[u.name] = true; b.source.mayBeLeftover(u.name) && isCompiled(b.source.top, u.name) {
-			if stale = append(stale, u.name); how == "" {
-				how = path.Base(u.process.Program) + " used the old"
-			}
+		judged[u.name] = true
+		if b.source.mayBeLeftover(u.name) && isCompiled(b.source.top, u.name) {
+			stale = append(stale, u.name)
+			how = cmp.Or(how, path.Base(u.process.Program)+" used the old")
 		}
 	}
 	return stale, how
@@ -120,22 +119,4 @@ func dependencyFolder(name string) string {
 		}, folder)
 	})
 	return path.Join(folders[:i+1]...)
-}
-
-// mayBeBuilt spares most files the cost of being opened.
-func mayBeBuilt(node *tree.Node) bool {
-	return node.IsExecutable() || strings.Contains(node.Name, ".so") || isArchiveName(node.Name) ||
-		slices.Contains([]string{".o", ".obj", ".a", ".ko", ".rlib", ".class", ".bc", ".wasm", ".gch"}, path.Ext(node.Name))
-}
-
-func isArchiveName(name string) bool {
-	return slices.Contains([]string{".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst", ".zip", ".jar", ".whl", ".deb", ".rpm"}, path.Ext(name))
-}
-
-// isCompiled tells whether a file is an object, a library or a program.
-func isCompiled(root, name string) bool {
-	head := tree.Head(root, name, 24)
-	return !strings.HasPrefix(head, "!<arch>\ndebian-binary") && slices.ContainsFunc([]string{
-		"\x7fELF", "!<arch>\n", "!<thin>\n", "\xca\xfe\xba\xbe", "BC\xc0\xde", "\x00asm", "gpch", "MZ\x90\x00",
-	}, func(magic string) bool { return strings.HasPrefix(head, magic) })
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// CheckoutSpan is how long before a build's clock the oldest file of its checkout is dated.
-const CheckoutSpan = 30 * time.Second
+// checkoutSpan is how long before a build's clock the oldest file of its checkout is dated.
+const checkoutSpan = 30 * time.Second
 
 // timeline dates a checkout: it moves a set of old mtimes to just before a clock.
 type timeline struct {
@@ -16,7 +16,7 @@ type timeline struct {
 }
 
 // newTimeline keeps the order of the times, so that make sees what it saw before,
-// and shortens only the gaps that would not fit in [CheckoutSpan].
+// and shortens only the gaps that would not fit in [checkoutSpan].
 func newTimeline(times []time.Time) timeline {
 	slices.SortFunc(times, time.Time.Compare)
 	t := timeline{old: slices.CompactFunc(times, time.Time.Equal)}
@@ -24,7 +24,7 @@ func newTimeline(times []time.Time) timeline {
 	// A second clear of the clock, for tools that compare whole seconds. The
 	// kernel's file times also lag its clock by a tick.
 	const margin = 2 * time.Second
-	step := min(time.Second, (CheckoutSpan-margin)/time.Duration(len(t.old)+1))
+	step := min(time.Second, (checkoutSpan-margin)/time.Duration(len(t.old)+1))
 	age := margin
 	for i, old := range slices.Backward(t.old) {
 		t.ages[i] = age

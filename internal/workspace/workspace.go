@@ -1,8 +1,8 @@
 // Package workspace gives each build its own copy of the source, its own HOME
 // and TMPDIR, and finds out afterwards what the build made.
 //
-// The scratch space holds one folder for each build, one for the caller's files,
-// and [Workspace.Dir], where a build's folders appear while it runs.
+// The scratch space holds one folder for each build, its slot, and [Workspace.Dir],
+// the stage, where a build's folders appear while it runs.
 package workspace
 
 import (
@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -59,10 +58,7 @@ type Workspace struct {
 	home   *home.Home
 	// readable lists what builds need outside their own folders.
 	readable []string
-
-	mutex sync.Mutex
-	// turns has a channel for each path that is in use, closed when it is free again.
-	turns map[string]chan struct{}
+	turns    turns
 }
 
 // Open makes scratch space and lists the source. The caller must call Close.
@@ -75,7 +71,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if options.Env == nil {
 		options.Env = os.Environ()
 	}
-	w := &Workspace{options: options, opened: time.Now(), turns: map[string]chan struct{}{}}
+	w := &Workspace{options: options, opened: time.Now(), turns: turns{taken: map[string]chan struct{}{}}}
 	if w.include, err = parseGlobs("--include", options.Include, dir); err != nil {
 		return nil, err
 	}
@@ -85,14 +81,14 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if w.source, err = w.listSource(ctx); err != nil {
 		return nil, err
 	}
-	w.home = home.Survey(options.Env, options.Network, w.uses)
+	w.home = home.Survey(options.Env, options.Network, w.sourceHas)
 	w.copyModules()
 	if w.space, err = NewScratch(cmp.Or(options.Avoid, w.source.top)); err != nil {
 		return nil, err
 	}
-	w.readable = append(hiddenBySandbox(append(w.home.Roots(), w.source.objectDirs()...)), w.sharedDir())
-	if err := errors.Join(os.Mkdir(w.Dir(), 0o755), os.Mkdir(w.sharedDir(), 0o755)); err != nil {
-		return nil, errors.Join(explain(err, w.space.Dir), w.Close())
+	w.readable = hiddenBySandbox(append(w.home.Roots(), w.source.objectDirs()...))
+	if err := os.Mkdir(w.Dir(), 0o755); err != nil {
+		return nil, errors.Join(nameFullDisk(err, w.space.Dir), w.Close())
 	}
 	return w, nil
 }
@@ -104,7 +100,7 @@ func NewScratch(source string) (*scratch.Space, error) {
 		source = dir
 	}
 	space, err := scratch.New([]string{os.TempDir(), "/tmp", "/var/tmp"}, source)
-	return space, explain(err, os.TempDir())
+	return space, nameFullDisk(err, os.TempDir())
 }
 
 func resolveSource(path string) (string, error) {
@@ -121,22 +117,15 @@ func resolveSource(path string) (string, error) {
 	return dir, nil
 }
 
-// uses tells whether the source has a file of this name. A Debian source builds
+// sourceHas tells whether the source has a file of this name. A Debian source builds
 // with the system's packages, whatever it has.
-func (w *Workspace) uses(name string) bool { return !w.options.Packaged && w.source.names()[name] }
-
-// largeSource is the number of files past which nobody waits for the copies to go:
-// removing them takes nearly as long as making them.
-const largeSource = 20_000
+func (w *Workspace) sourceHas(name string) bool { return !w.options.Packaged && w.source.names()[name] }
 
 // Close removes the scratch space with every build in it.
 func (w *Workspace) Close() error {
-	remove, files := w.space.Close, 0
-	for range w.source.root.Nodes() {
-		if files++; files > largeSource {
-			remove = w.space.CloseLater
-			break
-		}
+	remove := w.space.Close
+	if w.source.isLarge() {
+		remove = w.space.CloseLater
 	}
 	if err := remove(); err != nil {
 		return fmt.Errorf("cannot remove the scratch space %s: %w", w.space.Dir, err)
@@ -147,20 +136,11 @@ func (w *Workspace) Close() error {
 // Dir is the folder below which a [Layout] puts its paths.
 func (w *Workspace) Dir() string { return filepath.Join(w.space.Dir, "w") }
 
-func (w *Workspace) sharedDir() string { return filepath.Join(w.space.Dir, "shared") }
-
-// TempDir makes a folder for the caller's own files, such as logs, a locale or a
-// PATH entry. Builds can read it, and Close removes it.
-func (w *Workspace) TempDir(name string) (string, error) {
-	dir, err := os.MkdirTemp(w.sharedDir(), name)
-	return dir, explain(err, w.space.Dir)
-}
-
 // Source is the source's absolute path, with links resolved.
 func (w *Workspace) Source() string { return w.options.Source }
 
-// explain says which disk it is that an error calls full.
-func explain(err error, dir string) error {
+// nameFullDisk says which disk it is that an error calls full.
+func nameFullDisk(err error, dir string) error {
 	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
 		return fmt.Errorf("the disk that holds %s is full (%w)", dir, err)
 	}

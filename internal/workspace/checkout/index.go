@@ -74,11 +74,13 @@ func readEntry(data []byte, version uint32, hashSize int, previous []byte) (path
 			if size == len(data) || drop > len(previous) {
 				return nil, 0
 			}
-			drop, more = (drop+1)<<7|int(data[size]&0x7f), data[size]&0x80 != 0
+			drop = (drop+1)<<7 | int(data[size]&0x7f)
+			more = data[size]&0x80 != 0
 		}
 	}
 	suffix, _, ended := bytes.Cut(data[size:], []byte{0})
-	if size += len(suffix) + 1; version != 4 {
+	size += len(suffix) + 1
+	if version != 4 {
 		size = (size + 7) &^ 7
 	}
 	if !ended || drop > len(previous) || size > len(data) {

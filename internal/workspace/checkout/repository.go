@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // Repository is a work tree with its git folder.
@@ -47,7 +49,7 @@ func At(top string, env []string) *Repository {
 	if !linked {
 		common = gitDir
 	}
-	if !exists(filepath.Join(gitDir, "HEAD")) || !exists(filepath.Join(common, "objects")) {
+	if !tree.Reachable(filepath.Join(gitDir, "HEAD")) || !tree.Reachable(filepath.Join(common, "objects")) {
 		return nil
 	}
 	return &Repository{Top: top, gitDir: gitDir, common: common, env: env}
@@ -65,11 +67,6 @@ func resolve(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // Locates tells whether an environment entry points git at a repository, as those

@@ -42,7 +42,7 @@ func isSmall(dir string) bool {
 func (h *Home) LinkedStores() []string {
 	var paths []string
 	for _, s := range h.stores {
-		if from := h.locate(s.path); s.inPlace && h.needs(s) && exists(from) && !isSmall(from) {
+		if from := h.locate(s.path); s.inPlace && h.needs(s) && tree.Reachable(from) && !isSmall(from) {
 			paths = append(paths, "~/"+s.path)
 		}
 	}
@@ -67,7 +67,7 @@ func (h *Home) Origins() map[string]string {
 	origins := map[string]string{}
 	for from := h; from != nil; from = from.parent {
 		for _, s := range from.stores {
-			if s.users == nil || !h.needs(s) || !exists(from.locate(s.path)) {
+			if s.users == nil || !h.needs(s) || !tree.Reachable(from.locate(s.path)) {
 				continue
 			}
 			if origin, err := filepath.EvalSymlinks(from.locate(s.path)); err == nil {
@@ -114,7 +114,7 @@ func (h *Home) WithCopies(paths []string) *Home {
 // further up would lead out of the home, where nothing may be changed.
 func replaceLink(ctx context.Context, dir, path string) error {
 	link := filepath.Join(dir, path)
-	if LinkOnTheWay(dir, path) != path || !exists(link) {
+	if LinkOnTheWay(dir, path) != path || !tree.Reachable(link) {
 		return nil
 	}
 	from, err := filepath.EvalSymlinks(link)

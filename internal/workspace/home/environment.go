@@ -98,12 +98,12 @@ func cargoTarget(dir, source string) string {
 // cacheSwitches turns off the caches that a fresh home does not get away from.
 func cacheSwitches(env []string, online bool) []string {
 	var switches []string
-	if slices.ContainsFunc([]string{"/etc/ccache.conf", "/usr/local/etc/ccache.conf"}, exists) {
+	if slices.ContainsFunc([]string{"/etc/ccache.conf", "/usr/local/etc/ccache.conf"}, tree.Reachable) {
 		switches = append(switches, "CCACHE_DISABLE=1")
 	}
 	// With the network, a client finds the caller's server at its usual port.
 	if online && slices.ContainsFunc(filepath.SplitList(lookup(env, "PATH")), func(dir string) bool {
-		return exists(filepath.Join(dir, "sccache"))
+		return tree.Reachable(filepath.Join(dir, "sccache"))
 	}) {
 		switches = append(switches, "SCCACHE_RECACHE=1")
 	}
@@ -118,9 +118,4 @@ func lookup(env []string, name string) string {
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

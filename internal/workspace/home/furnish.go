@@ -40,7 +40,7 @@ func (h *Home) furnish(ctx context.Context, s store, to string) error {
 		return tree.WriteFile(to, text)
 	}
 	from := h.locate(s.path)
-	if !exists(from) || s.login && !h.online {
+	if !tree.Reachable(from) || s.login && !h.online {
 		return nil
 	}
 	needed := h.needs(s)
@@ -103,5 +103,5 @@ func (s store) isUnit(path string, node *tree.Node) bool {
 
 // isInstalled tells whether a folder is a version in a Maven repository that was built on this machine.
 func isInstalled(root, path string, dir *tree.Node) bool {
-	return dir.Has("_remote.repositories") && exists(filepath.Join(root, path, "../maven-metadata-local.xml"))
+	return dir.Has("_remote.repositories") && tree.Reachable(filepath.Join(root, path, "../maven-metadata-local.xml"))
 }

@@ -1,12 +1,11 @@
 // Package home furnishes a build's HOME: the caller's settings, toolchains and
-// downloads are in their usual places, read-only, and every compiler cache is empty.
+// downloads are in their usual places, as links or copies, and every compiler cache is empty.
 package home
 
 import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,20 +43,7 @@ func Survey(env []string, online bool, uses func(file string) bool) *Home {
 		h.move(moved[name], lookup(env, name))
 	}
 	for _, setting := range settings() {
-		text, ok := h.rewritten[setting.file]
-		if !ok {
-			if text, _ = os.ReadFile(h.locate(setting.file)); text == nil {
-				continue
-			}
-		}
-		pattern := regexp.MustCompile(setting.pattern)
-		for _, match := range pattern.FindAllSubmatch(text, -1) {
-			h.rewritten[setting.file] = pattern.ReplaceAll(text, nil)
-			expand := strings.NewReplacer("${user.home}", h.roots["."], "${HOME}", h.roots["."], "~/", h.roots["."]+"/")
-			if dir := expand.Replace(strings.Trim(string(match[1]), " \t\r\n\"'")); setting.moves != "" && exists(dir) {
-				h.move(setting.moves, dir)
-			}
-		}
+		h.takeOut(setting)
 	}
 	return h
 }
@@ -108,7 +94,7 @@ func (h *Home) Inherit(dir string, online, compiled bool) *Home {
 // holds the file at a path, and where that file really is. They are empty if there is none.
 func (h *Home) Addition(path string) (entry, original string) {
 	for _, s := range h.stores {
-		if _, inside := tree.Within(s.path, path); inside && s.added && exists(h.locate(path)) {
+		if _, inside := tree.Within(s.path, path); inside && s.added && tree.Reachable(h.locate(path)) {
 			return s.path, h.locate(path)
 		}
 	}

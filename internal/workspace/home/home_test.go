@@ -59,7 +59,7 @@ func TestDownloadsNeverReachTheRealHome(t *testing.T) {
 	write(t, dir, map[string]string{"go/pkg/mod/x.org/m@v2.0.0/a.go": "new", "go/pkg/mod/cache/download/x.org/m/@v/list": "v2"})
 	list, err := os.ReadFile(root + "/go/pkg/mod/cache/download/x.org/m/@v/list")
 	_, unlinked := os.Readlink(dir + "/go/pkg/mod/x.org/m@v1.0.0")
-	if err := errors.Join(err, unlinked); err != nil || string(list) != "v1" || exists(root+"/go/pkg/mod/x.org/m@v2.0.0") {
+	if err := errors.Join(err, unlinked); err != nil || string(list) != "v1" || tree.Reachable(root+"/go/pkg/mod/x.org/m@v2.0.0") {
 		t.Errorf("the real list is %q (%v)", list, err)
 	}
 }
@@ -91,7 +91,7 @@ func TestPackagesCanBeUnpackedOffline(t *testing.T) {
 	write(t, root, map[string]string{".cargo/registry/cache/i/a.crate": "crate", ".cargo/registry/index/i/.cache/1/a": "entry"})
 	dir := furnished(t, Survey([]string{"HOME=" + root}, false, always))
 	write(t, dir, map[string]string{".cargo/registry/src/i/a/lib.rs": "source"})
-	if _, err := os.Readlink(dir + "/.cargo/registry/index/i/.cache"); err != nil || exists(root+"/.cargo/registry/src") {
+	if _, err := os.Readlink(dir + "/.cargo/registry/index/i/.cache"); err != nil || tree.Reachable(root+"/.cargo/registry/src") {
 		t.Errorf("the index was copied (%v), or the real home was written", err)
 	}
 }
@@ -100,7 +100,7 @@ func TestCratesAreUnpackedInEachHome(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, map[string]string{".cargo/registry/cache/i/a.crate": "crate", ".cargo/registry/src/i/a/lib.rs": "source"})
 	dir := furnished(t, Survey([]string{"HOME=" + root}, false, always))
-	if !exists(dir+"/.cargo/registry/cache/i/a.crate") || exists(dir+"/.cargo/registry/src/i/a") {
+	if !tree.Reachable(dir+"/.cargo/registry/cache/i/a.crate") || tree.Reachable(dir+"/.cargo/registry/src/i/a") {
 		t.Error("the crate is missing, or its source is the real home's")
 	}
 }

@@ -85,26 +85,3 @@ func notInherited(compiled bool) []string {
 	}
 	return paths
 }
-
-// setting is a line of a configuration file that moves a store or a cache. The
-// build gets the file without it.
-type setting struct {
-	file string
-	// pattern's one group is the value.
-	pattern string
-	// moves is the folder of the home that the value stands for, if builds need it.
-	moves string
-}
-
-func settings() []setting {
-	const cargoOutput = `(?m)^\s*(?:build\.)?(?:target|build)-dir\s*=(.*)$`
-	return []setting{
-		{".config/go/env", `(?m)^GO(?:CACHE|CACHEPROG|TMPDIR|BIN)=(.*)$`, ""},
-		{".config/go/env", `(?m)^GOPATH=(.*)$`, "go"},
-		{".config/go/env", `(?m)^GOMODCACHE=(.*)$`, "go/pkg/mod"},
-		{".cargo/config", cargoOutput, ""},
-		{".cargo/config.toml", cargoOutput, ""},
-		{".npmrc", `(?m)^\s*cache\s*=(.*)$`, ".npm"},
-		{".m2/settings.xml", `<localRepository>([^<]*)</localRepository>`, ".m2/repository"},
-	}
-}
