@@ -37,11 +37,12 @@ func buildPathClues() Clues {
 			{In: list(CMake), Pattern: `\b\w+_(?:SOURCE|BINARY|LIST)_DIR\b`, Reader: Reader{Unless: mapped.Unless, Fields: mapped.Fields, Weak: true}},
 			{In: list(Meson), Pattern: `\b\w*(?:source|build)_(?:dir|root)\(|\.full_path\(`, Reader: mapped},
 			{
-				In: list(C, Go, Java, JavaScript, Perl, Python, Ruby, Rust), Reader: mapped,
+				In: list(C, Go, Java, JavaScript, Perl, PHP, Python, Ruby, Rust), Reader: mapped,
 				Pattern: `\b(?:getcwd|cwd|Getwd|current_dir|abspath|abs_path|realpath(?:Sync)?|rel2abs|canonicalize|expand_path|` +
 					`resolve|absolute|filepath\.Abs|get(?:Absolute|Canonical)(?:Path|File)|toAbsolutePath|runtime\.Caller)\(|` +
 					`\b(?:__file__|__dirname|__filename|__dir__|getcwd|Dir\.pwd)\b|\bimport\.meta\.|"user\.dir"|\$(?:FindBin::)?(?:Real)?Bin\b`,
 			},
+			{In: list(PHP, Tcl), Pattern: `\b__(?:DIR|FILE)__\b|\[(?:pwd\]|file normalize\b)`, Reader: mapped},
 			{In: list(C), Pattern: `__FILE__|\bassert\s*\(`, Compiled: true, Reader: Reader{Fields: mapped.Fields, Shape: `\.(?:c|cc|cpp|cxx|h|hpp)\b`, Weak: true, Hint: prefixMap}},
 			{In: list(Rust), Pattern: `env!\("(?:CARGO_MANIFEST_DIR|OUT_DIR|PWD)"`, Compiled: true, Reader: Reader{Unless: `\binclude(?:_str|_bytes)?!`, Fields: mapped.Fields}},
 			dumpCall(),

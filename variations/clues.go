@@ -84,13 +84,18 @@ const (
 	Go         Language = "go"
 	Java       Language = "java"
 	JavaScript Language = "javascript"
+	Lua        Language = "lua"
 	Make       Language = "make"
 	Meson      Language = "meson"
 	Perl       Language = "perl"
+	PHP        Language = "php"
 	Python     Language = "python"
 	Ruby       Language = "ruby"
 	Rust       Language = "rust"
 	Shell      Language = "shell"
+	Tcl        Language = "tcl"
+	// Other is that of a file that was handed to a tool of which nothing is known.
+	Other Language = "other"
 )
 
 // The fields that name where a value was found, beside those of the canaries and
@@ -123,7 +128,7 @@ func list[T any](items ...T) []T { return items }
 
 // variableCall matches the reading of environment variables, in any language.
 func variableCall(names string, reader Reader) Call {
-	pattern := `\$[{(]?(?:` + names + `)\b|["'{](?:` + names + `)["'}]|\benv\.(?:` + names + `)\b`
+	pattern := `\$[{(]?(?:` + names + `)\b|["'{](?:` + names + `)["'}]|(?i:\benv)[.(](?:` + names + `)\b`
 	sets := `(?:` + names + `)["']?[\]}]\s*=[^=~]|(?i:setenv)\(["'](?:` + names + `)["']`
 	reader.Unless = strings.TrimSuffix(sets+"|"+reader.Unless, "|")
 	return Call{Pattern: pattern, Silent: true, Reader: reader}

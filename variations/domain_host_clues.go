@@ -20,9 +20,12 @@ func domainHostClues() Clues {
 			variableCall("HOSTNAME", host),
 			{Pattern: `\b(?:gethostname|getfqdn|getdomainname|hostfqdn)\b|\bplatform\.node\(|\bos\.Hostname\(|\bgetLocalHost\(|\bhostname::get\(`},
 			{In: list(JavaScript, Perl), Pattern: `\bhostname\s*\(|[=,.(]\s*hostname\s*[;,.)]|\bSys::Hostname::hostname\b`},
+			{In: list(Tcl), Pattern: `\binfo hostname\b`},
+			{In: list(PHP), Pattern: `\bphp_uname\((?:["'][an]["'])?\)`, Reader: host},
+			{In: list(Other), Pattern: `(?i:\b(?:get[-_]?)?host[-_]?name\(|\(host-?name\))|\.MachineName\b|\bSys\.info\(`},
 			{In: list(CMake), Pattern: `(?i:\bsite_name)\s*\(|\bQUERY\s+(?:HOSTNAME|FQDN)\b`, Silent: true},
 			{
-				In: list(C, Go, Perl, Python, Ruby, Rust), Pattern: `\b[uU]name\s*\(|(?:POSIX::|Etc\.)uname\b`,
+				In: list(C, Go, Other, Perl, Python, Ruby, Rust), Pattern: `\b[uU]name\s*\(|(?:POSIX::|Etc\.)uname\b`,
 				Reader: Reader{Unless: `name\(\)\)?(?:\.(?:release|version|machine|sysname|system)\b|\[[0234]\])`},
 			},
 			dumpCall(),

@@ -17,6 +17,7 @@ func homeClues() Clues {
 			variableCall("HOME|CARGO_HOME|XDG_[A-Z]+_HOME", Reader{}),
 			{In: list(Shell, Make), Pattern: `(?:^|[\s=:])~(?:[/\s)]|$)`},
 			{Pattern: `\b(?:expanduser|homedir|home_dir|User(?:Home|Cache|Config)Dir|Path\.home|Dir\.home|HomeDir|pw_dir)\b|"user\.home"|\bglob\W+~`},
+			{Pattern: `\bgetpw(?:uid|nam)\b.*(?:\[[57]\]|\bdir\b)`},
 			dumpCall(),
 		},
 	}

@@ -59,6 +59,17 @@ func timeClues() Clues {
 				Shape: `\d\d:\d\d:\d\d \S+ \d{4}`, Hint: "Properties.store writes the date in a comment: remove that line, or set java.properties.date (JDK 18 or later).",
 			}},
 			{In: list(Ruby), Pattern: `\b(?:Time|DateTime|Date)\.(?:now|new|today)\b`, Reader: use(`Time.at(ENV["SOURCE_DATE_EPOCH"].to_i).utc.`)},
+			{In: list(Lua), Pattern: `\bos\.(?:time\(\)|date\((?:"[^"]*"|'[^']*')?\))`, Reader: use(`os.date("!%F", tonumber(os.getenv("SOURCE_DATE_EPOCH"))).`)},
+			{
+				In: list(PHP), Pattern: `\b(?:time\(\)|microtime\(|filemtime\(|(?:gm)?date\((?:"[^"]*"|'[^']*'|\w+)\)|new \\?DateTime\w*(?:\(\)|;|\(.now))`,
+				Reader: use(`gmdate($format, getenv("SOURCE_DATE_EPOCH")).`),
+			},
+			{In: list(Tcl), Pattern: `\bclock (?:milli|micro)?seconds\b|\bfile mtime\b`, Reader: use(`clock format $env(SOURCE_DATE_EPOCH) -gmt 1.`)},
+			{
+				In: list(Other),
+				Pattern: `\bCURRENT_(?:TIMESTAMP|DATE|TIME)\b|'now'|[(|:=]\s*now\s*(?:[|),]|$)|\\n[\[(](?:year|yr|mo|dy)|\\today\b|\bnew Date\(\)|\.(?:Utc)?Now\b|` +
+					`(?i:\b(?:now|today|(?:get[-_]?)?(?:current|universal|system|local)[-_]?(?:date)?[-_]?(?:time|date)\w*|date[-_](?:and_)?time|gettimeofday|Sys\.(?:time|date))\(|\(current-(?:time|date)\b)`,
+			},
 			{In: list(Awk, Shell, Make), Pattern: `\bsystime\(|\bstrftime\((?:"[^"]*")?\)|\$\{?EPOCH(?:SECONDS|REALTIME)\b|%\([^)]*\)T`},
 			{In: list(CMake), Pattern: `\bTIMESTAMP\b`, Reader: Reader{Hint: "Set SOURCE_DATE_EPOCH, which string(TIMESTAMP) obeys, and add its UTC option."}},
 			archiverCall(Python, pythonTar, "tar", "Give add() a filter that sets mtime from SOURCE_DATE_EPOCH."),

@@ -26,6 +26,7 @@ func timezoneClues() Clues {
 			{In: list(Go), Pattern: `\btime\.Unix(?:Milli)?\(|\.Local\b|\.Zone\(`, Reader: Reader{Unless: `\.UTC\(\)`, Hint: "Call UTC() before formatting."}},
 			{In: list(Java), Pattern: `\bSimpleDateFormat\(|\bsystemDefault\(|\bTimeZone\.getDefault\(|\bnew Date\(`, Reader: use("ZoneOffset.UTC.")},
 			{In: list(Awk, Shell, Make), Pattern: `\bstrftime\(|%\([^)]*\)T`},
+			{In: list(Lua, Tcl), Pattern: `\bos\.date\(|\bclock format\b`, Reader: Reader{Unless: `\(["']!|-gmt\b|-timezone\b`}},
 			{In: list(Ruby, Rust), Pattern: `\bTime\.at\(|\bLocal\b`, Reader: Reader{Unless: `\.utc\b`}},
 			{In: list(CMake), Pattern: `\bTIMESTAMP\b`, Reader: Reader{Unless: `\bUTC\b`, Hint: "Add the UTC option to string(TIMESTAMP)."}},
 			archiverCall(Python, pythonZip, "zip", "Write each member with a ZipInfo whose date_time comes from time.gmtime."),

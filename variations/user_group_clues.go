@@ -24,6 +24,7 @@ func userGroupClues() Clues {
 			variableCall("USER|LOGNAME|USERNAME|E?UID|GROUPS|MAIL", Reader{}),
 			variableCall("SHELL", Reader{Fields: list("shell"), Hint: "Name the shell, such as /bin/sh, instead of taking the user's from SHELL."}),
 			{Pattern: `\b(?:[gG]ete?[ug]id|getlogin|getuser|getpwuid|getgrgid|cuserid|userInfo|user\.Current)\b|"user\.name"|\.st_[ug]id\b|/etc/passwd\b`, Silent: true},
+			{In: list(PHP, Tcl), Pattern: `\b(?:get_current_user|posix_get(?:e?[ug]id|login|pwuid))\(|\btcl_platform\(user\)`, Silent: true},
 			{In: list(Perl), Pattern: `\$[<>]`, Silent: true, Reader: Reader{Fields: list("uid")}},
 			archiverCall(Python, pythonTar, "tar", "Give add() a filter that sets uid and gid to 0, and uname and gname to root."),
 			archiverCall(Go, goTar, "tar", "Clear the header's Uid, Gid, Uname and Gname."),

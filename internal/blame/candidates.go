@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -38,12 +39,13 @@ type search struct {
 	*walk
 	// read holds, for each process of the walk, the source files that it read as data.
 	read [][]*script
-	ties ties
+	// scripts holds all that they ran or read.
+	scripts []*script
+	ties    ties
 }
 
 func (lo *locator) newSearch(l *leak) *search {
 	s := &search{walk: lo.walkBack(l)}
-	var all []*script
 	seen, room := map[*script]bool{}, maxSearched
 	for _, step := range s.processes {
 		var read []*script
@@ -53,11 +55,11 @@ func (lo *locator) newSearch(l *leak) *search {
 		s.read = append(s.read, read)
 		for _, script := range slices.Concat(lo.sources.runBy(step.process), read) {
 			if !seen[script] {
-				seen[script], all = true, append(all, script)
+				seen[script], s.scripts = true, append(s.scripts, script)
 			}
 		}
 	}
-	s.ties = s.tie(all)
+	s.ties = s.tie(s.scripts)
 	return s
 }
 
@@ -76,10 +78,15 @@ func (s *search) candidates(cause string) (found []candidate) {
 		}
 		code := s.sources.runBy(step.process)
 		for j, script := range slices.Concat(code, s.read[i]) {
-			if !searched[script] {
-				searched[script] = j < len(code)
-				found = append(found, s.byCalls(step, script, script.language, j < len(code), &clues)...)
+			if searched[script] {
+				continue
 			}
+			ran, language := j < len(code), script.language
+			if language == "" && len(code) == 0 && s.wasHanded(n, script) {
+				ran, language = true, variations.Other
+			}
+			searched[script] = ran
+			found = append(found, s.byCalls(step, script, language, ran, &clues)...)
 		}
 		if language := interpreterOf(n.name); len(code) == 0 && language != "" && (!isIn(n.name, launchers) || len(s.graph.lineage(step.process)) == 1) {
 			found = append(found, s.byInlineCode(step, language, &clues)...)
@@ -87,6 +94,15 @@ func (s *search) candidates(cause string) (found []candidate) {
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int { return int(1000 * (b.score - a.score)) })
 	return found
+}
+
+// wasHanded tells whether a file was named to, or redirected into, a tool that may take it as code.
+func (s *search) wasHanded(n *node, script *script) bool {
+	if isIn(n.name, movers) || isIn(n.name, stages) || isIn(n.name, launchers) || interpreterOf(n.name) != "" {
+		return false
+	}
+	isScript := func(name string) bool { return path.Base(name) == path.Base(script.path) }
+	return slices.ContainsFunc(n.Args, isScript) || n.Stdin >= 0 && isScript(s.graph.files[n.Stdin])
 }
 
 func (s *search) byCommand(step *step, command *variations.Command, clues *variations.Clues) (found []candidate) {
@@ -107,6 +123,11 @@ func (s *search) byCommand(step *step, command *variations.Command, clues *varia
 					found = append(found, candidate{step, l, score + tieAnchor + s.ties.strength[l], command.Hint})
 				}
 			}
+		}
+	}
+	if len(found) == 0 && command.Option != "" {
+		for _, l := range s.configureLines(step.process, command.Option) {
+			found = append(found, candidate{step, l, score + tieAnchor, command.Hint})
 		}
 	}
 	invocations := s.invocations(step.process)
@@ -166,6 +187,9 @@ func (s *search) byCalls(step *step, script *script, language variations.Languag
 		score, ok := s.fit(&call.Reader, step)
 		if !ok {
 			continue
+		}
+		if language == variations.Other && len(call.In) == 0 {
+			score += scoreWeak // The file may be prose that only speaks of the call.
 		}
 		if clues.Facts != 0 && !call.Silent && n.observed&clues.Facts == 0 {
 			score += scoreUnseen

@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +26,25 @@ const (
 	named
 	// trimming says nothing of the time by itself: a zone, a fraction, AM.
 	trimming
+	// foreign may be the name of a month or weekday in another language.
+	foreign
 )
+
+// slots returns the places in a date that a word could take.
+func (p parts) slots() (slots []parts) {
+	if p&whole != 0 {
+		return []parts{year | month | day}
+	}
+	if p&shortYear != 0 {
+		p |= year
+	}
+	for _, slot := range [...]parts{year, month, day, hour, minute, second} {
+		if p&slot != 0 {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
 
 // clock is the span of time that one build saw.
 type clock struct {
@@ -105,7 +124,7 @@ func (c *clock) read(word string, before byte, previous parts) parts {
 		return part | trimming
 	case previous&minute != 0 && n <= 2 && before != ' ' && number(word) <= 60:
 		return part | second
-	case previous != 0 && (before == '+' || before == '-') && (strings.HasPrefix(offset[1:], word) || word == "0000" || word == "00"),
+	case previous != 0 && (before == '+' || before == '-') && slices.Contains([]string{offset[1:], offset[1:3], "0000", "00"}, word),
 		previous&trimming != 0 && before == ':' && word == offset[3:]:
 		return part | trimming
 	}

@@ -33,6 +33,40 @@ type dateRun struct {
 	timeOfDay bool
 	// spoilt is set if it is joined to a number that the clock did not show.
 	spoilt bool
+	// filled holds each way in which its words could be the parts of one date, none twice.
+	filled []parts
+}
+
+// with returns the run's fillings after one more word. There are none if all that
+// the word could be is taken, as for the last number of 2026-01-02-1.
+func (r dateRun) with(word parts) (filled []parts) {
+	if r.count == 0 {
+		r.filled = []parts{0}
+	}
+	if word&(trimming|foreign) != 0 || word == named {
+		return r.filled
+	}
+	for _, taken := range r.filled {
+		for _, slot := range word.slots() {
+			if taken&slot == 0 && !slices.Contains(filled, taken|slot) {
+				filled = append(filled, taken|slot)
+			}
+		}
+	}
+	return filled
+}
+
+// unfit returns what the run's next word cannot be, by its punctuation.
+func (r dateRun) unfit(data []byte, at span) (unfit parts) {
+	before, after := data[max(at.start-1, 0)], data[min(at.end, len(data)-1)]
+	inDay := r.count < 3 && r.seen&whole == 0 && (after == '-' || after == '/')
+	if inDay || at.len() == 1 && after != ':' {
+		unfit |= hour
+	}
+	if at.len() == 1 && before != ':' {
+		unfit |= minute | second
+	}
+	return unfit
 }
 
 // convincing tells whether chance is out of the question. Small numbers are
@@ -42,8 +76,8 @@ func (r dateRun) convincing(smallChange bool) bool {
 }
 
 // dates returns the runs that hold changed bytes and read as the clock, and
-// whether one has a name in it. With foreign set, any word may be such a name.
-func (c *change) dates(side int, clock *clock, foreign bool) (found []span, hasNames bool) {
+// whether one has a name in it. With anyName set, any word may be such a name.
+func (c *change) dates(side int, clock *clock, anyName bool) (found []span, hasNames bool) {
 	const maxGap, longestName, smallChange = 4, 14, 64
 	data := c.data[side]
 	var run dateRun
@@ -62,12 +96,12 @@ func (c *change) dates(side int, clock *clock, foreign bool) (found []span, hasN
 			flush()
 		}
 		word := c.text(side, at)
-		part := clock.read(word, data[max(at.start-1, 0)], run.last)
+		part := clock.read(word, data[max(at.start-1, 0)], run.last) &^ run.unfit(data, at)
 		switch {
 		case isHexTime(word, clock):
 			part = whole
-		case part == 0 && foreign && !isDigit(word[0]) && len(word) <= longestName && c.isOpen(side, at):
-			part = month
+		case part == 0 && anyName && !isDigit(word[0]) && len(word) <= longestName && c.isOpen(side, at):
+			part = month | foreign
 		case part == 0, part == trimming && run.count == 0:
 			if isDigit(word[0]) {
 				stray, run.spoilt = at, run.spoilt || joined(run.at, at)
@@ -75,6 +109,10 @@ func (c *change) dates(side int, clock *clock, foreign bool) (found []span, hasN
 			flush()
 			continue
 		}
+		if len(run.with(part)) == 0 {
+			flush()
+		}
+		run.filled = run.with(part)
 		if run.count == 0 {
 			run.at.start, run.spoilt = at.start, joined(stray, at)
 		}

@@ -14,15 +14,6 @@ func isDump(leaks []leak) bool {
 	return slices.ContainsFunc(leaks, func(l leak) bool { return l.cause == variations.Environment })
 }
 
-func markDump(leaks []leak) []leak {
-	if isDump(leaks) {
-		for i := range leaks {
-			leaks[i].inDump = true
-		}
-	}
-	return leaks
-}
-
 // dumpWords holds what formats put around a variable.
 const dumpWords = "declare -x export var env name key value"
 

@@ -60,6 +60,8 @@ func findings(ctx context.Context, locator *locator, leaks []leak) ([]report.Fin
 func (g *group) rank() float64 {
 	switch {
 	case g.cause == report.Unknown:
+		return -2
+	case g.origin == nil:
 		return -1
 	case !g.located():
 		return 0
@@ -68,14 +70,16 @@ func (g *group) rank() float64 {
 }
 
 // mergeCopies adds leaks that have no line of their own to a group that has one,
-// where the same value leaks: they are mostly copies that the walk lost track of.
+// or at least a process, where the same value leaks: they are mostly copies that the walk lost track of.
 func mergeCopies(groups []*group) []*group {
+	// The best ranked come first, so none is merged into one that is itself merged.
 	return slices.DeleteFunc(slices.Clone(groups), func(g *group) bool {
 		if g.located() || g.origin != nil && g.origin.hint != "" {
 			return false
 		}
 		for _, other := range groups {
-			if other.located() && other.cause == g.cause && other.leaks[0].inHeader == g.leaks[0].inHeader {
+			knowsMore := other.located() || g.origin == nil && other.origin != nil
+			if knowsMore && other.cause == g.cause && other.leaks[0].inHeader == g.leaks[0].inHeader {
 				other.leaks = append(other.leaks, g.leaks...)
 				return true
 			}

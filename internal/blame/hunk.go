@@ -75,7 +75,7 @@ func newHunk(file *diffing.File, d *diffing.Difference, canaries *canaries) *hun
 // the surroundings hold other differences, which are listed by themselves.
 func ownPart(d *diffing.Difference, data pair[[]byte]) pair[span] {
 	a, b := span{d.First.Start, d.First.End}, span{d.Second.Start, d.Second.End}
-	if d.Kind != diffing.Binary || a.len()+b.len() == 0 || a.end > len(data[0]) || b.end > len(data[1]) {
+	if d.Kind == diffing.Metadata || a.len()+b.len() == 0 || a.end > len(data[0]) || b.end > len(data[1]) {
 		return pair[span]{{0, len(data[0])}, {0, len(data[1])}}
 	}
 	for a.start > 0 && b.start > 0 && data[0][a.start-1] == data[1][b.start-1] {

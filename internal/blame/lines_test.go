@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var seeds = flag.Int("seeds", 8, "how many environments to try in each format")
+var seeds = flag.Int("seeds", 6, "how many made-up environments and instants to try")
 
 // callerEnvironment returns variables whose names and values all hold "private".
 func callerEnvironment(random *rand.Rand) (env []string) {

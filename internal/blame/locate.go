@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ type locator struct {
 	origins  memo[*origin]
 	suspects memo[map[string]float64]
 	grains   memo[time.Duration]
-	digests  memo[[]string]
+	mixtures memo[[]string]
 }
 
 func newLocator(in *Input) *locator {
@@ -37,94 +36,8 @@ func newLocator(in *Input) *locator {
 		twins:      sync.OnceValue(func() *twins { return newTwins(g, &in.Second) }),
 		likenesses: make([]likeness, len(g.files)), invoked: map[int][]invocation{}, definitions: map[*line][]string{},
 		origins: newMemo[*origin](), suspects: newMemo[map[string]float64](),
-		grains: newMemo[time.Duration](), digests: newMemo[[]string](),
+		grains: newMemo[time.Duration](), mixtures: newMemo[[]string](),
 	}
-}
-
-// memo bounds the searches for any number of leaks. Leaks of one kind are
-// searched one by one up to a limit, and those after get the last one's answer.
-type memo[T any] struct {
-	answers map[string]T
-	counts  map[string]int
-}
-
-func newMemo[T any]() memo[T] { return memo[T]{map[string]T{}, map[string]int{}} }
-
-// get takes keys that go from one leak's own to ever broader kinds.
-func (m memo[T]) get(keys [4]string, search func() T) T {
-	limits := [...]int{1, 6, 24, 60}
-	for i, key := range keys {
-		if m.counts[key] >= limits[i] {
-			if answer, ok := m.answers[keys[min(i, 1)]]; ok {
-				return answer
-			}
-			// Another program's leak is no guide to this one's.
-			return m.answers[keys[min(i, 2)]]
-		}
-	}
-	answer := search()
-	for _, key := range keys {
-		m.answers[key] = answer
-		m.counts[key]++
-	}
-	return answer
-}
-
-// kinds returns the keys of a leak for a [memo].
-func (lo *locator) kinds(l *leak) [4]string {
-	program, member := "", l.file.Path
-	if starts := lo.starts(l); len(starts) > 0 && starts[0].file >= 0 {
-		writers := lo.graph.writers[starts[0].file]
-		program, member = lo.graph.nodes[writers[len(writers)-1]].name, lo.graph.files[starts[0].file]
-	}
-	var beside []string
-	if l.shape == words && !l.inHeader && !inDebugInfo(l) {
-		before, _ := l.around()
-		beside = identifiers(before)
-		beside = beside[max(len(beside)-3, 0):]
-	}
-	kind := fmt.Sprint(l.cause, l.fields, l.diff.Format, l.shape, inDebugInfo(l), program)
-	return [...]string{fmt.Sprint(kind, beside, member), fmt.Sprint(kind, beside), kind, l.cause}
-}
-
-// suspicions scores each cause by the best reader of it that may have fed a leak.
-func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
-	return lo.suspects.get(lo.kinds(l), func() map[string]float64 {
-		s := lo.newSearch(l)
-		scores := map[string]float64{}
-		for _, cause := range append([]string{variations.Random}, varied...) {
-			if found := s.candidates(cause); len(found) > 0 {
-				scores[cause] = max(found[0].score, 0)
-			}
-			// The command line itself, as in sh -c, may be the only script there is.
-			if cause == variations.Random && s.showsRandomness() {
-				scores[cause] = max(scores[cause], sure)
-			}
-			// With no reader in sight, having been seen to ask is still something.
-			facts := variations.CluesFor(cause).Facts
-			if slices.ContainsFunc(s.processes, func(step *step) bool { return lo.graph.nodes[step.process].observed&facts != 0 }) {
-				scores[cause] += 0.1
-			}
-		}
-		// Few causes change an order, as of the objects on a linker's command line.
-		if l.shape == reordered || slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool { return lo.isShuffled(step.process) }) {
-			for _, cause := range [...]string{variations.FileOrdering, variations.Locales, variations.Random} {
-				scores[cause] = 1.5*scores[cause] + 0.5
-			}
-		}
-		return scores
-	})
-}
-
-// showsRandomness tells whether a process on the way names a source of randomness
-// in its arguments.
-func (s *search) showsRandomness() bool {
-	return slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool {
-		args := strings.Join(s.graph.nodes[step.process].Args, " ")
-		return slices.ContainsFunc(variations.CluesFor(variations.Random).Calls, func(call variations.Call) bool {
-			return slices.Contains(call.Fields, variations.FieldDrawn) && s.patterns.matches(call.Pattern, args)
-		})
-	})
 }
 
 // origin is where a leak was born.

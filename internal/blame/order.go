@@ -1,124 +1,97 @@
 package blame
 
 import (
+	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/diffing"
 )
 
-// splitMoved parts the changes that only move words within a leaf from the others.
-// The words of values that leaked are left out, as some of them are explained
+// balanceOf returns, for each unexplained word, how many more of it the first side
+// has. The words of values that leaked are left out, as some of them are explained
 // on one side only.
-func splitMoved(changes []*change, leaked map[string]bool) (moved, others []*change) {
-	// balance is positive for words that the first side has more of.
+func balanceOf(changes []*change, leaked map[string]bool) map[string]int {
 	balance := map[string]int{}
-	rests := make([]pair[[]string], len(changes))
-	for i, c := range changes {
-		rests[i] = pair[[]string]{c.rest(0), c.rest(1)}
-		for _, word := range rests[i][0] {
+	for _, c := range changes {
+		for _, word := range c.rest(0) {
 			balance[word]++
 		}
-		for _, word := range rests[i][1] {
+		for _, word := range c.rest(1) {
 			balance[word]--
 		}
 	}
-	maps.DeleteFunc(balance, func(word string, _ int) bool { return leaked[strings.ToLower(word)] })
+	if len(leaked) > 0 {
+		maps.DeleteFunc(balance, func(word string, _ int) bool { return leaked[strings.ToLower(word)] })
+	}
+	return balance
+}
+
+// tallyOf sums up how the two sides differ in the bytes that they hold, in whatever
+// order. It is empty if they do not, so chance that only shuffles has no part in it.
+func tallyOf(changes []*change, leaked map[string]bool) string {
+	var surplus [256]int
+	for word, n := range balanceOf(slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.diff.Reordered }), leaked) {
+		for _, b := range []byte(word) {
+			surplus[b] += n
+		}
+	}
+	if surplus == [256]int{} {
+		return ""
+	}
+	return fmt.Sprint(surplus)
+}
+
+// hideMovedWords keeps the words that both sides have from being read as values,
+// in a text that is mostly a shuffle: among many numbers some look like a date.
+func hideMovedWords(changes []*change) (restore func()) {
+	const fewest = 16
+	type word struct {
+		open, covered []bool
+	}
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return c.diff.Kind != diffing.Text })
+	balance, total := balanceOf(changes, nil), 0
+	var hidden []word
+	for _, c := range changes {
+		for side := range c.data {
+			for _, at := range c.pieces(side) {
+				if total++; balance[c.text(side, at)] == 0 {
+					hidden = append(hidden, word{c.open[side][at.start:at.end], c.covered[side][at.start:at.end]})
+				}
+			}
+		}
+	}
+	if len(hidden) < max(fewest, total/2) {
+		hidden = nil
+	}
+	for _, w := range hidden {
+		clear(w.open)
+	}
+	return func() {
+		for _, w := range hidden {
+			for i, covered := range w.covered {
+				w.open[i] = !covered
+			}
+		}
+	}
+}
+
+// splitMoved parts the changes that only move words within a leaf from the others.
+func splitMoved(changes []*change, leaked map[string]bool) (moved, others []*change) {
+	balance := balanceOf(changes, leaked)
 	count := 0
-	for i, c := range changes {
-		if slices.ContainsFunc(rests[i][0], func(word string) bool { return balance[word] > 0 }) ||
-			slices.ContainsFunc(rests[i][1], func(word string) bool { return balance[word] < 0 }) {
+	for _, c := range changes {
+		first, second := c.rest(0), c.rest(1)
+		if slices.ContainsFunc(first, func(word string) bool { return balance[word] > 0 }) ||
+			slices.ContainsFunc(second, func(word string) bool { return balance[word] < 0 }) {
 			others = append(others, c)
 		} else {
-			moved, count = append(moved, c), count+len(rests[i][0])+len(rests[i][1])
+			moved, count = append(moved, c), count+len(first)+len(second)
 		}
 	}
 	if count == 0 {
 		return nil, changes
 	}
 	return moved, others
-}
-
-// listedNames returns the first word of each name in the folders that a build listed.
-func listedNames(build *Build) map[string]bool {
-	names := map[string]bool{}
-	seen := map[int32]bool{}
-	for _, process := range build.Trace.Processes {
-		for _, access := range process.Accesses {
-			if access.Kind == sandbox.Listed && !seen[access.File] {
-				seen[access.File] = true
-				for _, name := range build.entries(build.Trace.Files[access.File]) {
-					for _, word := range wordList(name) {
-						names[strings.ToLower(word)] = true
-					}
-				}
-			}
-		}
-	}
-	return names
-}
-
-// reversesListing tells whether the moved words hold names from a listed folder,
-// in order on the first side and in reverse on the second. Chance would do that
-// to three names once in 36 times, so it takes four.
-func reversesListing(moved []*change, listed map[string]bool) bool {
-	const fewest = 4
-	var names pair[[]string]
-	for side := range names {
-		var all []string
-		count := map[string]int{}
-		var last *hunk
-		for _, c := range moved {
-			if c.hunk != last {
-				all, last = append(all, wordList(string(c.data[side]))...), c.hunk
-			}
-		}
-		for _, word := range all {
-			count[word]++
-		}
-		names[side] = slices.DeleteFunc(all, func(word string) bool { return count[word] > 1 || !listed[strings.ToLower(word)] })
-	}
-	position := map[string]int{}
-	for i, name := range names[1] {
-		position[name] = i
-	}
-	// A name of several words keeps them in order, so each step is either to the
-	// next word or backwards, past all of the name before.
-	blocks, start, previous := 0, len(names[1]), -2
-	ceiling := start
-	for _, name := range names[0] {
-		at, ok := position[name]
-		switch {
-		case !ok:
-			continue
-		case at != previous+1:
-			blocks, ceiling, start = blocks+1, start, at
-		}
-		if previous = at; at >= ceiling {
-			return false
-		}
-	}
-	return blocks >= fewest
-}
-
-// reversesMembers tells whether the members of each folder are sorted in the
-// first list and in reverse in the second.
-func reversesMembers(first, second []string) bool {
-	compared := 0
-	for side, members := range [...][]string{first, second} {
-		previous := map[string]string{}
-		for _, member := range members {
-			folder, name := path.Split(strings.TrimSuffix(member, "/"))
-			if before, ok := previous[folder]; ok && folder != "" || ok && len(previous) == 1 {
-				if (before < name) != (side == 0) {
-					return false
-				}
-				compared++
-			}
-			previous[folder] = name
-		}
-	}
-	return compared >= 4
 }

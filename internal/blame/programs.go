@@ -18,7 +18,7 @@ func programName(p *sandbox.Process) string {
 			name = after
 		}
 	}
-	if short := strings.TrimRight(name, "0123456789.-"); isIn(short, "python perl ruby gcc g++ clang clang++ cpp automake node") {
+	if short := strings.TrimRight(name, "0123456789.-"); isIn(short, "python perl ruby lua php tclsh gcc g++ clang clang++ cpp automake node") {
 		return short
 	}
 	return name
@@ -38,6 +38,7 @@ const (
 		"base64 iconv cksum md5sum sha1sum sha256sum sha512sum cmp diff patch tar gzip xz bzip2 zstd zip cpio ar ranlib strip objcopy dwz " +
 		"rustc javac jar git dpkg-deb dpkg-source mksquashfs rsync file " + compilers
 	compilers = "cc c++ gcc g++ cpp clang clang++"
+	hashers   = "cksum sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum openssl"
 )
 
 // interpreterOf returns the language of the scripts that a program runs.
@@ -46,6 +47,7 @@ func interpreterOf(program string) variations.Language {
 		variations.Shell: "sh bash dash ash zsh ksh", variations.Make: "make gmake ninja", variations.Python: "python",
 		variations.Perl: "perl", variations.JavaScript: "node nodejs", variations.Awk: "awk gawk mawk nawk",
 		variations.CMake: "cmake", variations.Meson: "meson", variations.Ruby: "ruby", variations.Java: "java",
+		variations.Lua: "lua luajit", variations.PHP: "php", variations.Tcl: "tclsh",
 	})
 }
 
@@ -63,9 +65,9 @@ func languageOf(file string) variations.Language {
 	}
 	return lookUp(strings.TrimPrefix(path.Ext(name), "."), map[variations.Language]string{
 		variations.Shell: "sh bash ac m4", variations.Make: "mk mak make am ninja", variations.Python: "py", variations.Perl: "pl pm PL",
-		variations.JavaScript: "js mjs cjs ts", variations.Awk: "awk", variations.CMake: "cmake", variations.Ruby: "rb",
+		variations.JavaScript: "js mjs cjs ts", variations.Awk: "awk", variations.CMake: "cmake", variations.Ruby: "rb erb",
 		variations.C: "c h cc cpp cxx C hh hpp hxx y l S m", variations.Go: "go", variations.Rust: "rs", variations.Java: "java",
-		settings: "toml cfg",
+		variations.Lua: "lua", variations.PHP: "php", variations.Tcl: "tcl", settings: "toml cfg",
 	})
 }
 

@@ -22,7 +22,10 @@ type sample struct {
 }
 
 func newSample(second []string, leaks []leak) *sample {
-	s := &sample{second, map[string][]*leak{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string][]string{}}
+	s := &sample{
+		second: second, open: map[string][]*leak{}, added: map[string][]string{},
+		differing: map[string]bool{}, troubled: map[string]bool{}, missing: map[string]bool{}, timed: map[string]bool{},
+	}
 	for _, l := range leaks {
 		if l.cause == "" && l.follows == "" || l.shape == reordered {
 			s.open[l.leaf()] = append(s.open[l.leaf()], &l)
@@ -43,20 +46,27 @@ func newSample(second []string, leaks []leak) *sample {
 	return s
 }
 
-// observe returns what the build wrote at a leak's place.
-func (s *sample) observe(l *leak, original *sample) observation {
-	o := observation{second: s.second}
+// tally returns that of a leaf.
+func (s *sample) tally(leaf string) string {
+	if open := s.open[leaf]; len(open) > 0 {
+		return open[0].tally
+	}
+	return ""
+}
+
+// observe returns what stands for all that the build wrote at a leak's place, or
+// nothing if that is what the first build wrote.
+func (s *sample) observe(l *leak, original *sample) string {
 	near := s.open[l.leaf()]
 	switch {
 	case l.shape == untold && (s.troubled[l.file.Path] || l.diff.Kind == diffing.OnlyFirst && s.differing[l.file.Path]), s.missing[l.file.Path]:
-		o.value = "different"
-		return o
+		return "different"
 	case l.diff.Kind == diffing.OnlySecond && len(near) == 0:
 		// A name that is itself the leak may have come out otherwise again.
 		if added := s.added[memberOf(l)]; len(added) > 0 && original.open[added[0]] == nil {
-			o.value = added[0]
+			return added[0]
 		}
-		return o
+		return ""
 	case l.shape == words:
 		at := l.offsets()
 		at = span{at.start - 1, at.end + 1}
@@ -66,12 +76,12 @@ func (s *sample) observe(l *leak, original *sample) observation {
 	default:
 		near = slices.DeleteFunc(slices.Clone(near), func(n *leak) bool { return n.shape == words })
 	}
-	if len(near) > 0 {
-		digest := sha256.New()
-		for _, n := range near {
-			digest.Write([]byte(n.text(1)))
-		}
-		o.value = string(digest.Sum(nil))
+	if len(near) == 0 {
+		return ""
 	}
-	return o
+	digest := sha256.New()
+	for _, n := range near {
+		digest.Write([]byte(n.text(1)))
+	}
+	return string(digest.Sum(nil))
 }

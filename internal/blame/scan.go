@@ -1,13 +1,11 @@
 package blame
 
 import (
-	"path"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
-	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -117,137 +115,4 @@ func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {
 		leaks = append(leaks, l)
 	}
 	return leaks
-}
-
-// explainValues tries each kind of value on each change, the surest first.
-func (s *scanner) explainValues(changes []*change) {
-	s.canaries.explainStrays(changes)
-	explainers := [...]func(*change){
-		s.canaries.explainParts, s.explainZone, s.explainDates, s.explainIntegerTimes,
-		s.explainAddresses, s.canaries.explainNumbers, s.explainTransients,
-	}
-	for _, c := range changes {
-		for _, explain := range explainers {
-			if c.explained() {
-				break
-			}
-			explain(c)
-		}
-	}
-}
-
-// scanLeaf explains the differences within one file, member or section.
-func (s *scanner) scanLeaf(hunks []*hunk) (leaks []leak) {
-	var changes, shuffled []*change
-	var edited []*hunk
-	for _, h := range hunks {
-		if isShuffle(h.diff) {
-			shuffled = append(shuffled, h.changes...)
-		} else {
-			edited, changes = append(edited, h), append(changes, h.changes...)
-		}
-	}
-	// What has only moved is no value, whatever it looks like.
-	if _, others := splitMoved(changes, nil); len(others) > 0 {
-		s.explainValues(changes)
-		for _, h := range edited {
-			s.explainEncoded(h)
-		}
-		for _, c := range changes {
-			if !c.explained() {
-				s.explainDigests(c)
-			}
-		}
-	}
-	for _, h := range edited {
-		leaks = append(leaks, h.leaks...)
-	}
-	grown := growths(leaks)
-	changes = slices.DeleteFunc(changes, func(c *change) bool { return c.explained() || c.isLength(grown) })
-	moved, others := splitMoved(changes, s.canaries.wordsOf(leaks))
-	if isDump(leaks) {
-		var inherited []*change
-		inherited, others = s.splitInherited(others)
-		moved = append(moved, inherited...)
-	}
-	for _, c := range others {
-		l := c.remainder()
-		l.guess, l.goodGuess = s.hunch(&l)
-		leaks = append(leaks, l)
-	}
-	return markDump(append(leaks, s.explainMoved(append(shuffled, moved...), leaks)...))
-}
-
-// explainMoved returns the leaks for what changed places in a leaf, given its others.
-func (s *scanner) explainMoved(moved []*change, others []leak) (leaks []leak) {
-	if len(moved) == 0 {
-		return nil
-	}
-	cause := ""
-	switch {
-	case isDump(others):
-		cause = variations.Environment
-	case s.varies(variations.FileOrdering) && reversesListing(moved, s.listed()):
-		cause = variations.FileOrdering
-	}
-	for _, c := range moved {
-		l := c.remainder()
-		l.shape, l.fields = reordered, []string{variations.FieldOrder}
-		if cause != "" {
-			l.cause, l.evidence = cause, report.ByStructure
-			return []leak{l}
-		}
-		leaks = append(leaks, l)
-	}
-	return leaks
-}
-
-// pairNames explains files and members that one build alone has, where the other
-// has as many whose names differ from them by a value.
-func (s *scanner) pairNames(leaks []leak) []leak {
-	lone := map[string]pair[[]int]{}
-	for i, l := range leaks {
-		side := slices.Index([]diffing.Kind{diffing.OnlyFirst, diffing.OnlySecond}, l.diff.Kind)
-		if side < 0 {
-			continue
-		}
-		key := ""
-		if len(l.diff.Inside) > 0 {
-			key = memberOf(&l)
-		}
-		indexes := lone[key]
-		indexes[side] = append(indexes[side], i)
-		lone[key] = indexes
-	}
-	for _, indexes := range lone {
-		if len(indexes[0]) != len(indexes[1]) {
-			continue
-		}
-		for i := range indexes[0] {
-			// The two were never compared, so what they hold may have causes of its own.
-			contents := leaks[indexes[0][i]]
-			contents.shape = untold
-			if s.explainNames(&leaks[indexes[0][i]], &leaks[indexes[1][i]]) {
-				leaks = append(leaks, contents)
-			}
-		}
-	}
-	return leaks
-}
-
-func (s *scanner) explainNames(first, second *leak) bool {
-	name := func(l *leak) diffing.Side {
-		return diffing.Side{Data: []byte(path.Join(append([]string{l.file.Path}, l.diff.Inside...)...))}
-	}
-	d := &diffing.Difference{Inside: first.diff.Inside, Kind: diffing.Metadata, Field: diffing.FieldName, First: name(first), Second: name(second)}
-	found := s.scanLeaf([]*hunk{newHunk(first.file, d, s.canaries)})
-	if len(found) == 0 || slices.ContainsFunc(found, func(l leak) bool {
-		return l.cause != found[0].cause || l.cause == "" && l.follows == ""
-	}) {
-		return false
-	}
-	other := second.file
-	*first, *second = found[0], found[0]
-	second.file = other
-	return true
 }

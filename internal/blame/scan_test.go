@@ -32,6 +32,10 @@ func (w world) pick(first, second string) string { return pair[string]{first, se
 
 // madeUp returns a pair of builds that ran nothing, with the real canaries.
 func madeUp(t testing.TB) (Input, pair[world]) {
+	return madeUpAt(t, time.Date(2026, 3, 9, 15, 41, 7, 123456789, time.UTC))
+}
+
+func madeUpAt(t testing.TB, start time.Time) (Input, pair[world]) {
 	host := variations.Host{
 		Abilities: sandbox.Abilities{CPUs: 4, ASLR: true, NoASLR: true}, Release: "6.8.0", ZoneFiles: true,
 		Locale: variations.Locale{Name: "fr_FR.UTF-8"}, Shells: []string{"/bin/bash", "/bin/sh"},
@@ -41,7 +45,6 @@ func madeUp(t testing.TB) (Input, pair[world]) {
 	for _, canary := range plan.Canaries() {
 		in.Canaries = append(in.Canaries, Canary(canary))
 	}
-	start := time.Date(2026, 3, 9, 15, 41, 7, 123456789, time.UTC)
 	var worlds pair[world]
 	for side, build := range []*Build{&in.First, &in.Second} {
 		values := plan.Values(pair[[]string]{nil, in.Varied}[side]...)
@@ -125,7 +128,7 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"date":    {layout("Mon Jan _2 15:04:05 -07 2006"), "time"},
 		"RFC":     {layout(time.RFC1123Z), "time"},
 		"ISO":     {layout(time.RFC3339Nano), "time"},
-		"compact": {layout("v1.20060102150405"), "time"},
+		"compact": {layout("v9.20060102150405"), "time"},
 		"year":    {layout("(c) 2006"), "time"},
 		"hour":    {layout("3:04 PM"), "time"},
 		"short":   {layout("01/02/06"), "time"},
@@ -145,9 +148,11 @@ func TestValuesNameTheirCauses(t *testing.T) {
 		"temporary": {func(w world) string { return "/tmp/tmp." + w.pick("Xq81LmzA", "b7GGwk20") + "/a.c\n" }, "random"},
 
 		// Nothing that is left may hide behind a value, and no value may be made up.
-		"hash by host": {func(w world) string { return w.Name + " " + w.pick("9f2c41d7", "03be77a1") + "\n" }, "domain_host unknown"},
-		"count by day": {func(w world) string { return w.now.Format(time.DateOnly) + " " + w.pick("731", "82") + "\n" }, "time unknown"},
-		"literal":      {func(w world) string { return "larkmoor vesperquill-node42 2026 2027 " + w.pick("red", "blue") + "\n" }, report.Unknown},
+		"hash by host":  {func(w world) string { return w.Name + " " + w.pick("9f2c41d7", "03be77a1") + "\n" }, "domain_host unknown"},
+		"count by day":  {func(w world) string { return w.now.Format(time.DateOnly) + " " + w.pick("731", "82") + "\n" }, "time unknown"},
+		"day and count": {func(w world) string { return w.now.Format(time.DateOnly) + w.pick("-3", "-7") + "\n" }, "time unknown"},
+		"serialised":    {func(w world) string { return fmt.Sprintf("s:%d:%q;", len(w.Name), w.Name) }, "domain_host"},
+		"literal":       {func(w world) string { return "larkmoor vesperquill-node42 2026 2027 " + w.pick("red", "blue") + "\n" }, report.Unknown},
 		"moved": {func(w world) string {
 			return w.pick("2026\nvesperquill-node42\n2027\n", "2027\n2026\nvesperquill-node42\n")
 		}, report.Unknown},

@@ -105,8 +105,11 @@ func indent(raw string) int { return len(raw) - len(strings.TrimLeft(raw, " \t")
 // a comment, it is left whole and reported.
 func withoutComment(raw string, language variations.Language) (string, bool) {
 	marks := []string{"#", "dnl "}
-	if isCompiled(language) || language == variations.JavaScript {
+	switch {
+	case isCompiled(language) || language == variations.JavaScript || language == variations.PHP:
 		marks = []string{"//", "/*", "* "}
+	case language == variations.Lua:
+		marks = []string{"--"}
 	}
 	trimmed := strings.TrimSpace(raw)
 	if language == "" || strings.HasPrefix(trimmed, "//go:generate") {
@@ -139,12 +142,12 @@ func heredocEnd(text string, language variations.Language) string {
 func functionName(text string) string {
 	text = strings.TrimSpace(text)
 	names := identifiers(text[:min(len(text), 100)])
-	for len(names) > 2 && isIn(names[0], "pub async export") {
+	for len(names) > 2 && isIn(names[0], "pub async export local") {
 		names = names[1:]
 	}
 	head, rest, called := strings.Cut(text, "(")
 	switch {
-	case len(names) >= 2 && isIn(names[0], "def func fn function sub define macro AC_DEFUN"):
+	case len(names) >= 2 && isIn(names[0], "def func fn function sub proc define macro AC_DEFUN"):
 		return names[1]
 	case called && strings.HasPrefix(rest, ")") && len(names) > 0 && strings.TrimSpace(head) == names[0] && strings.Contains(rest, "{"):
 		return names[0]

@@ -3,7 +3,6 @@ package blame
 import (
 	"bytes"
 	"container/heap"
-	"path"
 	"slices"
 	"strings"
 
@@ -35,25 +34,6 @@ type step struct {
 	// fed is set for a process that was given the difference, in a file or an argument.
 	fed bool
 }
-
-type frontier []*step
-
-func (f frontier) Len() int      { return len(f) }
-func (f frontier) Swap(i, j int) { f[i], f[j] = f[j], f[i] }
-func (f *frontier) Push(s any)   { *f = append(*f, s.(*step)) }
-
-func (f frontier) Less(i, j int) bool {
-	return f[i].cost < f[j].cost || f[i].cost == f[j].cost && f[i].order < f[j].order
-}
-
-func (f *frontier) Pop() any {
-	last := (*f)[len(*f)-1]
-	*f = (*f)[:len(*f)-1]
-	return last
-}
-
-// anchor is the constant text on either side of a leaked value.
-type anchor struct{ before, after string }
 
 // walk is all that may have fed one leak.
 type walk struct {
@@ -98,53 +78,6 @@ func (lo *locator) walkBack(l *leak) *walk {
 		}
 	}
 	return w
-}
-
-// starts returns where the walk begins: at the innermost member that was once a
-// file, and at the artifact.
-func (lo *locator) starts(l *leak) (starts []step) {
-	if l.diff.Kind == diffing.OnlySecond && len(l.diff.Inside) == 0 {
-		return []step{{process: lo.twinOfWriter(l.file.Path), file: -1}}
-	}
-	inside := l.diff.Inside
-	var touched []int // A member's time may have been set by hand.
-	ofMember := l.inHeader && l.diff.Field != diffing.FieldHeaderTime && l.diff.Format != diffing.Pyc
-	if n := len(inside); n > 0 && ofMember {
-		for _, file := range lo.graph.writtenAs(inside[n-1]) {
-			touched = append(touched, slices.DeleteFunc(slices.Clone(lo.graph.writers[file]), func(id int) bool { return lo.graph.nodes[id].name != "touch" })...)
-		}
-		inside = inside[:n-1]
-	}
-	cost := 0
-	for _, member := range slices.Backward(inside) {
-		for _, file := range lo.graph.writtenAs(member) {
-			if lo.likeness(file) != alike {
-				starts = append(starts, step{process: -1, file: file})
-				cost = costOpaque
-			}
-		}
-		if cost > 0 {
-			break
-		}
-	}
-	// A file of the same name that is gone may have been another.
-	if slices.ContainsFunc(starts, func(s step) bool { return lo.likeness(s.file) == unlike }) {
-		cost = 2 * costUnlikely
-	}
-	for _, file := range lo.artifactFiles(l) {
-		starts = append(starts, step{process: -1, file: file, cost: cost})
-	}
-	for _, process := range touched {
-		starts = append(starts, step{process: process, file: -1, cost: costSeen})
-	}
-	return starts
-}
-
-func (lo *locator) artifactFiles(l *leak) []int {
-	if file := lo.graph.file(path.Join(lo.in.First.Dir, l.file.Path)); file >= 0 && len(lo.graph.writers[file]) > 0 {
-		return []int{file}
-	}
-	return lo.graph.writtenAs(l.file.Path) // Its folder was renamed.
 }
 
 func (w *walk) reach(process, file, cost int, toward *step) {
@@ -237,25 +170,6 @@ func (w *walk) costOfFile(file int) (int, bool) {
 		w.addAnchor(data, at)
 	}
 	return costSeen, true
-}
-
-func (w *walk) wantsAnchors() bool { return len(w.anchors) < 8 }
-
-// addAnchor notes the text around the value where it lies in data. If it lies
-// there often, the place that reads like the artifact is the one.
-func (w *walk) addAnchor(data []byte, at int) {
-	const reach, tail = 80, 6
-	own := w.anchors[0]
-	if whole := own.before[max(len(own.before)-tail, 0):] + w.value + own.after[:min(len(own.after), tail)]; bytes.Contains(data, []byte(whole)) {
-		at = bytes.Index(data, []byte(whole)) + min(len(own.before), tail)
-	} else if len(w.value) < distinctLength && own != (anchor{}) || bytes.Count(data, []byte(w.value)) > 3 {
-		return
-	}
-	line := lineAround(data, span{at, at + len(w.value)}, 8*reach)
-	found := anchor{string(data[line.start:at]), string(data[at+len(w.value) : line.end])}
-	if !slices.Contains(w.anchors, found) {
-		w.anchors = append(w.anchors, found)
-	}
 }
 
 func (w *walk) carriesInArguments(id int) bool {

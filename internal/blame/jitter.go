@@ -55,42 +55,16 @@ func (lo *locator) reopenFractions(leaks []leak) []leak {
 	return leaks
 }
 
-// digested returns the variations that were read into a digest on its way to a
-// leak. Where chance goes into it too, every build differs, and only the trace
-// can tell of them.
-func (lo *locator) digested(l *leak) []string {
-	const hashers = "cksum sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum openssl"
-	const hashCalls = `(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|(?:hex)?digest|createHash)(?:_hex|_base64|\.Sum\d*)?\(`
-	return lo.digests.get(lo.kinds(l), func() (causes []string) {
-		s := lo.newSearch(l)
-		isHasher := func(step *step) bool { return step.process >= 0 && isIn(lo.graph.nodes[step.process].name, hashers) }
-		hashes := slices.ContainsFunc(s.processes, isHasher)
-		for line := range s.ties.strength {
-			hashes = hashes || lo.patterns.matches(hashCalls, line.text)
-		}
-		if !hashes {
-			return nil
-		}
-		isHashed := func(c candidate) bool {
-			if c.score < sure {
-				return false
-			}
-			if c.line != nil {
-				return s.ties.strength[c.line] > 0
-			}
-			for step := c.step; step != nil; step = step.toward {
-				if isHasher(step) {
-					return true
-				}
-			}
-			return false
-		}
-		// As with a date in plain sight, the zone and the locale wait for the next check.
-		for _, cause := range without(lo.in.Varied, []string{variations.Timezone, variations.Locales}) {
-			if slices.ContainsFunc(s.candidates(cause), isHashed) {
-				causes = append(causes, cause)
-			}
-		}
-		return causes
+// isJitter tells whether what looks random is the clock: rebuilds start at one
+// instant, but do not reach each step in the same fraction of a second.
+func (q *inquiry) isJitter(l *leak, scores map[string]float64) bool {
+	if scores[variations.Random] >= likely || l.shape == words && q.locator.grain(l) > time.Second {
+		return false
+	}
+	if !q.samples[0].timed[l.file.Path] {
+		return scores[variations.Time] >= sure
+	}
+	return l.shape >= noise && !slices.ContainsFunc(q.samples, func(s *sample) bool {
+		return s.observe(l, q.samples[0]) != "" && !s.timed[l.file.Path]
 	})
 }

@@ -1,0 +1,61 @@
+package blame
+
+import (
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// place describes the stretch for a report.
+func (l *leak) place() report.Place {
+	place := report.Place{
+		Artifact: l.file.Path, Inside: l.diff.Inside, Field: string(l.diff.Field),
+		First: l.plain().excerpt(0), Second: l.plain().excerpt(1),
+	}
+	switch first := l.diff.First; l.diff.Kind {
+	case diffing.Text:
+		if first.Line > 0 {
+			place.Line = first.Line + strings.Count(string(first.Data[:l.at[0].start]), "\n")
+		}
+	case diffing.Binary:
+		place.Offset = new(int64(l.offsets().start))
+	case diffing.OnlyFirst:
+		place.First, place.Second = "present", "absent"
+		if l.shape == untold {
+			place.First, place.Second = "its contents", "other contents, under another name"
+		}
+	case diffing.OnlySecond:
+		place.First, place.Second = "absent", "present"
+	case diffing.Metadata:
+	}
+	if l.amidVariables() {
+		place.First, place.Second = l.discreetly()
+	}
+	place.FirstValue, place.SecondValue = l.plain().valueIn(place.First, 0), l.plain().valueIn(place.Second, 1)
+	return place
+}
+
+// valueIn returns the stretch itself, if the excerpt holds it and something more.
+func (l *leak) valueIn(excerpt string, side int) string {
+	value := sideOf(l.diff, side).Data[l.at[side].start:l.at[side].end]
+	if len(value) >= len(excerpt) || !strings.Contains(excerpt, string(value)) {
+		return ""
+	}
+	return string(value)
+}
+
+func (l *leak) excerpt(side int) string {
+	const reach, longest = 24, 160
+	data := sideOf(l.diff, side).Data
+	at := lineAround(data, l.at[side], reach)
+	// Half a word at either end would read as one more difference.
+	splits := func(i int) bool { return i > 0 && i < len(data) && data[i-1] > ' ' && data[i] > ' ' }
+	for limit := at.start - reach; at.start > limit && splits(at.start); {
+		at.start--
+	}
+	for limit := at.end + reach; at.end < limit && splits(at.end); {
+		at.end++
+	}
+	return string(data[at.start:min(at.end, at.start+longest)])
+}

@@ -1,0 +1,122 @@
+package blame
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// suspicions scores each cause by the best reader of it that may have fed a leak.
+func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
+	return lo.suspects.get(lo.kinds(l), func() map[string]float64 {
+		s := lo.newSearch(l)
+		scores := map[string]float64{}
+		for _, cause := range append([]string{variations.Random}, varied...) {
+			if found := s.candidates(cause); len(found) > 0 {
+				scores[cause] = max(found[0].score, 0)
+			}
+			// The command line itself, as in sh -c, may be the only script there is.
+			if cause == variations.Random && s.showsRandomness() {
+				scores[cause] = max(scores[cause], sure)
+			}
+			// With no reader in sight, having been seen to ask is still something.
+			facts := variations.CluesFor(cause).Facts
+			if slices.ContainsFunc(s.processes, func(step *step) bool { return lo.graph.nodes[step.process].observed&facts != 0 }) {
+				scores[cause] += 0.1
+			}
+		}
+		// Few causes change an order, as of the objects on a linker's command line.
+		if l.shape == reordered || slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool { return lo.isShuffled(step.process) }) {
+			for _, cause := range [...]string{variations.FileOrdering, variations.Locales, variations.Random} {
+				scores[cause] = 1.5*scores[cause] + 0.5
+			}
+		}
+		return scores
+	})
+}
+
+// showsRandomness tells whether a process on the way names a source of randomness
+// in its arguments.
+func (s *search) showsRandomness() bool {
+	return slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool {
+		args := strings.Join(s.graph.nodes[step.process].Args, " ")
+		return slices.ContainsFunc(variations.CluesFor(variations.Random).Calls, func(call variations.Call) bool {
+			return slices.Contains(call.Fields, variations.FieldDrawn) && s.patterns.matches(call.Pattern, args)
+		})
+	})
+}
+
+// weigh adjusts the suspects' scores to the look of a leak and to what is known.
+func (q *inquiry) weigh(l *leak, scores map[string]float64) map[string]float64 {
+	scores = maps.Collect(maps.All(scores))
+	if l.guess != "" {
+		scores[l.guess] += sure
+	}
+	// Where a binary's strings have changed places, some are bound to be misaligned.
+	if at := slices.IndexFunc(q.samples[0].open[l.leaf()], func(other *leak) bool { return other.shape == reordered }); at >= 0 && l.diff.Kind == diffing.Binary {
+		if cause := q.samples[0].open[l.leaf()][at].cause; cause != "" {
+			scores[cause] += 2 * sure
+			return scores
+		}
+	}
+	// A reader whose value was found is accounted for. It leads only if nothing else does.
+	for _, cause := range q.known[l.file.Path] {
+		if cause != variations.Random {
+			scores[cause] = min(scores[cause], sure)
+		}
+	}
+	return scores
+}
+
+func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
+	t := &trial{suspects: slices.Clone(q.in.Varied), known: without(q.known[l.file.Path], []string{variations.Random}), rounds: 1}
+	slices.SortStableFunc(t.suspects, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
+	for t.plausible < len(t.suspects) && scores[t.suspects[t.plausible]] > likely {
+		t.plausible++
+	}
+	best := 0.0
+	if len(t.suspects) > 0 {
+		best = scores[t.suspects[0]]
+	}
+	switch {
+	case len(t.known) > 0 && (l.shape >= noise || max(best, scores[variations.Random]) < sure):
+		t.lead = without(t.suspects, without(t.suspects, t.known))
+	case l.shape >= noise && len(q.found) > 0:
+		t.lead = without(t.suspects, without(t.suspects, q.found))
+	case scores[variations.Random] > max(best, likely):
+		t.lead = []string{}
+	case best > likely:
+		t.lead = t.suspects[:1]
+	}
+	// Chance with few outcomes passes one round a quarter of the time. It shows as
+	// a short value or a few things swapped, unless it is hashed.
+	if size := q.extent(l); size < distinctLength || l.shape == reordered && size < 8*distinctLength {
+		t.rounds++
+		if best < sure {
+			t.rounds++
+		}
+	}
+	if scores[variations.Random] >= likely+1 && l.shape < noise {
+		t.rounds++
+	}
+	return t
+}
+
+// extent returns how many bytes differ, as far as they say how many outcomes there could be.
+func (q *inquiry) extent(l *leak) (size int) {
+	switch l.shape {
+	case words:
+		return l.at[0].len()
+	case reordered:
+		for _, other := range q.samples[0].open[l.leaf()] {
+			size += other.at[0].len()
+		}
+		return size
+	case noise, untold:
+	}
+	return distinctLength
+}
