@@ -83,7 +83,7 @@ func TestOrderDoesNotHideBehindValues(t *testing.T) {
 	in, worlds := madeUp(t)
 	var contents pair[string]
 	for side, w := range worlds {
-		for _, name := range strings.Fields(w.pick("ash birch cedar", "cedar ash birch")) {
+		for name := range strings.FieldsSeq(w.pick("ash birch cedar", "cedar ash birch")) {
 			contents[side] += w.now.Format("2006-01-02 ") + name + "\n"
 		}
 	}

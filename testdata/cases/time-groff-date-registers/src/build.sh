@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+mkdir -p out
+groff -Tascii -man lathe.1 > out/lathe.txt

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+mkdir -p out
+jq -S -f stamp.jq manifest.json > out/manifest.json

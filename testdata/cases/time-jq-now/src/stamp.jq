@@ -1,0 +1,4 @@
+del(.private)
+| .version = "2.1"
+
+| .published = (now | todate)

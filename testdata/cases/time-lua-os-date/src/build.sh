@@ -1,0 +1,4 @@
+#!/bin/sh
+set -eu
+mkdir -p out
+lua5.4 rockspec.lua > out/meta.lua

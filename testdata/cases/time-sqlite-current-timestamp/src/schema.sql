@@ -1,0 +1,5 @@
+CREATE TABLE words (
+    word TEXT NOT NULL,
+    added TEXT DEFAULT CURRENT_TIMESTAMP,
+    weight INTEGER
+);
