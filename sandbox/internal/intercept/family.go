@@ -103,7 +103,7 @@ func (s *Session) execed(t *task) {
 	process.spareScratch, process.borrowing = nil, false
 	if s.hooks.Execed != nil {
 		regs, _ := getRegisters(t.tid) // a killed task reads as empty
-		s.hooks.Execed(process, readImage(process, &regs))
+		s.hooks.Execed(process, readImage(t.tid, &regs))
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 // Image is a program that has been loaded and has yet to run its first instruction.
 type Image struct {
 	Memory
-	Process *Process
 
 	argsStart, argsEnd uint64
-	aux                map[uint64]auxEntry
+	// aux holds the auxiliary vector by key, up to the last that is of use.
+	aux [34]auxEntry
 }
 
 type auxEntry struct{ addr, value uint64 }
@@ -24,8 +24,8 @@ const (
 )
 
 // readImage parses a new stack: argc, argv, envp and the auxiliary vector.
-func readImage(process *Process, regs *registers) *Image {
-	img := &Image{Memory: Memory{process.PID, regs.compatMode()}, Process: process, aux: make(map[uint64]auxEntry, 32)}
+func readImage(pid int, regs *registers) *Image {
+	img := &Image{Memory: Memory{pid, regs.compatMode()}}
 	words := wordReader{Memory: img.Memory, addr: regs.stack()}
 	firstOfList := func() uint64 {
 		first := words.next()
@@ -43,7 +43,9 @@ func readImage(process *Process, regs *registers) *Image {
 		if key == 0 {
 			break
 		}
-		img.aux[key] = auxEntry{addr, words.next()}
+		if value := words.next(); key < uint64(len(img.aux)) {
+			img.aux[key] = auxEntry{addr, value}
+		}
 	}
 	if img.argsEnd == 0 {
 		// The strings lie in order: arguments, environment, the program's name.
@@ -79,7 +81,7 @@ func (img *Image) SetIDs(uid, gid uint32) {
 
 // HideAux takes an entry out of the auxiliary vector.
 func (img *Image) HideAux(key uint64) {
-	if entry, ok := img.aux[key]; ok {
+	if entry := img.aux[key]; entry.addr != 0 {
 		img.Write(entry.addr, img.AppendWord(nil, atIgnore))
 	}
 }

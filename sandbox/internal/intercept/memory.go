@@ -94,20 +94,20 @@ func (m Memory) CountPointers(addr uint64) int {
 // wordReader reads an array of words of unknown length. Unreadable ones are zero.
 type wordReader struct {
 	Memory
-	addr    uint64 // of the next word
-	pending []byte
+	addr     uint64 // of the next word
+	buf      [2048]byte
+	at, size int
 }
 
 func (r *wordReader) next() uint64 {
-	if len(r.pending) < r.WordSize() {
-		buf := make([]byte, 2048)
-		r.pending = buf[:r.transfer(unix.SYS_PROCESS_VM_READV, r.addr, buf)]
-		if len(r.pending) < r.WordSize() {
+	if r.size-r.at < r.WordSize() {
+		r.at, r.size = 0, r.transfer(unix.SYS_PROCESS_VM_READV, r.addr, r.buf[:])
+		if r.size < r.WordSize() {
 			return 0
 		}
 	}
-	word := r.Word(r.pending)
-	r.pending = r.pending[r.WordSize():]
+	word := r.Word(r.buf[r.at:])
+	r.at += r.WordSize()
 	r.addr += uint64(r.WordSize())
 	return word
 }
