@@ -58,7 +58,7 @@ func hostCPUs() (set unix.CPUSet) {
 	return set
 }
 
-// keepToCores moves every thread, and what they start, to the policy's cores. One that
+// keepToCores moves the supervisor's threads to the policy's cores. One that
 // is missed only makes the run slower.
 func (s *supervisor) keepToCores() {
 	if len(s.Policy.Cores) == 0 {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 func direntRecords(names []string) (records []byte) {
@@ -122,6 +124,15 @@ func TestTheLoginLeadsToTheShownUser(t *testing.T) {
 	} {
 		if got := passwd(root+ada, &User{UID: 7, GID: 8, Name: "mason"}, login); got != want {
 			t.Errorf("logged in as %q:\n got %q\nwant %q", login, got, want)
+		}
+	}
+}
+
+// The stub for paths declines those that hold "cale", and nothing else in its folder.
+func TestNoDetourPassesOverAFact(t *testing.T) {
+	for _, file := range factFiles {
+		if _, ok := below(vdso.PathFolder, file.path); ok && !strings.Contains(file.path, "cale") {
+			t.Errorf("%s would be read unseen", file.path)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"slices"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -10,20 +8,17 @@ import (
 )
 
 // Most calls that a build's supervisor gets concern /usr, where it changes nothing, or
-// ask for an id. A place in a program that keeps making such calls gets a detour, by
+// ask for an id. A site in a program that keeps making such calls gets a detour, by
 // which the process answers them itself. Detours change no answer, and where one cannot
 // be made the process is only slower.
-
-// systemFolder is the one that [vdso.Path] knows.
-const systemFolder = "/usr"
 
 // detourAfter is how many such calls cost as much as making a detour.
 const detourAfter = 4
 
 // detours is a process's share in them. A fork has a copy, as it has of the code.
 type detours struct {
-	// places holds the first that were seen. A C library has fewer.
-	places [12]struct {
+	// sites holds the first that were seen. A C library has fewer.
+	sites [12]struct {
 		after uint64
 		calls int
 	}
@@ -34,20 +29,22 @@ type detours struct {
 
 // due counts a call, and tells whether it is the one at which to make a detour.
 func (d *detours) due(after uint64) bool {
-	for i := range d.places {
-		if place := &d.places[i]; place.after == after || place.after == 0 {
-			place.after = after
-			place.calls++
-			return place.calls == detourAfter
+	for i := range d.sites {
+		if site := &d.sites[i]; site.after == after || site.after == 0 {
+			site.after = after
+			site.calls++
+			return site.calls == detourAfter
 		}
 	}
 	return false
 }
 
-// couldDetour notes a call that the stub would have answered, given value.
-func (s *supervisor) couldDetour(c *intercept.Call, stub vdso.Stub, value uint32) {
+// tally counts a call that the stub would have answered, given value, and makes the
+// detour once that pays. A C library's code for threads must have none: it may be
+// cancelled in mid-call, and no unwinder can leave a stub.
+func (s *supervisor) tally(c *intercept.Call, stub vdso.Stub, value uint32) {
 	p := stateOf(c.Process)
-	if p.vdso == 0 || c.Compat || p.detours.barred || !c.Process.Alone() || !p.detours.due(c.IP) {
+	if p.vdso == 0 || c.Compat || !stub.Serves(c.Name) || p.detours.barred || !c.Process.Alone() || !p.detours.due(c.IP) {
 		return
 	}
 	detour := vdso.Detour{After: c.IP, Number: c.Number, Stub: stub, Value: value}
@@ -56,22 +53,23 @@ func (s *supervisor) couldDetour(c *intercept.Call, stub vdso.Stub, value uint32
 	}
 }
 
-// couldDetourPath notes a call whose handlers had nothing to do if its path is the system's.
-func (s *supervisor) couldDetourPath(c *intercept.Call, path string) {
-	served := []string{"readlink", "access", "faccessat2", "openat"}
-	if !s.amendsStats() || s.clock.shift > 0 && s.view.systemMount == 0 {
-		served = append(served, "newfstatat")
+// tallyPath takes a call whose handlers have nothing to do if its path is a plain one.
+func (s *supervisor) tallyPath(c *intercept.Call, path string) {
+	if _, ok := below(vdso.PathFolder, path); !ok || !s.view.plainUsr {
+		return
 	}
-	if _, ok := below(systemFolder, path); ok && s.view.plainSystem && slices.Contains(served, c.Name) {
-		s.couldDetour(c, vdso.Path, 0)
+	var value uint32
+	if c.Name == "newfstatat" && s.amendsStats() {
+		value = vdso.ErrorsOnly // a link may lead to a file that needs amending
 	}
+	s.tally(c, vdso.Path, value)
 }
 
-// couldDetourStat notes a stat that needed no amending. A clock in the past would move
-// every file's times.
-func (s *supervisor) couldDetourStat(c *intercept.Call) {
-	if s.view.systemMount != 0 && s.clock.shift > 0 && (c.Name == "newfstatat" || c.Name == "fstat") {
-		s.couldDetour(c, vdso.Stat, s.view.systemMount)
+// tallyStat takes a stat that needed no amending. A clock in the past would move every
+// file's times.
+func (s *supervisor) tallyStat(c *intercept.Call) {
+	if s.view.usrMount != 0 && s.clock.shift > 0 {
+		s.tally(c, vdso.Stat, s.view.usrMount)
 	}
 }
 
@@ -84,22 +82,32 @@ func (s *supervisor) barDetours(c *intercept.Call) {
 	p.detours.barred = true
 }
 
-// detourRules watch for what detours cannot bear: another root, a program's own filter,
-// which might not allow the stubs' calls, and memory that is shared other than by threads.
+// detourRules watch for what detours cannot bear: a program's own watch on its calls,
+// which might not allow the stubs', and memory that is shared other than by threads.
 func (s *supervisor) detourRules() []intercept.Rule {
+	if !s.watchesExecs() {
+		return nil
+	}
 	const sharing = unix.CLONE_VM | unix.CLONE_THREAD | unix.CLONE_VFORK
 	return []intercept.Rule{
-		{Call: "chroot", Handle: s.barDetours},
-		{Call: "prctl", When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_SECCOMP)}}, Handle: s.barDetours},
 		{Call: "seccomp", Handle: s.barDetours},
-		{Call: "clone", When: [][]intercept.Cond{{intercept.Masked(0, sharing, unix.CLONE_VM)}}, Handle: s.barDetours},
+		{Call: "prctl", Handle: s.barDetours, When: [][]intercept.Cond{
+			{intercept.Is(0, unix.PR_SET_SECCOMP)}, {intercept.Is(0, unix.PR_SET_SYSCALL_USER_DISPATCH)},
+		}},
+		{Call: "clone", Handle: s.barDetours, When: [][]intercept.Cond{{intercept.Masked(0, sharing, unix.CLONE_VM)}}},
+		{Call: "clone3", Handle: func(c *intercept.Call) {
+			var args [8]byte // struct clone_args begins with the flags
+			if c.Read(c.Args[0], args[:]) && c.Word(args[:])&sharing == unix.CLONE_VM {
+				s.barDetours(c)
+			}
+		}},
 	}
 }
 
-// detourPass lets the stubs' own calls through the filter.
-func (s *supervisor) detourPass() intercept.Pass {
+// markedCalls lets the stubs' own calls through the filter.
+func (s *supervisor) markedCalls() intercept.Marked {
 	if !s.watchesExecs() {
-		return intercept.Pass{}
+		return intercept.Marked{}
 	}
-	return intercept.Pass{Calls: vdso.UnseenCalls(), Mark: vdso.UnseenMark}
+	return intercept.Marked{Calls: vdso.MarkedCalls(), Mark: vdso.Mark}
 }

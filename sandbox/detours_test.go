@@ -7,9 +7,15 @@ import (
 )
 
 func TestEverywhereDetoursChangeNoAnswer(t *testing.T) {
-	for _, topic := range []string{"answers", "storm", "become", "filter"} {
+	for _, topic := range []string{"answers", "storm", "become", "filter", "threaded", "dispatch"} {
 		t.Run(topic, func(t *testing.T) { expect(t, everything(), "detours "+topic, "ok") })
 	}
+}
+
+// tar takes a file whose ctime changes between two looks for one that is being written.
+func TestEverywhereALinkIntoUsrLooksTheSameEachTime(t *testing.T) {
+	expect(t, everything(), `ln -s /usr/bin/tar a; ln -s /usr/bin/env b; ln -s /usr/bin/cat c; ln -s /usr/bin/id d
+		tar -chf all.tar a b c d; stat -Lc '%u %Z' a /usr/bin/tar | uniq | wc -l`, "1")
 }
 
 func TestEverywhereDetoursHideNothingFromTheTrace(t *testing.T) {
@@ -30,7 +36,7 @@ func TestEverywhereDetoursAreMadeWhereTheyAreRight(t *testing.T) {
 		mounted, redirected string
 	}{
 		{everything(), "getuid open stat fstat ok", "getuid open stat readlink access ok"},
-		{inPast, "getuid open ok", "getuid open readlink access ok"},
+		{inPast, "getuid open ok", "getuid open stat readlink access ok"},
 		{readingSystem, "getuid ok", "getuid ok"},
 	} {
 		want := c.redirected

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // mount makes the view by mounts. Every source is taken hold of before any path is covered.
@@ -27,8 +28,8 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	if err := attach(&mounts, system, trees); err != nil {
 		return err
 	}
-	if v.plainSystem && !policy.TimeStart.IsZero() {
-		v.systemMount = mounts.Separate(systemFolder)
+	if v.plainUsr && !policy.TimeStart.IsZero() {
+		v.usrMount = mounts.Separate(vdso.PathFolder)
 	}
 	if !landlock {
 		if err := confine.SetReadOnly("/"); err != nil {

@@ -1,9 +1,6 @@
 package sandbox
 
 import (
-	"path/filepath"
-	"slices"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -24,7 +21,6 @@ func (s *supervisor) ownerOf(from origin, id fileID, stored [2]uint32) [2]uint32
 // root, the build expects it to work, but giving a file away would lock the build
 // out of it or fail. There the new owner is only noted, for as long as the file lasts.
 func (s *supervisor) ownerRules() (rules []intercept.Rule) {
-	s.givenAway = map[fileID][2]uint32{}
 	noted := s.ids.faked() && (s.ids.user.real == 0 || s.ids.user.fake == 0)
 	for _, call := range pathCalls() {
 		ref := call.paths[len(call.paths)-1]
@@ -103,50 +99,4 @@ func (s *supervisor) forgetOwner(c *intercept.Call, ref pathRef) {
 	if _, given := s.givenAway[id]; given && err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
 		c.OnSuccess(func() { delete(s.givenAway, id) })
 	}
-}
-
-// obeyModes has the calling thread give up root's right to ignore file modes, if
-// root is shown as an ordinary user: test suites that skip their permission tests
-// for root would otherwise run them and fail. Root keeps that right where it needs
-// it to do its work at all.
-func (s *supervisor) obeyModes() error {
-	if s.ids.user.real != 0 || s.ids.user.fake == 0 || s.needsOverride() {
-		return nil
-	}
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var sets [2]unix.CapUserData
-	if err := unix.Capget(&header, &sets[0]); err != nil {
-		return err
-	}
-	// With no_new_privs set, exec does not bring them back. But while they are in the
-	// bounding set it tries to, and the kernel then turns address randomisation on again.
-	for _, right := range []uintptr{unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH} {
-		if err := unix.Prctl(unix.PR_CAPBSET_DROP, right, 0, 0, 0); err != nil && err != unix.EPERM {
-			return err
-		}
-	}
-	const overrides = 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_DAC_READ_SEARCH
-	sets[0].Effective &^= overrides
-	sets[0].Permitted &^= overrides
-	return unix.Capset(&header, &sets[0])
-}
-
-// needsOverride tells whether the command is to write in another user's folder, or,
-// as under sudo, has its source or tools in a home that is closed to others.
-func (s *supervisor) needsOverride() bool {
-	const anyOwner = ^uint32(0) // no mode is open enough: the files in it have their own
-	lacks := func(path string, rights uint32) bool {
-		var stat unix.Stat_t
-		return unix.Stat(path, &stat) == nil && stat.Uid != 0 && stat.Mode&rights != rights
-	}
-	closed := func(path string) bool {
-		for ; filepath.IsAbs(path) && path != "/"; path = filepath.Dir(path) {
-			if lacks(path, unix.S_IXOTH) {
-				return true
-			}
-		}
-		return false
-	}
-	return slices.ContainsFunc(s.view.writable, func(path string) bool { return lacks(path, anyOwner) }) ||
-		slices.ContainsFunc(slices.Concat(s.view.traced, searchPath(s.Env)), closed)
 }

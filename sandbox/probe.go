@@ -42,7 +42,7 @@ var probe = sync.OnceValue(func() machine {
 	m.NoASLR, m.ASLR = probeASLR()
 	if confine.LandlockABI() == 0 && !m.Mounts {
 		m.Unusable = errors.New("nothing here can confine a build's writes: " +
-			"use Linux 5.19 or later with Landlock enabled (lsm=landlock), or allow user namespaces")
+			"use Linux 6.1 or later with Landlock enabled (lsm=landlock), or allow user namespaces")
 	}
 	return m
 })

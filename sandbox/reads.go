@@ -63,7 +63,7 @@ func (s *supervisor) readRules() (rules []intercept.Rule) {
 func (s *supervisor) openToRead(c *intercept.Call, ref pathRef) {
 	given, _ := c.Path(ref.path)
 	if factIn(given) == 0 {
-		s.couldDetourPath(c, given)
+		s.tallyPath(c, given)
 	}
 	if strings.HasSuffix(given, "status") {
 		s.openStatus(c, ref)

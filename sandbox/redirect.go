@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // redirects stands in for mounts where there are none: the supervisor rewrites the
@@ -36,7 +37,7 @@ func (v *view) redirect(private string, files fileSet) error {
 	add := func(seen, host string) {
 		v.moves = append(v.moves, move{seen, host})
 		v.names[filepath.Base(seen)] = true
-		v.plainSystem = v.plainSystem && !folders{systemFolder}.contain(seen)
+		v.plainUsr = v.plainUsr && !folders{vdso.PathFolder}.contain(seen)
 	}
 	for _, path := range v.shown {
 		add(path, path)
@@ -140,7 +141,7 @@ func (s *supervisor) redirectCall(c *intercept.Call, call pathCall) {
 			if host := s.redirected(c, ref, given, call.effect == opens); host != given {
 				c.SetPath(ref.path, host)
 			} else if call.effect != opens { // those are noted if they are for reading
-				s.couldDetourPath(c, given)
+				s.tallyPath(c, given)
 			}
 		}
 	}
@@ -174,7 +175,8 @@ func (s *supervisor) redirected(c *intercept.Call, ref pathRef, given string, op
 	simple := v.host(given)
 	host, reached := v.host(filepath.Join(v.seen(base), given)), filepath.Join(base, simple)
 	if byLink || (host != reached || simple != given) && slices.Contains(strings.Split(given, "/"), "..") {
-		walk := walker{pid: c.Process.PID, tid: c.TID, follow: ref.follows(c), keepDescriptor: true, view: &redirects{}}
+		walk := s.walkerFor(c, ref.follows(c))
+		walk.keepDescriptor = true
 		reached = walk.resolve(base, simple)
 		walk.view = &v.redirects
 		host = v.host(walk.resolve(v.seen(base), given))

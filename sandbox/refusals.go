@@ -23,7 +23,6 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 			Call: "clone", When: [][]intercept.Cond{{intercept.Has(0, unix.CLONE_UNTRACED)}},
 			Handle: func(c *intercept.Call) { s.deny(c, DeniedTracing, "ptrace") },
 		},
-		{Call: "chroot", Handle: func(*intercept.Call) { s.chrooted = true }},
 		{
 			// It succeeds without effect, or the process's memory would close to the supervisor.
 			Call: "prctl", When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_DUMPABLE), intercept.Is(1, 0)}},

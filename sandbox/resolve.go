@@ -3,7 +3,6 @@ package sandbox
 import (
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -68,6 +67,14 @@ func (s *supervisor) baseOf(c *intercept.Call, ref pathRef, given string) string
 	return descriptorPath(c.TID, ref.descriptor(c))
 }
 
+// rootRules note a change of root, after which an absolute path means more than it says.
+func (s *supervisor) rootRules() []intercept.Rule {
+	return []intercept.Rule{{Call: "chroot", Handle: func(c *intercept.Call) {
+		s.chrooted = true
+		s.barDetours(c)
+	}}}
+}
+
 func (s *supervisor) rootOf(c *intercept.Call) string {
 	if s.chrooted {
 		return readLink(procPath(c.TID, "root"))
@@ -102,64 +109,5 @@ func (s *supervisor) resolvedPath(c *intercept.Call, ref pathRef) string {
 	if !filepath.IsAbs(base) {
 		return base
 	}
-	return walker{pid: c.Process.PID, tid: c.TID, root: s.rootOf(c), follow: ref.follows(c), view: &redirects{}}.resolve(base, given)
-}
-
-// walker resolves paths as the kernel would for a task.
-type walker struct {
-	pid, tid int
-	root     string
-	follow   bool
-	// keepDescriptor ends the walk at a descriptor's link, whose file needs no path.
-	keepDescriptor bool
-	view           *redirects
-}
-
-// resolve walks path from the resolved folder base. Both, like the result, are seen paths.
-func (w walker) resolve(base, path string) string {
-	const maxLinks = 40 // MAXSYMLINKS
-	root := strings.TrimSuffix(w.root, "/")
-	done := strings.TrimSuffix(base, "/")
-	for links, more := 0, true; more; {
-		var name string
-		name, path, more = strings.Cut(path, "/")
-		next, target := done+"/"+name, ""
-		switch {
-		case name == "" || name == "." || name == ".." && done == root:
-			continue
-		case name == "..":
-			next = done[:max(0, strings.LastIndexByte(done, '/'))]
-		case !more && !w.follow || links >= maxLinks:
-		case next == "/proc/self":
-			next = "/proc/" + strconv.Itoa(w.pid)
-		case next == "/proc/thread-self":
-			next = "/proc/" + strconv.Itoa(w.tid)
-		default:
-			target = readLink(w.view.host(next))
-		}
-		if target == "" {
-			done = next
-			continue
-		}
-		if strings.HasPrefix(next, "/proc/") {
-			if w.keepDescriptor && !more && strings.HasSuffix(done, "/fd") {
-				return next
-			}
-			if strings.Contains(target, ":") && !filepath.IsAbs(target) {
-				return target
-			}
-			target = w.view.seen(target)
-		}
-		if links++; filepath.IsAbs(target) {
-			done = root
-		}
-		if more {
-			target += "/" + path
-		}
-		path, more = target, true
-	}
-	if done == "" {
-		return "/"
-	}
-	return done
+	return s.walkerFor(c, ref.follows(c)).resolve(base, given)
 }

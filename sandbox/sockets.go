@@ -19,8 +19,11 @@ type sockets struct {
 	inodes map[uint64]bool
 }
 
+func newSockets() sockets {
+	return sockets{files: map[fileID]bool{}, abstract: map[string]bool{}, inodes: map[uint64]bool{}}
+}
+
 func (s *supervisor) socketRules() []intercept.Rule {
-	s.sockets = sockets{files: map[fileID]bool{}, abstract: map[string]bool{}, inodes: map[uint64]bool{}}
 	return []intercept.Rule{
 		{Call: "bind", Stop: true, Handle: s.bind},
 		{Call: "listen", Handle: s.claim},
@@ -78,8 +81,7 @@ func (s *supervisor) claim(c *intercept.Call) {
 func (s *supervisor) socketFile(c *intercept.Call, path string) (fileID, bool) {
 	base := s.baseOf(c, byPath(none), path)
 	var stat unix.Stat_t
-	walk := walker{pid: c.Process.PID, tid: c.TID, root: s.rootOf(c), follow: true, view: &redirects{}}
-	found := unix.Stat(walk.resolve(base, path), &stat) == nil || unix.Stat(throughProc(c, byPath(none), path), &stat) == nil
+	found := unix.Stat(s.walkerFor(c, true).resolve(base, path), &stat) == nil || unix.Stat(throughProc(c, byPath(none), path), &stat) == nil
 	return fileID{stat.Dev, stat.Ino}, found && stat.Mode&unix.S_IFMT == unix.S_IFSOCK
 }
 

@@ -16,7 +16,6 @@ func (s *supervisor) statRules() (rules []intercept.Rule) {
 	if !s.amendsStats() {
 		return nil
 	}
-	s.origins = map[fileID]origin{}
 	for _, call := range pathCalls() {
 		switch call.effect {
 		case stats:
@@ -75,7 +74,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	switch errno := rawStat(c, throughProc(c, ref, given), flags, buf); {
 	case (errno == unix.ENOENT || errno == unix.ENOTDIR) && given != "" && (given[0] == '/' || ref.descriptor(c) >= 0 || ref.descriptor(c) == unix.AT_FDCWD):
 		c.Fail(errno)
-		s.couldDetourStat(c)
+		s.tallyStat(c)
 		return true
 	case errno != 0:
 		return false
@@ -86,38 +85,9 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	if s.amendStat(c, ref, layout, buf) != system || s.clock.shift < 0 {
 		c.ReturnWith(0, addr, buf)
 	} else {
-		s.couldDetourStat(c)
+		s.tallyStat(c)
 	}
 	return true
-}
-
-// origin is whose a file is.
-type origin int
-
-const (
-	system   origin = iota // which has the user's own ids where the caller is root
-	personal               // the user's, outside the policy's folders
-	provided               // in a writable folder, from before the run
-	changed                // by the run
-)
-
-func (s *supervisor) originOf(c *intercept.Call, ref pathRef, id fileID, ctime time.Time) origin {
-	if !ctime.Before(s.clock.since) {
-		return changed
-	}
-	from, known := s.origins[id]
-	if known {
-		return from
-	}
-	systemFolders := folders{"/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/var", "/boot", "/run", "/dev", "/proc", "/sys"}
-	switch path := s.lexicalPath(c, ref); {
-	case s.view.mayWrite(path):
-		from = provided
-	case s.view.isTraced(path) || path != "/" && !systemFolders.contain(path):
-		from = personal
-	}
-	s.origins[id] = from
-	return from
 }
 
 func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayout, buf []byte) origin {

@@ -1,33 +1,16 @@
 package sandbox
 
 import (
-	"bufio"
 	"encoding/gob"
-	"errors"
-	"os"
-	"os/signal"
 	"slices"
-	"strconv"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
-
-func init() { //nolint:gochecknoinits // so that no main needs a special call
-	gob.Register(syscall.Errno(0)) // StartError.Err
-	if len(os.Args) == 2 && os.Args[0] == supervisorName {
-		if fd, err := strconv.Atoi(os.Args[1]); err == nil {
-			os.Exit(serve(fd))
-		}
-	}
-}
 
 // supervisor is the state of one run, inside the process that watches it.
 type supervisor struct {
@@ -53,46 +36,6 @@ type supervisor struct {
 	stdio []fileID
 }
 
-// process is what the supervisor keeps about a living process.
-type process struct {
-	// name is its program's, where execs are recorded.
-	name string
-	// next is what the latest exec asked for.
-	nextProgram string
-	nextArgc    int
-	vdso        uint64
-	detours     detours
-	// affinity holds the masks that its threads have set, by thread id.
-	affinity map[int]unix.CPUSet
-	// changedIDs marks a process that has really become another user.
-	changedIDs bool
-	recorded
-}
-
-func stateOf(p *intercept.Process) *process { return p.State.(*process) }
-
-// serve is a supervisor's main function.
-func serve(fd int) int {
-	unix.CloseOnExec(fd)
-	link := os.NewFile(uintptr(fd), "caller")
-	decoder := gob.NewDecoder(bufio.NewReader(link))
-	s := &supervisor{}
-	if decoder.Decode(&s.request) != nil {
-		return 1
-	}
-	var rep reply
-	if err := s.run(decoder, &rep); err != nil && !errors.As(err, &rep.Start) {
-		rep.Failure = err.Error()
-	}
-	if s.Private != "" {
-		_ = tree.Remove(s.Private) // the caller tries again
-	}
-	if gob.NewEncoder(link).Encode(&rep) != nil {
-		return 1
-	}
-	return 0
-}
-
 func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	if err := s.Namespaces.Enter(); err != nil {
 		return err
@@ -104,13 +47,14 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	s.stdio = stdioIDs()
 	s.cpus, s.ids = newCPUs(s.Policy, hostCPUs()), newIDs(s.Policy.User)
 	s.keepToCores()
-	s.record = newRecorder(s.Policy.Record)
+	s.record, s.sockets = newRecorder(s.Policy.Record), newSockets()
+	s.origins, s.givenAway = map[fileID]origin{}, map[fileID][2]uint32{}
 	// The view comes before the rules, which depend on whether it could use mounts.
 	var err error
 	if s.view, err = newView(&s.request, s.fakeFiles); err != nil {
 		return err
 	}
-	session, err := intercept.New(s.rules(), s.detourPass(), s.hooks())
+	session, err := intercept.New(s.rules(), s.markedCalls(), s.hooks())
 	if err != nil {
 		return err
 	}
@@ -146,7 +90,7 @@ func (s *supervisor) rules() []intercept.Rule {
 	return slices.Concat(
 		s.redirectRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(), s.socketRules(), s.refusalRules(),
 		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.ownerRules(),
-		s.detourRules(),
+		s.rootRules(), s.detourRules(),
 	)
 }
 
@@ -168,54 +112,3 @@ func (s *supervisor) fakeFiles() fileSet {
 	files.addUser(s.Policy.User)
 	return files
 }
-
-// shield separates the supervisor from its caller's surroundings.
-func (s *supervisor) shield() {
-	if !s.Terminal {
-		_ = unix.CloseRange(3, ^uint(0), unix.CLOSE_RANGE_CLOEXEC) // they only leak, at worst
-	}
-	// Signals for the process group, from the terminal or from "kill 0", reach the
-	// command by themselves. A handler, unlike ignoring them, does not pass on to it.
-	discard := make(chan os.Signal, 1)
-	for _, sig := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGHUP, unix.SIGTERM, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU} {
-		if !signal.Ignored(sig) {
-			signal.Notify(discard, sig)
-		}
-	}
-}
-
-// confine sets up the thread that the command is forked from.
-func (s *supervisor) confine() error {
-	s.keepToCores()
-	if s.Umask >= 0 {
-		unix.Umask(s.Umask)
-	}
-	if s.Policy.NoASLR {
-		if _, err := disableASLR(); err != nil {
-			return err
-		}
-	}
-	if abi := confine.LandlockABI(); abi > 0 {
-		paths := slices.Concat(s.view.writable, s.view.temporary, writableDevices(), writableStdio(), []string{confine.QueueFolder()})
-		if err := confine.RestrictWrites(abi, paths); err != nil {
-			return err
-		}
-	}
-	return errors.Join(s.obeyModes(), s.Namespaces.DropCapabilities())
-}
-
-func (s *supervisor) born(child, parent *intercept.Process) {
-	p := &process{}
-	child.State = p
-	var from *recorded
-	if parent != nil {
-		old := stateOf(parent)
-		p.name, p.vdso, p.detours, p.changedIDs, from = old.name, old.vdso, old.detours, old.changedIDs, &old.recorded
-		if mask, set := old.affinity[parent.PID]; set {
-			p.affinity = map[int]unix.CPUSet{child.PID: mask}
-		}
-	}
-	s.record.born(&p.recorded, from, child.PID)
-}
-
-func (s *supervisor) exited(p *intercept.Process) { s.record.ended(&stateOf(p).recorded) }

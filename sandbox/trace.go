@@ -95,7 +95,7 @@ const (
 	SawHostFile                     // /etc/hostname, /etc/hosts and the like
 	SawListing                      // the entries of a folder
 	SawCPUs                         // the affinity mask, /proc/cpuinfo and the like
-	SawIDs                          // getuid and the like, where they are faked
+	SawIDs                          // getuid and the like, where they are faked; a fork's may count for its parent
 	SawUserFile                     // /etc/passwd or /etc/group
 	SawRandomFile                   // /dev/urandom, /dev/random or the kernel's uuid file
 	SawLocaleFile                   // a locale's data

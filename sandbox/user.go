@@ -76,7 +76,7 @@ func (s *supervisor) getID(c *intercept.Call, mapping idMap, pointers int) {
 	p.observed |= SawIDs
 	if pointers == 0 {
 		c.Return(int64(mapping.fake))
-		s.couldDetour(c, vdso.ID, mapping.fake)
+		s.tally(c, vdso.ID, mapping.fake)
 	}
 	for _, addr := range c.Args[:pointers] {
 		c.ReturnWith(0, addr, encodeID(c, mapping.fake))

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // view is the file system as the command sees it. Where mounts work they make it,
@@ -19,10 +21,10 @@ type view struct {
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
-	// plainSystem marks that nothing in the systemFolder is traced or moved.
-	plainSystem bool
-	// systemMount is the id of the mount that holds the systemFolder and nothing else, or 0.
-	systemMount uint32
+	// plainUsr marks that /usr is a folder in which nothing is traced or moved.
+	plainUsr bool
+	// usrMount is the id of the mount that holds /usr and nothing else, or 0.
+	usrMount uint32
 	redirects
 }
 
@@ -42,7 +44,8 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 		}
 	}
 	v.shown = v.stillShown(req)
-	v.plainSystem = !v.traced.contain(systemFolder) && !slices.ContainsFunc(v.traced, folders{systemFolder}.contain)
+	v.plainUsr = readLink(vdso.PathFolder) == "" &&
+		!v.traced.contain(vdso.PathFolder) && !slices.ContainsFunc(v.traced, folders{vdso.PathFolder}.contain)
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,11 +38,12 @@
 CALL_IN_PLACE(stat_at, 262)
 CALL_IN_PLACE(stat_of, 5)
 CALL_IN_PLACE(user_id, 102)
+CALL_IN_PLACE(group_id, 104)
 CALL_IN_PLACE(open_at, 257)
 CALL_IN_PLACE(read_link, 89)
 CALL_IN_PLACE(may_use, 21)
 
-static struct stat st;
+static struct stat st, before;
 static int system_file, own_file;
 static long user;
 static char text[4096];
@@ -51,6 +53,8 @@ static void warm_up(void)
     user = getauxval(AT_UID);
     system_file = open("/usr/bin/env", O_RDONLY);
     own_file = open("own", O_CREAT | O_WRONLY, 0644);
+    unlink("early");
+    MUST(symlink("/usr/bin/tar", "early") == 0 && stat_at(AT_FDCWD, "early", &before, 0) == 0);
     for (int i = 0; i < 20; i++) {
         MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && stat_of(system_file, &st, 0, 0) == 0);
         MUST(user_id(1, "", 0, 2) == user && getuid() == user && fstat(system_file, &st) == 0);
@@ -68,6 +72,7 @@ static void check_answers(void)
     MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && st.st_uid != user && st.st_size > 0);
     MUST(stat_at(AT_FDCWD, "/usr/none", &st, 0) == -ENOENT && stat_of(999, &st, 0, 0) == -EBADF);
     MUST(stat_at(AT_FDCWD, NULL, &st, 0) == -EFAULT && stat_at(AT_FDCWD, "/usr", NULL, 0) == -EFAULT);
+    MUST(stat_at(AT_FDCWD, "early", &st, 0) == 0 && st.st_uid == before.st_uid && st.st_ctime == before.st_ctime);
     MUST(user_id(0, 0, 0, 0) == user);
 }
 
@@ -161,10 +166,31 @@ static void filter(void)
     MUST(execl("/proc/self/exe", "detours", "answers", NULL));
 }
 
+static void *idle(void *result) { return result; }
+
+// Once there has been a thread, the C library's calls may be cancelled.
+static void threaded(void)
+{
+    pthread_t thread;
+    MUST(pthread_create(&thread, NULL, idle, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    for (int i = 0; i < 100; i++)
+        MUST(group_id(0, 0, 0, 0) == (long)getauxval(AT_GID) && usleep(100) == 0);
+    MUST(*group_id_site != 0xe9);
+}
+
+// The kernel turns any call from outside this program's own code into SIGSYS.
+static void dispatch(void)
+{
+    extern const char __ehdr_start[], etext[];
+    MUST(prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, __ehdr_start, etext - __ehdr_start, NULL) == 0);
+    MUST(stat_at(AT_FDCWD, "/usr/none", &st, 0) == -ENOENT && open_at(AT_FDCWD, "/usr/none", O_RDONLY, 0) == -ENOENT);
+}
+
 int main(int argc, char **argv)
 {
     const struct { const char *name; void (*check)(void); } topics[] = {
         {"answers", answers}, {"paths", paths}, {"made", made}, {"storm", storm}, {"become", become}, {"filter", filter},
+        {"threaded", threaded}, {"dispatch", dispatch},
     };
     warm_up();
     for (unsigned i = 0; argc == 2 && i < sizeof topics / sizeof *topics; i++)

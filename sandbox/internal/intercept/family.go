@@ -15,15 +15,16 @@ type Process struct {
 	State any
 
 	threads int
-	// borrowing marks a child of vfork that has yet to exec.
-	borrowing bool
+	// shared marks memory that a second task has run in, or a copy of such memory.
+	shared bool
 	// spareScratch holds the scratch memory of threads that have ended.
 	spareScratch []uint64
 }
 
-// Alone tells whether the process is one thread, in memory that is not its parent's.
+// Alone tells whether this task is the only one that the process's program has had: it
+// is no child of vfork, and neither it nor what it was forked from has started a thread.
 // It needs [Hooks.Execed].
-func (p *Process) Alone() bool { return p.threads == 1 && !p.borrowing }
+func (p *Process) Alone() bool { return !p.shared }
 
 // task is a thread.
 type task struct {
@@ -55,10 +56,11 @@ func (s *Session) add(tid int, parent *Process, event int) {
 	process := parent
 	// Signal 0 reaches a task through the parent's group only if it is a thread.
 	if event != unix.PTRACE_EVENT_CLONE || unix.Tgkill(parent.PID, tid, 0) != nil {
-		process = &Process{PID: tid, borrowing: event == unix.PTRACE_EVENT_VFORK}
+		process = &Process{PID: tid, shared: event == unix.PTRACE_EVENT_VFORK || parent != nil && parent.shared}
 		s.hooks.Born(process, parent)
 	}
 	process.threads++
+	process.shared = process.shared || process.threads > 1
 	t := &task{tid: tid, process: process}
 	s.tasks[tid] = t
 	if s.killed {
@@ -100,7 +102,7 @@ func (s *Session) execed(t *task) {
 		}
 	}
 	*t = task{tid: t.tid, process: process}
-	process.spareScratch, process.borrowing = nil, false
+	process.spareScratch, process.shared = nil, false
 	if s.hooks.Execed != nil {
 		regs, _ := getRegisters(t.tid) // a killed task reads as empty
 		s.hooks.Execed(process, readImage(t.tid, &regs))

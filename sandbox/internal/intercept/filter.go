@@ -14,7 +14,7 @@ import (
 )
 
 // compile turns routes into a BPF program for native and 32-bit processes.
-func compile(routes map[string]*route, pass Pass) ([]unix.SockFilter, error) {
+func compile(routes map[string]*route, marked Marked) ([]unix.SockFilter, error) {
 	filter, err := archFilter(routes, nativeArch)
 	if err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func compile(routes map[string]*route, pass Pass) ([]unix.SockFilter, error) {
 	}
 	program, err := export(filter)
 	// libseccomp can match neither a range of numbers nor "any value but this half".
-	return slices.Concat(refuseNewer(), pass.program(), program), err
+	return slices.Concat(refuseNewer(), marked.program(), program), err
 }
 
 // Offsets in struct seccomp_data.
@@ -57,12 +57,12 @@ func refuseNewer() []unix.SockFilter {
 }
 
 // program looks at the argument last, so that the kernel still settles other calls by number.
-func (p Pass) program() (program []unix.SockFilter) {
-	for _, name := range p.Calls {
+func (m Marked) program() (program []unix.SockFilter) {
+	for _, name := range m.Calls {
 		program = append(program,
 			loadWord(numberAt), skipUnless(unix.BPF_JEQ, uint32(numberOf(name, false)), 5),
 			loadWord(archAt), skipUnless(unix.BPF_JEQ, nativeAuditArch, 3),
-			loadWord(firstArgUpperAt), skipUnless(unix.BPF_JEQ, p.Mark, 1),
+			loadWord(firstArgUpperAt), skipUnless(unix.BPF_JEQ, m.Mark, 1),
 			verdict(unix.SECCOMP_RET_ALLOW))
 	}
 	return program
@@ -178,6 +178,6 @@ func load(program []unix.SockFilter) (int, error) {
 	case unix.EBUSY:
 		return -1, fmt.Errorf("another sandbox already listens to this process's system calls: run outside it (%w)", errno)
 	default:
-		return -1, fmt.Errorf("cannot listen to system calls: use Linux 5.19 or later, with seccomp (%w)", errno)
+		return -1, fmt.Errorf("cannot listen to system calls: use Linux 6.1 or later, with seccomp (%w)", errno)
 	}
 }

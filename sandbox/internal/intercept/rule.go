@@ -34,9 +34,9 @@ type Rule struct {
 	Blocks func(*Call) bool
 }
 
-// Pass exempts native calls from every rule where the upper half of their first
+// Marked exempts native calls from every rule where the upper half of their first
 // argument is Mark.
-type Pass struct {
+type Marked struct {
 	Calls []string
 	Mark  uint32
 }

@@ -52,10 +52,10 @@ type Session struct {
 const grace = 100 * time.Millisecond
 
 // New compiles the rules.
-func New(rules []Rule, pass Pass, hooks Hooks) (*Session, error) {
+func New(rules []Rule, marked Marked, hooks Hooks) (*Session, error) {
 	// Tracing begins at the first chdir, so that must be notified.
 	routes := routesOf(append(rules, Rule{Call: "chdir", Handle: func(*Call) {}}))
-	program, err := compile(routes, pass)
+	program, err := compile(routes, marked)
 	return &Session{
 		hooks: hooks, routes: routes, program: program,
 		toAttach: make(chan int), attachErr: make(chan unix.Errno),

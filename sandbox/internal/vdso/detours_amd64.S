@@ -33,7 +33,7 @@ detours_off:
 
 .macro	mark_descriptor
 	mov	%edi, %edi
-	movabs	$(UNSEEN_MARK << 32), %rcx
+	movabs	$(MARK << 32), %rcx
 	or	%rcx, %rdi
 .endm
 
@@ -83,9 +83,10 @@ detour_stat:
 	jz	.Lanswer
 	jmp	.Ldecline
 
-// The kernel's own answer stands for a path in /usr.
+// The kernel's own answer stands for a path in /usr: if the value is not 0, only an error.
 detour_path:
 	enter_stub
+	mov	%ecx, %r8d
 	// The old calls become those that take a descriptor first, which can bear the mark.
 	mov	%eax, %r9d
 	cmp	$__NR_openat, %eax
@@ -115,26 +116,26 @@ detour_path:
 	jne	.Ldecline
 
 	// eax holds the last four bytes read, the latest lowest.
-	mov	%rsi, %r8
+	mov	%rsi, %rcx
 	xor	%eax, %eax
 2:	shl	$8, %eax
-	mov	(%r8), %al
+	mov	(%rcx), %al
 	test	%al, %al
 	jz	3f
 	cmp	$0x2e2e, %ax		// ".." may lead out
 	je	.Ldecline
 	cmp	$0x63616c65, %eax	// who reads a lo"cale" is recorded
 	je	.Ldecline
-	inc	%r8
-	test	$0xfff, %r8d		// the next page may not be mapped
+	inc	%rcx
+	test	$0xfff, %ecx		// the next page may not be mapped
 	jnz	2b
 	jmp	.Ldecline
-3:	sub	%rsi, %r8
-	cmp	$4, %r8
+3:	sub	%rsi, %rcx
+	cmp	$4, %rcx
 	jb	.Ldecline
 	cmpl	$0x7273752f, (%rsi)	// "/usr"
 	jne	.Ldecline
-	cmp	$4, %r8
+	cmp	$4, %rcx
 	je	4f
 	cmpb	$'/', 4(%rsi)
 	jne	.Ldecline
@@ -144,7 +145,11 @@ detour_path:
 	cmp	$__NR_openat, %eax
 	je	5f
 	syscall
-	jmp	.Lanswer
+	test	%rax, %rax
+	js	.Lanswer
+	test	%r8d, %r8d
+	jz	.Lanswer
+	jmp	.Ldecline
 
 	// A link might lead to a faked file, so this open follows none.
 5:	test	$01103, %edx		// O_TRUNC, O_CREAT, O_RDWR and O_WRONLY

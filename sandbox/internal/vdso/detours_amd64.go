@@ -1,10 +1,17 @@
 package vdso
 
+/*
+#include "detours_amd64.h"
+
+extern const char detours[], detours_end[], detours_off[], detour_id[], detour_stat[], detour_path[];
+*/
+import "C"
+
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
+	"unsafe"
 )
 
 // Stub answers a system call inside the process, where it can.
@@ -13,20 +20,55 @@ type Stub string
 const (
 	// ID returns a [Detour]'s Value.
 	ID Stub = "id"
-	// Stat serves fstat and newfstatat where they fail, or find a file on the mount
+	// Stat answers a stat that fails, or finds a file on the mount
 	// whose id is the Value.
 	Stat Stub = "stat"
-	// Path serves readlink, access, faccessat2, newfstatat and openat for reading, where
-	// the path is absolute, lies in /usr and names no locale.
+	// Path answers a call that only reads, if its path starts with [PathFolder] and
+	// names no locale. Its Value is 0 or [ErrorsOnly].
 	Path Stub = "path"
 
 	offSwitch = "off"
 )
 
-// UnseenCalls are those that the stubs make. The filter must let them pass where they
-// bear the [UnseenMark].
-func UnseenCalls() []string {
+const (
+	// PathFolder is the folder that [Path] knows.
+	PathFolder = "/usr"
+	// ErrorsOnly has [Path] decline a call that succeeds.
+	ErrorsOnly = 1
+)
+
+// Serves tells whether the stub can stand in for a call.
+func (s Stub) Serves(call string) bool {
+	switch call {
+	case "getuid", "geteuid", "getgid", "getegid":
+		return s == ID
+	case "fstat":
+		return s == Stat
+	case "newfstatat":
+		return s == Stat || s == Path
+	case "readlink", "access", "faccessat2", "openat":
+		return s == Path
+	}
+	return false
+}
+
+// Mark is the upper half of the first argument of the [MarkedCalls].
+const Mark = C.MARK
+
+// MarkedCalls are those that the stubs make. The filter must let them pass where they
+// bear the [Mark].
+func MarkedCalls() []string {
 	return []string{"fstat", "newfstatat", "statx", "readlinkat", "faccessat", "faccessat2", "openat2"}
+}
+
+// detourStubs is detours_amd64.S, by [Stub].
+func detourStubs() assembled {
+	return copyOf(unsafe.Pointer(&C.detours), unsafe.Pointer(&C.detours_end), map[string]unsafe.Pointer{
+		string(ID):   unsafe.Pointer(&C.detour_id),
+		string(Stat): unsafe.Pointer(&C.detour_stat),
+		string(Path): unsafe.Pointer(&C.detour_path),
+		offSwitch:    unsafe.Pointer(&C.detours_off),
+	})
 }
 
 // Detour leads one place in a program, where it makes a system call, through a stub.
@@ -100,27 +142,3 @@ func (p *Patch) Disable(memory Memory, base uint64) error {
 }
 
 func (p *Patch) detoursAt(base uint64) uint64 { return base + p.stubs - uint64(len(p.detours.code)) }
-
-// code is instructions that are going to lie at start.
-type code struct {
-	start  uint64
-	bytes  []byte
-	tooFar bool
-}
-
-func (c *code) op(opcode ...byte) *code {
-	c.bytes = append(c.bytes, opcode...)
-	return c
-}
-
-func (c *code) word(value uint32) *code {
-	c.bytes = binary.LittleEndian.AppendUint32(c.bytes, value)
-	return c
-}
-
-// to ends an instruction with the distance from its end to target.
-func (c *code) to(target uint64) *code {
-	distance := int64(target - (c.start + uint64(len(c.bytes)) + 4))
-	c.tooFar = c.tooFar || distance != int64(int32(distance))
-	return c.word(uint32(distance))
-}

@@ -1,3 +1,3 @@
 // The upper half of a descriptor argument, which the kernel ignores and the filter
 // sees. It is no part of an address, and no small or negative number.
-#define UNSEEN_MARK 0x5ca1ab1e
+#define MARK 0x5ca1ab1e

@@ -1,0 +1,42 @@
+package sandbox
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+)
+
+// process is what the supervisor keeps about a living process.
+type process struct {
+	// name is its program's, where execs are recorded.
+	name string
+	// nextProgram and nextArgc are what the latest exec asked for.
+	nextProgram string
+	nextArgc    int
+	// vdso is the address of its vDSO, or 0 if that is of no use.
+	vdso    uint64
+	detours detours
+	// affinity holds the masks that its threads have set, by thread id.
+	affinity map[int]unix.CPUSet
+	// changedIDs marks a process that has really become another user.
+	changedIDs bool
+	recorded
+}
+
+func stateOf(p *intercept.Process) *process { return p.State.(*process) }
+
+func (s *supervisor) born(child, parent *intercept.Process) {
+	p := &process{}
+	child.State = p
+	var from *recorded
+	if parent != nil {
+		old := stateOf(parent)
+		p.name, p.vdso, p.detours, p.changedIDs, from = old.name, old.vdso, old.detours, old.changedIDs, &old.recorded
+		if mask, set := old.affinity[parent.PID]; set {
+			p.affinity = map[int]unix.CPUSet{child.PID: mask}
+		}
+	}
+	s.record.born(&p.recorded, from, child.PID)
+}
+
+func (s *supervisor) exited(p *intercept.Process) { s.record.ended(&stateOf(p).recorded) }

@@ -1,0 +1,61 @@
+package sandbox
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
+)
+
+func init() { //nolint:gochecknoinits // so that no main needs a special call
+	gob.Register(syscall.Errno(0)) // StartError.Err
+	if len(os.Args) == 2 && os.Args[0] == supervisorName {
+		if fd, err := strconv.Atoi(os.Args[1]); err == nil {
+			os.Exit(serve(fd))
+		}
+	}
+}
+
+// serve is a supervisor's main function.
+func serve(fd int) int {
+	unix.CloseOnExec(fd)
+	link := os.NewFile(uintptr(fd), "caller")
+	decoder := gob.NewDecoder(bufio.NewReader(link))
+	s := &supervisor{}
+	if decoder.Decode(&s.request) != nil {
+		return 1
+	}
+	var rep reply
+	if err := s.run(decoder, &rep); err != nil && !errors.As(err, &rep.Start) {
+		rep.Failure = err.Error()
+	}
+	if s.Private != "" {
+		_ = tree.Remove(s.Private) // the caller tries again
+	}
+	if gob.NewEncoder(link).Encode(&rep) != nil {
+		return 1
+	}
+	return 0
+}
+
+// shield separates the supervisor from its caller's surroundings.
+func (s *supervisor) shield() {
+	if !s.Terminal {
+		_ = unix.CloseRange(3, ^uint(0), unix.CLOSE_RANGE_CLOEXEC) // they only leak, at worst
+	}
+	// Signals for the process group, from the terminal or from "kill 0", reach the
+	// command by themselves. A handler, unlike ignoring them, does not pass on to it.
+	discard := make(chan os.Signal, 1)
+	for _, sig := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGHUP, unix.SIGTERM, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU} {
+		if !signal.Ignored(sig) {
+			signal.Notify(discard, sig)
+		}
+	}
+}
