@@ -47,6 +47,9 @@ func interruptible() context.Context {
 // passOnInterrupt ends the program by SIGINT, unless that is ignored. A shell takes any
 // other end to mean that Ctrl-C was dealt with, and goes on with its loop or script.
 func passOnInterrupt() {
+	if os.Getpid() == 1 {
+		return // no such signal ends a container's first process
+	}
 	signal.Reset(syscall.SIGINT)
 	runtime.LockOSThread() // so that the signal arrives before the call returns
 	_ = syscall.Tgkill(os.Getpid(), syscall.Gettid(), syscall.SIGINT)

@@ -47,6 +47,7 @@ and 126 or 127 if the command could not be started.`,
 			})
 			if errors.Is(err, inplace.ErrInterrupted) {
 				passOnInterrupt()
+				err = nil
 			}
 			return &exitError{status, err}
 		},
