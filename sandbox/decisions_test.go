@@ -116,18 +116,6 @@ func FuzzHostFiles(f *testing.F) {
 	})
 }
 
-func TestTheLoginLeadsToTheShownUser(t *testing.T) {
-	const root, ada = "root:x:0:0::/root:/bin/sh\n", "ada:x:1001:1001::/home/ada:/bin/sh\n"
-	const mason, alias = "mason:x:7:8::/:/bin/sh\n", "mason:x:1001:8::/:/bin/sh\n"
-	for login, want := range map[string]string{
-		"1001": root + mason + alias + ada, "7": root + ada + mason, "0": root + ada + mason, "4294967295": root + ada + mason, "": root + ada + mason,
-	} {
-		if got := passwd(root+ada, &User{UID: 7, GID: 8, Name: "mason"}, login); got != want {
-			t.Errorf("logged in as %q:\n got %q\nwant %q", login, got, want)
-		}
-	}
-}
-
 // The stub for paths declines those that hold "cale", and nothing else in its folder.
 func TestNoDetourPassesOverAFact(t *testing.T) {
 	for _, file := range factFiles {

@@ -46,7 +46,7 @@ func factIn(path string) Facts {
 // readRules watch opens for reading where something depends on them:
 // they are the most frequent calls of a build.
 func (s *supervisor) readRules() (rules []intercept.Rule) {
-	watchOpens := s.Policy.Record == RecordReads || s.cpus.untrue || len(s.view.moves) > 0
+	watchOpens := s.Policy.Record == RecordReads || s.cpus.untrue || s.Policy.User != nil || len(s.view.moves) > 0
 	for _, call := range pathCalls() {
 		ref := call.paths[0]
 		if call.effect == opens && ref.flags != none && watchOpens {
@@ -65,9 +65,7 @@ func (s *supervisor) openToRead(c *intercept.Call, ref pathRef) {
 	if factIn(given) == 0 {
 		s.tallyPath(c, given)
 	}
-	if strings.HasSuffix(given, "status") {
-		s.openStatus(c, ref)
-	}
+	s.openProcessFile(c, ref, given)
 	if s.record.detail < RecordReads {
 		return
 	}

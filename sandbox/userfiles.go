@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,37 +13,26 @@ func (f fileSet) addUser(user *User) {
 	if user == nil {
 		return
 	}
-	login, _ := os.ReadFile("/proc/self/loginuid") // without it nobody has logged in
-	f.replace("/etc/passwd", func(host string) string { return passwd(host, user, string(login)) })
+	f.replace("/etc/passwd", func(host string) string {
+		home, shell := cmp.Or(user.Home, "/"), cmp.Or(user.Shell, "/bin/sh")
+		return withAccount(host, fmt.Sprintf("%s:x:%d:%d:%s:%s:%s\n", user.Name, user.UID, user.GID, user.GECOS, home, shell), user.Name, user.UID)
+	})
 	f.replace("/etc/group", func(host string) string {
 		return withAccount(host, fmt.Sprintf("%s:x:%d:\n", user.Group, user.GID), user.Group, user.GID)
 	})
 }
 
-// passwd also lists the user under the id that logged in, which getlogin(3) looks up.
-// Root must keep its name.
-func passwd(host string, user *User, login string) string {
-	ids, entries := []int{user.UID}, ""
-	if id, _ := strconv.Atoi(login); id > 0 && id <= maxID && id != user.UID {
-		ids = append(ids, id)
-	}
-	for _, id := range ids {
-		entries += fmt.Sprintf("%s:x:%d:%d:%s:%s:%s\n", user.Name, id, user.GID, user.GECOS, cmp.Or(user.Home, "/"), cmp.Or(user.Shell, "/bin/sh"))
-	}
-	return withAccount(host, entries, user.Name, ids...)
-}
-
-// withAccount puts an entry before any other with its ids, so that they lead to it
-// while the host's names for them, which a build may spell out, still work.
-func withAccount(table, entry, name string, ids ...int) string {
+// withAccount puts an entry before any other with its id, so that the id leads to it
+// while the host's name for it, which a build may spell out, still works.
+func withAccount(table, entry, name string, id int) string {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(strings.TrimSuffix(table, "\n")+"\n")), func(line string) bool {
 		return strings.HasPrefix(line, name+":") || line == "\n"
 	})
 	at := slices.IndexFunc(lines, func(line string) bool {
 		fields := strings.Split(line, ":")
-		return len(fields) > 2 && slices.ContainsFunc(ids, func(id int) bool { return fields[2] == strconv.Itoa(id) })
+		return len(fields) > 2 && fields[2] == strconv.Itoa(id)
 	})
-	if at < 0 && ids[0] != 0 {
+	if at < 0 && id != 0 {
 		at = len(lines)
 	}
 	return strings.Join(slices.Insert(lines, max(at, 0), entry), "")

@@ -112,6 +112,8 @@ func TestEverywhereUserAgrees(t *testing.T) {
 	expectAnswer(t, policy, "", "ids", "4242 4343 4242 4343")
 	expect(t, policy, "id; getent passwd 4242; touch f; stat -c %U:%G . f; grep ^Uid /proc/self/status | cut -f2",
 		"uid=4242(mason) gid=4343(masons) groups=4343(masons)\nmason:x:4242:4343:Stone Mason:/quarry:/bin/dash\nmason:masons\nmason:masons\n4242")
+	// Nothing but the user makes the supervisor watch these opens.
+	expect(t, sandbox.Policy{User: policy.User}, "grep -E '^(Uid|Groups)' /proc/self/status | cut -f2 | xargs; logname", "4242 4343\nmason")
 	expect(t, policy, `git init -q . 2>/dev/null; git status --short; [ "$(stat -c %u /usr/bin)" != 4242 ]`, "")
 }
 
