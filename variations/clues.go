@@ -144,7 +144,7 @@ func dumpCall() Call {
 	return Call{
 		Pattern: `\bos\.environ(?:\.(?:items|keys|values|copy)\b|\s*[^\s.\[]|$)|%ENV\b|\bprocess\.env\s*(?:[^\s.\[]|$)|` +
 			`\bos\.Environ\(|\benv::vars(?:_os)?\(|\bSystem\.getenv\(\)|\bin ENVIRON\b|\bENV\.(?:each|to_h|map)|` +
-			`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b`,
+			`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b|\$[({]\.VARIABLES\b`,
 		Silent: true,
 		Reader: Reader{Hint: dumpHint},
 	}

@@ -100,17 +100,23 @@ func (s *search) isHashed(c candidate) bool {
 func (s *search) meetingWithChance() func(c candidate, cause string) bool {
 	const jobs = `(?i)\s-[jPT]\s*["$\d\x60]|\b(?:jobs|threads|workers|parallel|pool)\b|executor`
 	var feeders map[*line]float64
-	text := strings.Join(s.graph.nodes[0].Args, " ")
-	chance := s.candidates(variations.Random)
-	inline := s.showsRandomness() && (len(chance) == 0 || chance[0].line == nil)
-	if len(chance) > 0 && chance[0].line != nil && chance[0].score >= likely {
+	var text string
+	switch chance := s.candidates(variations.Random); {
+	case len(chance) == 0 || chance[0].line == nil:
+		// The build's own command may be the only script there is.
+		commands := shellCommands(strings.Join(s.graph.nodes[0].Args, " "))
+		text = strings.Join(slices.DeleteFunc(commands, func(command string) bool { return !s.drawsChance(command) }), ";")
+	case chance[0].score >= likely:
 		feeders, text = s.feedersThrough(chance[0].line)
 	}
 	return func(c candidate, cause string) bool {
 		if c.score < likely+1 || cause == variations.NumCPUs && s.patterns.matches(jobs, text) {
 			return false
 		}
-		return feeders[c.line] > 0 || inline && c.line == nil && c.step.onDataPath(s.graph)
+		if c.line != nil {
+			return feeders[c.line] > 0
+		}
+		return feeders == nil && strings.Contains(text, s.graph.nodes[c.step.process].name) && c.step.onDataPath(s.graph)
 	}
 }
 
@@ -123,9 +129,13 @@ func (s *search) feedersThrough(source *line) (map[*line]float64, string) {
 	for _, sink := range tied[:min(len(tied), nearest)] {
 		flow := newFlow()
 		flow.raise(sink, tieAnchor)
-		if s.spread(flow, s.scripts); flow.strength[source] > 0 {
-			return flow.strength, sink.statement.text
+		if s.spread(flow, s.scripts); flow.strength[source] == 0 {
+			continue
 		}
+		if isShell := sink.script.language == variations.Shell || sink.script.language == variations.Make; isShell && len(shellCommands(sink.statement.text)) > 1 {
+			break // Another of its commands may only write to the log.
+		}
+		return flow.strength, sink.statement.text
 	}
 	return nil, ""
 }

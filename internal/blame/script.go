@@ -156,3 +156,23 @@ func functionName(text string) string {
 	}
 	return ""
 }
+
+// shellCommands splits a shell's text at the semicolons and the like that are outside brackets.
+func shellCommands(text string) []string {
+	var commands []string
+	depth, start := 0, 0
+	for i := range len(text) + 1 {
+		switch rest := text[i:]; {
+		case rest == "", depth <= 0 && (rest[0] == ';' || rest[0] == '\n' || strings.HasPrefix(rest, "&&") || strings.HasPrefix(rest, "||")):
+			if command := strings.Trim(text[start:i], " \t\n;&|"); command != "" {
+				commands = append(commands, command)
+			}
+			start = i
+		case rest[0] == '(' || rest[0] == '{':
+			depth++
+		case rest[0] == ')' || rest[0] == '}':
+			depth--
+		}
+	}
+	return commands
+}

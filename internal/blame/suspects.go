@@ -43,10 +43,14 @@ func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
 // in its arguments.
 func (s *search) showsRandomness() bool {
 	return slices.ContainsFunc(s.processes[:min(len(s.processes), 2*nearest)], func(step *step) bool {
-		args := strings.Join(s.graph.nodes[step.process].Args, " ")
-		return slices.ContainsFunc(variations.CluesFor(variations.Random).Calls, func(call variations.Call) bool {
-			return slices.Contains(call.Fields, variations.FieldDrawn) && s.patterns.matches(call.Pattern, args)
-		})
+		return s.drawsChance(strings.Join(s.graph.nodes[step.process].Args, " "))
+	})
+}
+
+// drawsChance tells whether a command line holds a call, in any language, that draws a random value.
+func (s *search) drawsChance(command string) bool {
+	return slices.ContainsFunc(variations.CluesFor(variations.Random).Calls, func(call variations.Call) bool {
+		return slices.Contains(call.Fields, variations.FieldDrawn) && s.patterns.matches(call.Pattern, command)
 	})
 }
 

@@ -2,6 +2,8 @@ package blame
 
 import (
 	"slices"
+
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // observation is what one build showed at the place of an unexplained leak.
@@ -60,7 +62,9 @@ func (t *trial) count(second []string) (n int) {
 func (t *trial) showsRandomness() bool {
 	return slices.ContainsFunc(t.seen, func(a observation) bool {
 		return len(a.second) == 0 && a.value != "" || slices.ContainsFunc(t.seen, func(b observation) bool {
-			return a.value != b.value && isSameSet(a.second, b.second)
+			// Addresses are drawn anew for each build that varies them.
+			byAddresses := a.value != "" && b.value != "" && slices.Contains(a.second, variations.ASLR)
+			return a.value != b.value && isSameSet(a.second, b.second) && !byAddresses
 		})
 	})
 }

@@ -95,3 +95,16 @@ func TestVariationsThatMatterOnlyTogetherAreNotCalledChance(t *testing.T) {
 		t.Errorf("got %+v, want no verdict", v)
 	}
 }
+
+func TestHashedAddressesAreNotCalledChance(t *testing.T) {
+	runs := 0
+	build := func(second []string) string {
+		if runs++; slices.Contains(second, variations.ASLR) {
+			return strings.Repeat("x", runs)
+		}
+		return ""
+	}
+	if v, _ := play(trialOf(build, nil, 2), build); !slices.Equal(v.causes, []string{variations.ASLR}) {
+		t.Errorf("got %+v, want aslr", v)
+	}
+}

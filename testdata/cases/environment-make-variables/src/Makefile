@@ -1,0 +1,6 @@
+NAME = level
+
+KNOWN := $(sort $(.VARIABLES))
+
+out/vars.txt:
+	$(file >$@,$(KNOWN))
