@@ -1,8 +1,6 @@
 package variations
 
 import (
-	"strings"
-
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
@@ -121,51 +119,4 @@ func CluesFor(name string) Clues {
 		return clues()
 	}
 	return Clues{}
-}
-
-// list keeps the tables short.
-func list[T any](items ...T) []T { return items }
-
-// variableCall matches the reading of environment variables, in any language.
-func variableCall(names string, reader Reader) Call {
-	pattern := `\$[{(]?(?:` + names + `)\b|["'{](?:` + names + `)["'}]|(?i:\benv)[.(](?:` + names + `)\b`
-	sets := `(?:` + names + `)["']?[\]}]\s*=[^=~]|(?i:setenv)\(["'](?:` + names + `)["']`
-	reader.Unless = strings.TrimSuffix(sets+"|"+reader.Unless, "|")
-	return Call{Pattern: pattern, Silent: true, Reader: reader}
-}
-
-// dumpCommand and dumpCall read the whole environment, and so every variation
-// that lives in it.
-func dumpCommand() Command {
-	return Command{Programs: list("env", "printenv"), Args: `^( -0| --null)?$`, Silent: true, Reader: Reader{Hint: dumpHint}}
-}
-
-func dumpCall() Call {
-	return Call{
-		Pattern: `\bos\.environ(?:\.(?:items|keys|values|copy)\b|\s*[^\s.\[]|$)|%ENV\b|\bprocess\.env\s*(?:[^\s.\[]|$)|` +
-			`\bos\.Environ\(|\benv::vars(?:_os)?\(|\bSystem\.getenv\(\)|\bin ENVIRON\b|\bENV\.(?:each|to_h|map)|` +
-			`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b|\$[({]\.VARIABLES\b`,
-		Silent: true,
-		Reader: Reader{Hint: dumpHint},
-	}
-}
-
-const dumpHint = "Record only the variables that the build depends on, by name, instead of the whole environment."
-
-// The programs and calls that write archives, which several variations reach.
-const (
-	pythonTar = `\btarfile\.(?:open|TarFile)\b|\bmake_archive\(`
-	pythonZip = `\bZipFile\(|\bmake_archive\(|\bzipapp\.`
-	goTar     = `\btar\.FileInfoHeader\(`
-	goZip     = `\bzip\.FileInfoHeader\(`
-)
-
-// archiver is a command that stores file metadata in a format's headers.
-func archiver(program, format, hint string) Command {
-	return Command{Programs: list(program), Silent: true, Reader: Reader{Formats: list(format), Hint: hint}}
-}
-
-// archiverCall is the same for a library call.
-func archiverCall(language Language, pattern, format, hint string) Call {
-	return Call{In: list(language), Pattern: pattern, Silent: true, Reader: Reader{Formats: list(format), Hint: hint}}
 }

@@ -24,10 +24,7 @@ func domainHostClues() Clues {
 			{In: list(PHP), Pattern: `\bphp_uname\((?:["'][an]["'])?\)`, Reader: host},
 			{In: list(Other), Pattern: `(?i:\b(?:get[-_]?)?host[-_]?name\(|\(host-?name\))|\.MachineName\b|\bSys\.info\(`},
 			{In: list(CMake), Pattern: `(?i:\bsite_name)\s*\(|\bQUERY\s+(?:HOSTNAME|FQDN)\b`, Silent: true},
-			{
-				In: list(C, Go, Other, Perl, Python, Ruby, Rust), Pattern: `\b[uU]name\s*\(|(?:POSIX::|Etc\.)uname\b`,
-				Reader: Reader{Unless: `name\(\)\)?(?:\.(?:release|version|machine|sysname|system)\b|\[[0234]\])`},
-			},
+			unameCall("release|version", "23"),
 			dumpCall(),
 		},
 	}

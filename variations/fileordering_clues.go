@@ -38,7 +38,7 @@ func fileOrderingClues() Clues {
 			{In: list(Tcl), Pattern: `\[glob\b`, Reader: Reader{Unless: `\blsort\b`, Hint: "Wrap glob in lsort."}},
 			{In: list(Lua, Other), Pattern: `\blfs\.dir\(|\b(?:readdir|listFiles|getDirectoryContents|listDirectory)\b\s*[("]`, Reader: sorted("")},
 			{In: list(Make), Pattern: `\$[({]wildcard\b`, Reader: Reader{Unless: `\bsort\b`, Weak: true, Hint: "Wrap $(wildcard ...) in $(sort ...)."}},
-			{In: list(CMake), Pattern: `\bARCHIVE_CREATE\b|-E tar\b`, Silent: true, Reader: Reader{Formats: list("tar", "zip"), Hint: "Name the files in sorted order instead of their folder."}},
+			{In: list(CMake), Pattern: cmakeArchive, Silent: true, Reader: Reader{Formats: list("tar", "zip"), Hint: "Name the files in sorted order instead of their folder."}},
 		},
 	}
 }

@@ -25,10 +25,7 @@ func kernelClues() Clues {
 			{In: list(Tcl), Pattern: `\btcl_platform\(osVersion\)`, Reader: release},
 			{In: list(PHP), Pattern: `\bphp_uname\((?:["'][arv]["'])?\)`},
 			{In: list(CMake), Pattern: `\bCMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?\b|\bOS_(?:RELEASE|VERSION)\b`, Silent: true},
-			{
-				In: list(C, Go, Other, Perl, Python, Ruby, Rust), Pattern: `\b[uU]name\s*\(|(?:POSIX::|Etc\.)uname\b`,
-				Reader: Reader{Unless: `name\(\)\)?(?:\.(?:nodename|node|machine|sysname|system)\b|\[[014]\])`},
-			},
+			unameCall("nodename|node", "1"),
 		},
 	}
 }

@@ -1,27 +1,17 @@
 package variations
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 )
 
 const (
 	localeFolder  = "/usr/lib/locale"
 	localeArchive = localeFolder + "/locale-archive"
-	// localedef is the system's own: one on PATH may write for another glibc.
-	localedef = "/usr/bin/localedef"
-	// madeLocale is the one that is compiled where none is installed. Its months,
-	// weekdays, decimal mark and sorting all differ from C's.
-	madeLocale = "fr_FR"
 )
 
 // foreignLanguages are those that will do, best first. Estonian and Turkish are
@@ -76,103 +66,4 @@ func localeFolders(parent string) []string {
 		}
 	}
 	return names
-}
-
-// compiledLocale returns a folder for LOCPATH that holds madeLocale. With that
-// variable set, glibc ignores its archive, so the archive's locales are put there too.
-func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string) (string, error) {
-	const source = "/usr/share/i18n/locales/" + madeLocale
-	if _, err := os.Stat(source); err != nil {
-		return "", errors.New("no other locale is installed, and none can be made: install the package locales")
-	}
-	cache, err := cacheFolder(avoid)
-	if err != nil {
-		return "", fmt.Errorf("no other locale is installed, and there is no folder to make one in: %w", err)
-	}
-	folder := filepath.Join(cache, "locales-"+fingerprint(localedef, source, localeArchive))
-	if _, err := os.Stat(filepath.Join(folder, madeLocale+".utf8", "LC_COLLATE")); err == nil {
-		return folder, nil
-	}
-	// Checks that start together wait for one of them to do the work.
-	lock, err := os.Open(cache)
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) // Without the lock, work is only repeated.
-	if len(localeFolders(folder)) > len(archived) {
-		return folder, nil
-	}
-	if err := compileLocale(ctx, folder, archived); err != nil {
-		return "", fmt.Errorf("no other locale is installed, and making one failed: %w", err)
-	}
-	return folder, nil
-}
-
-// compileLocale fills a draft and renames it, so that no build loads half a locale.
-func compileLocale(ctx context.Context, folder string, archived []archivedLocale) error {
-	draft := folder + ".draft"
-	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(folder), os.Mkdir(draft, 0o755)); err != nil {
-		return err
-	}
-	defer os.RemoveAll(draft)
-	command := exec.CommandContext(ctx, localedef, "-i", madeLocale, "-f", "UTF-8", filepath.Join(draft, madeLocale+".utf8"))
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("localedef: %w: %s", err, bytes.TrimSpace(output))
-	}
-	if err := unpackLocales(localeArchive, archived, draft); err != nil {
-		return err
-	}
-	return os.Rename(draft, folder)
-}
-
-// fingerprint changes when one of the files does, as on an upgrade of glibc.
-func fingerprint(paths ...string) string {
-	hash := sha256.New()
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return fmt.Sprintf("%.6x", hash.Sum(nil))
-}
-
-// cacheFolder returns a folder that outlasts the check and is the caller's own.
-func cacheFolder(avoid string) (folder string, err error) {
-	name := fmt.Sprintf("sandrepro.cache-%d", os.Getuid())
-	candidates := []string{filepath.Join(os.TempDir(), name), "/tmp/" + name, "/var/tmp/" + name}
-	if cache, err := os.UserCacheDir(); err == nil {
-		// A service user's home often does not exist, and is not ours to make.
-		if _, err := os.Stat(filepath.Dir(cache)); err == nil {
-			candidates = slices.Insert(candidates, 0, filepath.Join(cache, "sandrepro"))
-		}
-	}
-	for _, folder = range candidates {
-		// CI jobs often put caches in the checkout.
-		if avoid != "" && liesIn(folder, avoid) {
-			err = fmt.Errorf("%s lies in the source", folder)
-			continue
-		}
-		if err = os.MkdirAll(folder, 0o700); err != nil {
-			continue
-		}
-		var stat syscall.Stat_t
-		if syscall.Lstat(folder, &stat) == nil && int(stat.Uid) == os.Getuid() && syscall.Access(folder, 0o2) == nil {
-			return filepath.Abs(folder)
-		}
-		err = fmt.Errorf("%s is not yours to write", folder)
-	}
-	return "", err
-}
-
-// liesIn tells whether a path, which need not exist, is below a folder by any way.
-func liesIn(path, folder string) bool {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			resolved, _ = filepath.Abs(resolved)
-			return strings.HasPrefix(resolved+"/", folder+"/")
-		}
-	}
-	return false
 }

@@ -79,7 +79,7 @@ func timeClues() Clues {
 			archiverCall(Go, goTar+`|\bModTime\s*[:=]`, "tar", "Set the header's ModTime from SOURCE_DATE_EPOCH."),
 			archiverCall(Go, goZip+`|\bModified\s*[:=]`, "zip", "Set the header's Modified from SOURCE_DATE_EPOCH."),
 			archiverCall(Java, `\bnew (?:Zip|Jar)Entry\(`, "zip", "Call setTimeLocal on each entry with a fixed time."),
-			archiverCall(CMake, `\bARCHIVE_CREATE\b|-E tar\b`, "tar", "Give the archive a fixed MTIME (--mtime for cmake -E tar)."),
+			archiverCall(CMake, cmakeArchive, "tar", "Give the archive a fixed MTIME (--mtime for cmake -E tar)."),
 		},
 	}
 }

@@ -21,7 +21,7 @@ func umaskClues() Clues {
 			archiverCall(Python, pythonZip, "zip", "Write each member with a ZipInfo whose external_attr is fixed."),
 			archiverCall(Go, goTar, "tar", "Set the header's Mode to 0o644 or 0o755."),
 			archiverCall(Go, goZip, "zip", "Call SetMode on the header with 0o644 or 0o755."),
-			archiverCall(CMake, `\bARCHIVE_CREATE\b|-E tar\b`, "tar", chmod),
+			archiverCall(CMake, cmakeArchive, "tar", chmod),
 		},
 	}
 }

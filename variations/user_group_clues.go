@@ -28,7 +28,7 @@ func userGroupClues() Clues {
 			{In: list(Perl), Pattern: `\$[<>]`, Silent: true, Reader: Reader{Fields: list("uid")}},
 			archiverCall(Python, pythonTar, "tar", "Give add() a filter that sets uid and gid to 0, and uname and gname to root."),
 			archiverCall(Go, goTar, "tar", "Clear the header's Uid, Gid, Uname and Gname."),
-			archiverCall(CMake, `\bARCHIVE_CREATE\b|-E tar\b`, "tar", "Use GNU tar with --owner=0 --group=0 --numeric-owner."),
+			archiverCall(CMake, cmakeArchive, "tar", "Use GNU tar with --owner=0 --group=0 --numeric-owner."),
 			dumpCall(),
 		},
 	}

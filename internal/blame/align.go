@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"bytes"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -106,22 +105,4 @@ func alignByEdits(first, second []token, match func(a, b token)) {
 			second = second[n:]
 		}
 	}
-}
-
-// joinNear adds a change to a list, as part of the last one if little but
-// punctuation and digits lies between them, as between the parts of a date.
-func joinNear(changes []pair[span], next pair[span], first []byte) []pair[span] {
-	const maxGap = 12
-	if n := len(changes); n > 0 {
-		last := &changes[n-1]
-		gap := first[last[0].end:next[0].start]
-		parted := len(gap) > maxGap || bytes.ContainsFunc(gap, func(r rune) bool {
-			return r == '\n' || len(gap) > 5 && r < utf8.RuneSelf && isLetter(byte(r))
-		})
-		if !parted {
-			last[0].end, last[1].end = next[0].end, next[1].end
-			return changes
-		}
-	}
-	return append(changes, next)
 }

@@ -1,8 +1,6 @@
 package blame
 
 import (
-	"cmp"
-	"maps"
 	"path"
 	"strings"
 
@@ -25,7 +23,7 @@ func newBuildIDs(files []diffing.File) buildIDs {
 			if d.Field != diffing.FieldBuildID {
 				continue
 			}
-			names := (&leak{file: &files[i], diff: d}).names()
+			names := namesOf(&files[i], d)
 			for _, id := range [...]string{string(d.First.Data), string(d.Second.Data)} {
 				if len(id) > distinctLength && (ids[id] == "" || d.Follows) {
 					owner := names[max(len(names)-2, 0)]
@@ -57,48 +55,6 @@ func (ids buildIDs) follows(l *leak) string {
 		return ids[strings.TrimSuffix(last, ".debug")]
 	}
 	return ""
-}
-
-// foldDebugNoise lets the noise in debug information follow from the leaks in the
-// program that it describes, which is its own file or has the same build id.
-func foldDebugNoise(files []diffing.File, leaks []leak) []leak {
-	idOf := map[string]string{}
-	// became holds the second id of each program, as opposed to a debug file.
-	became, mismatched := map[string]string{}, map[string]pair[string]{}
-	for i := range files {
-		for j := range files[i].Differences {
-			if d := &files[i].Differences[j]; d.Field == diffing.FieldBuildID {
-				member, ids := memberOf(&leak{file: &files[i], diff: d}), pair[string]{string(d.First.Data), string(d.Second.Data)}
-				if idOf[member] = ids[0]; strings.HasSuffix(member, ".debug") {
-					mismatched[member] = ids
-				} else {
-					became[ids[0]] = ids[1]
-				}
-			}
-		}
-	}
-	// Debug files are paired by likeness, and the ids show where that went wrong.
-	maps.DeleteFunc(mismatched, func(_ string, ids pair[string]) bool { return became[ids[0]] == "" || became[ids[0]] == ids[1] })
-	program := func(l *leak) string { return cmp.Or(idOf[memberOf(l)], memberOf(l)) }
-	// A debug file keeps the sizes of the program's sections without their bytes.
-	describes := func(l *leak) bool {
-		if _, wrongPair := mismatched[memberOf(l)]; wrongPair {
-			return l.cause == "" || l.shape == reordered
-		}
-		return l.cause == "" && l.shape == noise && (inDebugSection(l) || l.diff.Format == diffing.ELF && l.diff.Field == diffing.FieldSize)
-	}
-	leaky := map[string]string{}
-	for _, l := range leaks {
-		if l.diff.Format == diffing.ELF && l.follows == "" && !describes(&l) {
-			leaky[program(&l)] = path.Base(l.file.Path)
-		}
-	}
-	for i := range leaks {
-		if l := &leaks[i]; l.follows == "" && describes(l) {
-			l.cause, l.follows = "", leaky[program(l)]
-		}
-	}
-	return leaks
 }
 
 // cover explains the ids in a text, with the list that they are sorted into, and

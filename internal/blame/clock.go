@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // parts is a set of the parts of a date.
@@ -129,4 +130,31 @@ func (c *clock) read(word string, before byte, previous parts) parts {
 		return part | trimming
 	}
 	return part
+}
+
+// clocksOf returns the clocks of the first build, and of one that has the named
+// variations on their second side.
+func clocksOf(in *Input, varied []string) pair[*clock] {
+	zones, other := zonesOf(in.Canaries), in.Second.Trace
+	if !slices.Contains(varied, variations.Timezone) {
+		zones[1] = zones[0]
+	}
+	if !slices.Contains(varied, variations.Time) && slices.Contains(in.Varied, variations.Time) {
+		other = in.First.Trace
+	}
+	return pair[*clock]{newClock(in.First.Trace, zones[0]), newClock(other, zones[1])}
+}
+
+// zonesOf returns the builds' time zones, which are the caller's unless varied.
+func zonesOf(canaries []Canary) pair[*time.Location] {
+	zones := pair[*time.Location]{time.Local, time.Local}
+	for _, canary := range canaries {
+		for side, value := range [...]string{canary.First, canary.Second} {
+			if t, err := time.Parse("-0700", value); err == nil && canary.Variation == variations.Timezone {
+				_, offset := t.Zone()
+				zones[side] = time.FixedZone("", offset)
+			}
+		}
+	}
+	return zones
 }

@@ -4,4 +4,15 @@
 // It takes the cheapest evidence that settles a difference: the value in the
 // bytes, then the field of a format, and only then more builds. What none of them
 // explains is reported as unknown, and a line is named only where it ranks clearly.
+//
+// [Explain] has three steps:
+//
+//   - scan.go reads each difference as leaks, and gives a cause to those whose bytes
+//     or field show one. leaf.go holds the order in which that is tried.
+//   - rebuild.go settles the rest by more builds, which trial.go chooses.
+//   - findings.go groups the leaks by their line of source, which locate.go finds: it
+//     walks back through the trace (walk.go), ties lines to the output (ties.go),
+//     and ranks the readers that the variations' clues name (candidates.go).
+//
+// A leaf is the innermost file, member, section or field that holds a difference.
 package blame

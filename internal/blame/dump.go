@@ -30,7 +30,7 @@ func variablesOf(env []string, canaries []*Canary) string {
 // variables from the others. Those are alike in both builds, so they only moved.
 func (s *scanner) splitInherited(changes []*change) (moved, others []*change) {
 	inherited := map[string]bool{}
-	isOwn := func(word string) bool {
+	isNew := func(word string) bool {
 		if _, ok := inherited[word]; !ok {
 			// An escape, as in \n, runs into the word after it.
 			inherited[word] = strings.Contains(s.variables, word) || len(word) > 1 && strings.Contains(s.variables, word[1:])
@@ -38,7 +38,7 @@ func (s *scanner) splitInherited(changes []*change) (moved, others []*change) {
 		return !inherited[word]
 	}
 	for _, c := range changes {
-		if slices.ContainsFunc(slices.Concat(c.rest(0), c.rest(1)), isOwn) {
+		if slices.ContainsFunc(slices.Concat(c.rest(0), c.rest(1)), isNew) {
 			others = append(others, c)
 		} else {
 			moved = append(moved, c)

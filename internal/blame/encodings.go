@@ -101,19 +101,6 @@ func (s *scanner) explainEncoded(h *hunk) {
 	}
 }
 
-// stretchOf returns the run of allowed bytes in which a change begins.
-func stretchOf(data []byte, changed span, allowed func(byte) bool) span {
-	at := span{changed.start, changed.start}
-	limit := changed.widen(maxEncoded, len(data))
-	for at.start > limit.start && allowed(data[at.start-1]) {
-		at.start--
-	}
-	for at.end < limit.end && allowed(data[at.end]) {
-		at.end++
-	}
-	return at
-}
-
 // adopt takes over the leaks in a decoded stretch, and tells whether there are
 // any. The stretch counts as explained only if they are all that differs in it.
 func (s *scanner) adopt(h *hunk, at pair[span], decoded pair[[]byte]) bool {

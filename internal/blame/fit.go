@@ -111,15 +111,6 @@ func (s *search) fields() []string {
 	return l.fields
 }
 
-// inDebugInfo tells whether a leak is the path of a source file that a compiler recorded.
-func inDebugInfo(l *leak) bool {
-	if l.diff.Format != diffing.ELF || l.cause != variations.BuildPath && l.cause != variations.Home {
-		return false
-	}
-	_, after := l.around()
-	return inDebugSection(l) || strings.HasPrefix(after, "/") && strings.Contains(after, ".rs")
-}
-
 // fitFormat weighs the strftime format in a command or a line, if it has one,
 // against a leaked date.
 func (s *search) fitFormat(text string) float64 {

@@ -33,6 +33,11 @@ type node struct {
 	observed sandbox.Facts
 }
 
+func (n *node) isBuildCommand() bool { return n.parent < 0 }
+
+// arguments returns what follows the program's name.
+func (n *node) arguments() []string { return n.Args[min(1, len(n.Args)):] }
+
 func isPipe(file string) bool { return strings.HasPrefix(file, "pipe:[") }
 
 func newGraph(build *Build) *graph {

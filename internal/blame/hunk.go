@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/report"
@@ -181,4 +182,22 @@ func (c *change) inString(side int) bool {
 	// Some locales write letters that are not UTF-8.
 	text := bytes.ToValidUTF8(c.data[side][at.start:at.end], nil)
 	return at.len() >= shortest && len(text) >= at.len()*7/8 && readable(text)
+}
+
+// joinNear adds a change to a list, as part of the last one if little but
+// punctuation and digits lies between them, as between the parts of a date.
+func joinNear(changes []pair[span], next pair[span], first []byte) []pair[span] {
+	const maxGap = 12
+	if n := len(changes); n > 0 {
+		last := &changes[n-1]
+		gap := first[last[0].end:next[0].start]
+		parted := len(gap) > maxGap || bytes.ContainsFunc(gap, func(r rune) bool {
+			return r == '\n' || len(gap) > 5 && r < utf8.RuneSelf && isLetter(byte(r))
+		})
+		if !parted {
+			last[0].end, last[1].end = next[0].end, next[1].end
+			return changes
+		}
+	}
+	return append(changes, next)
 }

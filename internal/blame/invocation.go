@@ -79,7 +79,7 @@ func (lo *locator) doubt(n *node, l *line, name *regexp.Regexp) float64 {
 		// What looks for a command, or talks of it.
 		mention = `\b(?:which|command -v|find_program|AC_\w+_PROGS?|AC_MSG_\w+)\b`
 	)
-	args := n.Args[min(1, len(n.Args)):]
+	args := n.arguments()
 	joined := " " + strings.Join(args, " ")
 	text := strings.NewReplacer(`"`, "", "'", "", `\`, "", "%%", "%").Replace(l.statement.text)
 	missing := 0

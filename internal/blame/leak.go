@@ -8,15 +8,6 @@ import (
 	"github.com/sandrepro/sandrepro/report"
 )
 
-// span is a range of bytes.
-type span struct{ start, end int }
-
-func (s span) len() int             { return s.end - s.start }
-func (s span) overlaps(o span) bool { return s.start < o.end && o.start < s.end }
-
-// widen adds room on both sides, within a text of the given size.
-func (s span) widen(by, size int) span { return span{max(s.start-by, 0), min(s.end+by, size)} }
-
 // pair holds one thing for each build.
 type pair[T any] [2]T
 
@@ -88,20 +79,6 @@ func (l *leak) around() (before, after string) {
 	return string(data[line.start:at.start]), string(data[at.end:line.end])
 }
 
-// lineAround widens a span over printable text, by at most reach each way.
-func lineAround(data []byte, at span, reach int) span {
-	limit := at.widen(reach, len(data))
-	for at.start > limit.start && inLine(data[at.start-1]) {
-		at.start--
-	}
-	for at.end < limit.end && inLine(data[at.end]) {
-		at.end++
-	}
-	return at
-}
-
-func inLine(b byte) bool { return b >= ' ' && b != 0x7f || b == '\t' }
-
 // leaf identifies the file, member, section or field that holds the stretch.
 func (l *leak) leaf() string { return leafOf(l.file, l.diff) }
 
@@ -109,23 +86,22 @@ func leafOf(file *diffing.File, d *diffing.Difference) string {
 	return file.Path + "\x00" + strings.Join(d.Inside, "\x00") + "\x00" + string(d.Field)
 }
 
-// memberOf identifies what holds the leak's leaf: a file, a member or a folder.
-func memberOf(l *leak) string {
-	if n := len(l.diff.Inside); n > 0 {
-		return l.file.Path + "\x00" + strings.Join(l.diff.Inside[:n-1], "\x00")
-	}
-	return path.Dir(l.file.Path)
-}
+// member identifies what holds the leak's leaf: a file, a member or a folder.
+func (l *leak) member() string { return memberOf(l.file, l.diff) }
 
-func inDebugSection(l *leak) bool {
-	n := len(l.diff.Inside)
-	return n > 0 && l.diff.Format == diffing.ELF && (strings.Contains(l.diff.Inside[n-1], "debug") || strings.HasSuffix(l.diff.Inside[n-1], "gopclntab"))
+func memberOf(file *diffing.File, d *diffing.Difference) string {
+	if n := len(d.Inside); n > 0 {
+		return file.Path + "\x00" + strings.Join(d.Inside[:n-1], "\x00")
+	}
+	return path.Dir(file.Path)
 }
 
 // names returns the base names of the artifact and of the members around the stretch.
-func (l *leak) names() []string {
-	names := []string{path.Base(l.file.Path)}
-	for _, member := range l.diff.Inside {
+func (l *leak) names() []string { return namesOf(l.file, l.diff) }
+
+func namesOf(file *diffing.File, d *diffing.Difference) []string {
+	names := []string{path.Base(file.Path)}
+	for _, member := range d.Inside {
 		names = append(names, path.Base(member))
 	}
 	return names
@@ -135,4 +111,18 @@ func (l *leak) names() []string {
 func (l *leak) offsets() span {
 	base := int(l.diff.First.Offset) - l.diff.First.Start
 	return span{base + l.at[0].start, base + l.at[0].end}
+}
+
+// blamedOn returns a copy of the leak for each cause.
+func (l leak) blamedOn(causes []string, evidence report.Evidence) (leaks []leak) {
+	for _, cause := range causes {
+		l.cause, l.evidence = cause, evidence
+		leaks = append(leaks, l)
+	}
+	return leaks
+}
+
+// wholeLeak returns a leak that spans all of a difference.
+func wholeLeak(file *diffing.File, d *diffing.Difference) leak {
+	return leak{file: file, diff: d, at: pair[span]{{0, len(d.First.Data)}, {0, len(d.Second.Data)}}}
 }

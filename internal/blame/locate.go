@@ -1,9 +1,7 @@
 package blame
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -113,59 +111,4 @@ func (s *search) clearWinner(found []candidate) *report.Source {
 		}
 	}
 	return source
-}
-
-// lastResort is for a leak that no known reader accounts for. The line that
-// writes the text beside it is then the place to start, or else the line that
-// runs the tool in which it first appears.
-func (s *search) lastResort() (found []candidate) {
-	if len(s.processes) == 0 {
-		return nil
-	}
-	facts := variations.CluesFor(s.leak.cause).Facts
-	born := s.processes[0]
-	for _, step := range s.processes {
-		n := &s.graph.nodes[step.process]
-		passive := isIn(n.name, launchers) || isIn(n.name, movers) || isIn(n.name, stages)
-		if s.leak.cause != report.Unknown && !step.fed && step.onDataPath(s.graph) && (facts == 0 && !passive || n.observed&facts != 0 && !isIn(n.name, stages)) {
-			born = step
-			if len(s.sources.runBy(step.process)) == 0 {
-				for _, i := range s.invocations(step.process) {
-					found = append(found, candidate{step, i.line, likely - i.doubt, ""})
-				}
-			}
-			break
-		}
-	}
-	// A compiler writes debug information, so no line holds the text beside it.
-	if len(found) == 0 && s.leak.shape == words && !inDebugInfo(s.leak) {
-		for _, sink := range s.ties.sinks {
-			if sink.script.language != "" && !sink.comment {
-				found = append(found, candidate{born, sink, likely, ""})
-			}
-		}
-	}
-	return append(found, candidate{step: born})
-}
-
-// onDataPath tells whether only files and pipes lie between a process and the artifact.
-func (s *step) onDataPath(g *graph) bool {
-	for ; s.toward != nil; s = s.toward {
-		if s.process >= 0 && s.toward.process >= 0 && !s.toward.fed && !isIn(g.nodes[s.toward.process].name, stages) {
-			return false
-		}
-	}
-	return true
-}
-
-// generatedFrom returns the line that a template's line became, if it is still plain.
-func (lo *locator) generatedFrom(l *line) *report.Source {
-	name := lo.sources.became[l.script]
-	data, _ := readFile(filepath.Join(lo.in.First.Tree, name), maxContent)
-	for i, text := range strings.Split(string(data), "\n") {
-		if strings.TrimSpace(text) == strings.TrimSpace(l.raw) {
-			return &report.Source{Path: name, Line: i + 1, Text: text}
-		}
-	}
-	return nil
 }

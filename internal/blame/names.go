@@ -18,7 +18,7 @@ func (s *scanner) pairNames(leaks []leak) []leak {
 		}
 		key := ""
 		if len(l.diff.Inside) > 0 {
-			key = memberOf(&l)
+			key = l.member()
 		}
 		indexes := lone[key]
 		indexes[side] = append(indexes[side], i)

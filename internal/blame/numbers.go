@@ -53,7 +53,9 @@ func (c *canaries) byUmask(first, second string) bool {
 		}
 		a, b, maskA, maskB := octal[0], octal[1], octal[2], octal[3]
 		const ownerReads = 0o400
-		return a == maskA && b == maskB || a != b && a&ownerReads != 0 && (a^b)&^(maskA^maskB) == 0 && a&maskA&(a^b) == 0 && b&maskB&(a^b) == 0
+		changed := a ^ b
+		asTheMasks := changed != 0 && changed&^(maskA^maskB) == 0 && a&maskA&changed == 0 && b&maskB&changed == 0
+		return a == maskA && b == maskB || a&ownerReads != 0 && asTheMasks
 	}
 	return false
 }

@@ -99,15 +99,6 @@ func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 	return append(leaks, hidden...), err
 }
 
-// blamedOn returns a copy of the leak for each cause.
-func (l leak) blamedOn(causes []string, evidence report.Evidence) (leaks []leak) {
-	for _, cause := range causes {
-		l.cause, l.evidence = cause, evidence
-		leaks = append(leaks, l)
-	}
-	return leaks
-}
-
 // isEcho tells whether a leak only reflects what is already found in its artifact.
 func (q *inquiry) isEcho(l *leak, causes, lead []string) bool {
 	if !isSubset(causes, q.known[l.file.Path]) {

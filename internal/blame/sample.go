@@ -31,7 +31,7 @@ func newSample(second []string, leaks []leak) *sample {
 			s.open[l.leaf()] = append(s.open[l.leaf()], &l)
 			s.troubled[l.file.Path] = true
 			if l.diff.Kind == diffing.OnlySecond {
-				s.added[memberOf(&l)] = append(s.added[memberOf(&l)], l.leaf())
+				s.added[l.member()] = append(s.added[l.member()], l.leaf())
 			}
 		}
 		if d := l.file.Differences[0]; d.Kind == diffing.OnlyFirst && len(d.Inside) == 0 {
@@ -63,7 +63,7 @@ func (s *sample) observe(l *leak, original *sample) string {
 		return "different"
 	case l.diff.Kind == diffing.OnlySecond && len(near) == 0:
 		// A name that is itself the leak may have come out otherwise again.
-		if added := s.added[memberOf(l)]; len(added) > 0 && original.open[added[0]] == nil {
+		if added := s.added[l.member()]; len(added) > 0 && original.open[added[0]] == nil {
 			return added[0]
 		}
 		return ""

@@ -3,7 +3,6 @@ package blame
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/variations"
@@ -28,56 +27,31 @@ type scanner struct {
 
 // scan returns the leaks between the first build and one that has the named
 // variations on their second side. Those that it cannot explain have no cause.
-func scan(in *Input, varied []string, files []diffing.File) []leak {
-	s := &scanner{builds: pair[*Build]{&in.First, &in.Second}, varied: varied, differing: map[string]bool{}}
-	all := slices.DeleteFunc(slices.Clone(in.Canaries), func(c Canary) bool { return !s.varies(c.Variation) })
-	if first, second := in.First.Tmp, in.Second.Tmp; first != second {
-		all = append(all, Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
-	}
-	s.canaries, s.buildIDs = newCanaries(all), newBuildIDs(files)
-	s.variables = variablesOf(in.Env, s.canaries.texts)
-	zones, second := zonesOf(in.Canaries), in.Second.Trace
-	if !s.varies(variations.Timezone) {
-		zones[1] = zones[0]
-	}
-	if !s.varies(variations.Time) && slices.Contains(in.Varied, variations.Time) {
-		second = in.First.Trace
-	}
-	s.clocks = pair[*clock]{newClock(in.First.Trace, zones[0]), newClock(second, zones[1])}
-	s.transients = sync.OnceValue(func() pair[transients] { return newTransients(s.builds) })
-	s.listed = sync.OnceValue(func() map[string]bool { return listedNames(&in.First) })
-	s.digests = sync.OnceValue(func() map[string]string { return digestsOf(in.First.Tree, files) })
-	for i := range files {
-		for j := range files[i].Differences {
-			if d := &files[i].Differences[j]; d.Kind != diffing.Metadata || d.Format == diffing.ELF || d.Field == diffing.FieldHeaderTime || d.Field == diffing.FieldMtime {
-				for _, name := range (&leak{file: &files[i], diff: d}).names() {
-					s.differing[name] = true
-				}
-			}
-		}
-	}
-	var leaks []leak
+func scan(in *Input, varied []string, files []diffing.File) (leaks []leak) {
+	s := newScanner(in, varied, files)
 	for i := range files {
 		leaks = append(leaks, s.scanFile(&files[i])...)
 	}
 	return foldDebugNoise(files, s.pairNames(leaks))
 }
 
-func (s *scanner) varies(name string) bool { return slices.Contains(s.varied, name) }
-
-// zonesOf returns the builds' time zones, which are the caller's unless varied.
-func zonesOf(canaries []Canary) pair[*time.Location] {
-	zones := pair[*time.Location]{time.Local, time.Local}
-	for _, canary := range canaries {
-		for side, value := range [...]string{canary.First, canary.Second} {
-			if t, err := time.Parse("-0700", value); err == nil && canary.Variation == variations.Timezone {
-				_, offset := t.Zone()
-				zones[side] = time.FixedZone("", offset)
-			}
-		}
+func newScanner(in *Input, varied []string, files []diffing.File) *scanner {
+	builds := pair[*Build]{&in.First, &in.Second}
+	values := slices.DeleteFunc(slices.Clone(in.Canaries), func(c Canary) bool { return !slices.Contains(varied, c.Variation) })
+	if first, second := in.First.Tmp, in.Second.Tmp; first != second {
+		values = append(values, Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
 	}
-	return zones
+	canaries := newCanaries(values)
+	return &scanner{
+		builds: builds, varied: varied, canaries: canaries, clocks: clocksOf(in, varied),
+		differing: differingNames(files), buildIDs: newBuildIDs(files), variables: variablesOf(in.Env, canaries.texts),
+		transients: sync.OnceValue(func() pair[transients] { return newTransients(builds) }),
+		listed:     sync.OnceValue(func() map[string]bool { return listedNames(&in.First) }),
+		digests:    sync.OnceValue(func() map[string]string { return digestsOf(in.First.Tree, files) }),
+	}
 }
+
+func (s *scanner) varies(name string) bool { return slices.Contains(s.varied, name) }
 
 // scanFile returns at least one leak.
 func (s *scanner) scanFile(file *diffing.File) (leaks []leak) {

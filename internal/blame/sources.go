@@ -16,15 +16,18 @@ type sources struct {
 	root  string
 	graph *graph
 	// loaded holds nil for what is no text file of the source.
-	loaded  map[string]*script
-	code    map[int][]*script
-	origins map[int][]*script
+	loaded map[string]*script
+	// code remembers [sources.runBy] by process, and origins [sources.behind] by file.
+	code, origins map[int][]*script
 	// became maps a template to the file that was made of it.
 	became map[*script]string
 }
 
 func newSources(root string, g *graph) *sources {
-	return &sources{root, g, map[string]*script{}, map[int][]*script{}, map[int][]*script{}, map[*script]string{}}
+	return &sources{
+		root: root, graph: g, loaded: map[string]*script{},
+		code: map[int][]*script{}, origins: map[int][]*script{}, became: map[*script]string{},
+	}
 }
 
 // load reads a file of the source. Its language is the given one unless its name
@@ -76,17 +79,11 @@ func (s *sources) runBy(id int) []*script {
 		}
 	}
 	for _, file := range n.inputs {
-		name := s.graph.files[file]
-		own := languageOf(name)
-		switch {
-		case name == n.Program || isPipe(name) || isCompiled(language) && language != variations.Java:
-		case language == variations.Awk && len(s.graph.writers[file]) > 0: // It is a table, as those of config.status are.
-		case language == variations.Java:
-			if isIn(path.Ext(name), ".class .jar .java") {
-				code = append(code, s.behind(file, "", true)...)
-			}
-		case own == "" && len(s.graph.writers[file]) == 0 && s.mayRun(n, language, name),
-			own != "" && (own == language || own == settings || isEntryPoint(name) || language == "" && !isCompiled(own) && n.names(name)):
+		switch name := s.graph.files[file]; {
+		case name == n.Program || isPipe(name):
+		case language == variations.Java && isIn(path.Ext(name), ".class .jar .java"):
+			code = append(code, s.behind(file, "", true)...)
+		case !isCompiled(language) && s.takesAsCode(n, language, file):
 			code = append(code, s.behind(file, language, false)...)
 		}
 	}
@@ -100,10 +97,21 @@ func (s *sources) runBy(id int) []*script {
 	return code
 }
 
-// mayRun tells whether an interpreter may take a file with no telling name as code.
-// make and the shell include any file, where others mostly read data.
-func (s *sources) mayRun(n *node, language variations.Language, name string) bool {
-	return language == variations.Make || language == variations.Shell || language != "" && n.names(name)
+// takesAsCode tells whether a process that runs a language, or none that is known,
+// may run a file that it read.
+func (s *sources) takesAsCode(n *node, language variations.Language, file int) bool {
+	name, written := s.graph.files[file], len(s.graph.writers[file]) > 0
+	switch own := languageOf(name); {
+	case language == variations.Awk && written:
+		return false // It is a table, as those of config.status are.
+	case own == "":
+		// make and the shell include any file, where others mostly read data.
+		return !written && (language == variations.Make || language == variations.Shell || language != "" && n.names(name))
+	case own == language || own == settings || isEntryPoint(name):
+		return true
+	default:
+		return language == "" && !isCompiled(own) && n.names(name)
+	}
 }
 
 // names tells whether a file is among a process's first arguments.

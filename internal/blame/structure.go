@@ -9,11 +9,6 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// wholeLeak returns a leak that spans all of a difference.
-func wholeLeak(file *diffing.File, d *diffing.Difference) leak {
-	return leak{file: file, diff: d, at: pair[span]{{0, len(d.First.Data)}, {0, len(d.Second.Data)}}}
-}
-
 // byStructure judges a difference by the field that holds it. It reports false if
 // the field says nothing, and the text of the values must be looked at.
 func (s *scanner) byStructure(file *diffing.File, d *diffing.Difference) (leak, bool) {

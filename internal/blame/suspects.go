@@ -88,9 +88,9 @@ func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 	}
 	switch {
 	case len(t.known) > 0 && (l.shape >= noise || max(best, scores[variations.Random]) < sure):
-		t.lead = without(t.suspects, without(t.suspects, t.known))
+		t.lead = among(t.suspects, t.known)
 	case l.shape >= noise && len(q.found) > 0:
-		t.lead = without(t.suspects, without(t.suspects, q.found))
+		t.lead = among(t.suspects, q.found)
 	case scores[variations.Random] > max(best, likely):
 		t.lead = []string{}
 	case best > likely:

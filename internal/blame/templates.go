@@ -6,7 +6,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -134,4 +136,16 @@ func (s *sources) upstream(file int) (names []string) {
 		}
 	}
 	return names
+}
+
+// generatedFrom returns the line that a template's line became, if it is still plain.
+func (lo *locator) generatedFrom(l *line) *report.Source {
+	name := lo.sources.became[l.script]
+	data, _ := readFile(filepath.Join(lo.in.First.Tree, name), maxContent)
+	for i, text := range strings.Split(string(data), "\n") {
+		if strings.TrimSpace(text) == strings.TrimSpace(l.raw) {
+			return &report.Source{Path: name, Line: i + 1, Text: text}
+		}
+	}
+	return nil
 }

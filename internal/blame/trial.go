@@ -40,14 +40,6 @@ type verdict struct {
 	next [][]string
 }
 
-func without(all, some []string) []string {
-	return slices.DeleteFunc(append([]string{}, all...), func(name string) bool { return slices.Contains(some, name) })
-}
-
-func isSubset(some, all []string) bool { return len(without(some, all)) == 0 }
-
-func isSameSet(a, b []string) bool { return len(a) == len(b) && isSubset(a, b) }
-
 // count returns how many observations were of a set of variations.
 func (t *trial) count(second []string) (n int) {
 	for _, o := range t.seen {
@@ -110,7 +102,7 @@ func (t *trial) judge() verdict {
 		}
 		return verdict{next: [][]string{{}}}
 	}
-	groups = slices.DeleteFunc(groups, func(group []string) bool { return len(without(group, causes)) < len(group) })
+	groups = slices.DeleteFunc(groups, func(group []string) bool { return len(among(group, causes)) > 0 })
 	if len(groups) > 0 {
 		return verdict{next: t.halve(slices.MinFunc(groups, func(a, b []string) int { return len(a) - len(b) }))}
 	}
@@ -120,9 +112,9 @@ func (t *trial) judge() verdict {
 // halve splits a group that holds a cause. It is the plausible ones that it
 // halves, while there are any, since the cause is mostly among those.
 func (t *trial) halve(group []string) [][]string {
-	ranked := without(t.suspects, without(t.suspects, group))
+	ranked := among(t.suspects, group)
 	cut := len(ranked) / 2
-	if n := len(ranked) - len(without(ranked, t.suspects[:t.plausible])); n > 0 {
+	if n := len(among(ranked, t.suspects[:t.plausible])); n > 0 {
 		cut = min((n+1)/2, cut)
 	}
 	return [][]string{ranked[:cut], ranked[cut:]}

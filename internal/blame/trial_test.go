@@ -25,7 +25,7 @@ func play(t *trial, build func(second []string) string) (verdict, int) {
 
 // dependingOn models a build whose output is a hash of some variations.
 func dependingOn(causes ...string) func([]string) string {
-	return func(second []string) string { return strings.Join(without(causes, without(causes, second)), "+") }
+	return func(second []string) string { return strings.Join(among(causes, second), "+") }
 }
 
 func trialOf(build func([]string) string, lead []string, rounds int) *trial {

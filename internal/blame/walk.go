@@ -176,9 +176,10 @@ func (w *walk) carriesInArguments(id int) bool {
 	if w.value == "" {
 		return !w.leak.inHeader && !w.hasTwin(id)
 	}
-	for _, arg := range w.graph.nodes[id].Args[min(1, len(w.graph.nodes[id].Args)):] {
+	for _, arg := range w.graph.nodes[id].arguments() {
 		at := strings.Index(arg, w.value)
-		if at < 0 || len(w.value) < distinctLength && w.hasTwin(id) || strings.Contains(arg, "-prefix-map=") && !strings.Contains(arg, " ") {
+		removesIt := strings.Contains(arg, "-prefix-map=") && !strings.Contains(arg, " ")
+		if at < 0 || removesIt || len(w.value) < distinctLength && w.hasTwin(id) {
 			continue
 		}
 		if w.wantsAnchors() && at > 0 && !strings.HasSuffix(arg[:at], "-prefix-map=") {

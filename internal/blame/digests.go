@@ -74,7 +74,7 @@ func (s *scanner) explainDigests(c *change) {
 // differs, and returns one such name. What they name need not be there to be hashed.
 func (s *scanner) coverListed(c *change) (source string) {
 	const longestLine, mostFields, shortestDigest = 400, 6, 27
-	own := (&leak{file: c.file, diff: c.diff}).names()
+	own := namesOf(c.file, c.diff)
 	for side, data := range c.data {
 		done := 0
 		for _, piece := range c.pieces(side) {
@@ -129,9 +129,25 @@ func (c *change) coverInstalledSize() string {
 		if len(d.Inside) > 1 && strings.HasPrefix(d.Inside[0], "data.tar") && !d.Follows {
 			c.cover(0, c.at[0])
 			c.cover(1, c.at[1])
-			names := (&leak{file: c.file, diff: &c.file.Differences[i]}).names()
+			names := namesOf(c.file, &c.file.Differences[i])
 			return names[2]
 		}
 	}
 	return ""
+}
+
+// differingNames returns the base names of the files and members whose digests may differ.
+func differingNames(files []diffing.File) map[string]bool {
+	names := map[string]bool{}
+	for i, file := range files {
+		for j, d := range file.Differences {
+			isTime := d.Field == diffing.FieldHeaderTime || d.Field == diffing.FieldMtime
+			if d.Kind != diffing.Metadata || d.Format == diffing.ELF || isTime {
+				for _, name := range namesOf(&files[i], &file.Differences[j]) {
+					names[name] = true
+				}
+			}
+		}
+	}
+	return names
 }
