@@ -48,7 +48,8 @@ func pairLines(diffs []*diffing.Difference) []*diffing.Difference {
 	}
 	matchEqual(lines)
 	matchByKey(lines)
-	if len(shuffles) == 0 && !crosses(lines[0]) {
+	// Where both sides are sorted, as by their digests, the order follows from the changes.
+	if len(shuffles) == 0 && (!crosses(lines[0]) || isSorted(lines[0]) && isSorted(lines[1])) {
 		return diffs
 	}
 	recast = append(recast, orderOf(lines, shuffles))
@@ -79,6 +80,10 @@ func linesOf(diffs []*diffing.Difference, side int) (lines []*textLine) {
 }
 
 func byNumber(a, b *textLine) int { return cmp.Compare(a.number, b.number) }
+
+func isSorted(lines []*textLine) bool {
+	return slices.IsSortedFunc(lines, func(a, b *textLine) int { return cmp.Compare(a.text, b.text) })
+}
 
 // inPieces tells whether one line was so long that it was compared in parts.
 func inPieces(lines []*textLine) bool {
