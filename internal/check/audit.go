@@ -1,10 +1,9 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
+	"slices"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/tree"
@@ -51,22 +50,33 @@ func (j *job) identical() []string {
 	return paths
 }
 
-// auditLink compares what the builds wrote in their homes behind an artifact, if that is a link.
+// auditLink compares what the builds wrote behind an artifact, if that is a link into their homes.
 func (j *job) auditLink(ctx context.Context, path string) error {
 	first, second := j.judged.first.copy, j.judged.second.copy
-	target := cmp.Or(first.HomeTarget(path), second.HomeTarget(path))
-	if target == "" {
-		return nil
+	for _, target := range slices.Concat(first.BehindHomeLink(path), second.BehindHomeLink(path)) {
+		if j.agree(ctx, first.RealPath(target), second.RealPath(target)) {
+			continue
+		}
+		if inside, ok := tree.Within(first.Seen.Home, target); ok {
+			target = "~/" + inside
+		}
+		return &report.Error{
+			Cause: fmt.Sprintf("%s is a link to %s, which differs between the builds and is no artifact", path, target),
+			Next:  "Make the build write that in its tree, or name what is shipped with --artifact.",
+		}
 	}
-	behindFirst, behindSecond := filepath.Join(first.Real.Home, target), filepath.Join(second.Real.Home, target)
-	if !tree.Exists(behindFirst) && !tree.Exists(behindSecond) {
-		return nil
+	return nil
+}
+
+// agree tells whether two paths are known to hold the same. One path for both builds,
+// such as that of a private /tmp, shows nothing.
+func (j *job) agree(ctx context.Context, first, second string) bool {
+	if first == second {
+		return false
 	}
-	if differences, err := diffing.Compare(ctx, behindFirst, behindSecond, j.diffOptions()); err == nil && differences.Equal() {
-		return nil
+	if !tree.Exists(first) && !tree.Exists(second) {
+		return true
 	}
-	return &report.Error{
-		Cause: fmt.Sprintf("%s is a link to ~/%s, which differs between the builds and is no artifact", path, target),
-		Next:  "Make the build write that in its tree, or name what is shipped with --artifact.",
-	}
+	differences, err := diffing.Compare(ctx, first, second, j.diffOptions())
+	return err == nil && differences.Equal()
 }

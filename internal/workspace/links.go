@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -88,14 +89,35 @@ func (b *Build) checkLink(name, target string) error {
 		"Make the build write that in its tree, or name what is shipped with --artifact", name, target)
 }
 
-// HomeTarget says where an artifact leads, relative to the build's home, if it is a
-// link to what the build wrote there.
-func (b *Build) HomeTarget(name string) string {
+// BehindHomeLink lists, as the build saw them, the files and folders that it wrote and that
+// an artifact leads to, if that is a link into its home. Links among them are followed too.
+func (b *Build) BehindHomeLink(name string) []string {
 	target := b.linkTarget(name)
-	if inside, ok := tree.Within(b.Seen.Home, target); ok && b.wroteBehind(target) {
-		return inside
+	if _, inHome := tree.Within(b.Seen.Home, target); !inHome {
+		return nil
 	}
-	return ""
+	var behind []string
+	followed := map[string]bool{}
+	for pending := []string{target}; len(pending) > 0; pending = pending[1:] {
+		seen, actual := pending[0], b.RealPath(pending[0])
+		if followed[seen] || !b.wroteBehind(seen) {
+			continue
+		}
+		followed[seen] = true
+		if _, err := os.Readlink(actual); err != nil {
+			behind = append(behind, seen)
+		}
+		_ = filepath.WalkDir(actual, func(file string, _ fs.DirEntry, _ error) error {
+			if next, err := os.Readlink(file); err == nil {
+				if !path.IsAbs(next) {
+					next = path.Join(seen+strings.TrimPrefix(file, actual), "..", next)
+				}
+				pending = append(pending, path.Clean(next))
+			}
+			return nil
+		})
+	}
+	return behind
 }
 
 // wroteBehind tells whether the build wrote at or below a path, or moved a folder around it into place.
