@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"slices"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -23,20 +25,22 @@ type detours struct {
 		calls int
 	}
 	made int
+	// loader is the address of its dynamic loader, or 0.
+	loader uint64
 	// barred marks a process for which detours would go wrong.
 	barred bool
 }
 
-// due counts a call, and tells whether it is the one at which to make a detour.
-func (d *detours) due(after uint64) bool {
+// count adds to the calls of a site, and returns how many it has had.
+func (d *detours) count(after uint64, calls int) int {
 	for i := range d.sites {
 		if site := &d.sites[i]; site.after == after || site.after == 0 {
 			site.after = after
-			site.calls++
-			return site.calls == detourAfter
+			site.calls += calls
+			return site.calls
 		}
 	}
-	return false
+	return 0
 }
 
 // tally counts a call that the stub would have answered, given value, and makes the
@@ -44,12 +48,48 @@ func (d *detours) due(after uint64) bool {
 // cancelled in mid-call, and no unwinder can leave a stub.
 func (s *supervisor) tally(c *intercept.Call, stub vdso.Stub, value uint32) {
 	p := stateOf(c.Process)
-	if p.vdso == 0 || c.Compat || !stub.Serves(c.Name) || p.detours.barred || !c.Process.Alone() || !p.detours.due(c.IP) {
+	if p.vdso == 0 || c.Compat || !stub.Serves(c.Name) || p.detours.barred || !c.Process.Alone() || p.detours.count(c.IP, 1) != detourAfter {
 		return
 	}
 	detour := vdso.Detour{After: c.IP, Number: c.Number, Stub: stub, Value: value}
-	if editCode(c.TID, func(m vdso.Memory) error { return s.patch.Install(m, p.vdso, p.detours.made, detour) }) == nil {
+	if vdso.Edit(c.TID, func(memory vdso.Memory) error { return s.install(p, memory, detour) }) != nil {
+		return
+	}
+	// A wrong guess at the loader's size costs only time: a site is checked before it is changed.
+	const loaderSize, mostKept = 256 << 10, 4
+	if detour.After -= p.detours.loader; detour.After < loaderSize && len(s.loaderDetours) < mostKept && !slices.Contains(s.loaderDetours, detour) {
+		s.loaderDetours = append(s.loaderDetours, detour)
+	}
+}
+
+func (s *supervisor) install(p *process, memory vdso.Memory, detour vdso.Detour) error {
+	err := s.patch.Install(memory, p.vdso, p.detours.made, detour)
+	if err == nil {
 		p.detours.made++
+	}
+	return err
+}
+
+// detourLoader gives a new program the detours that its loader has earned in others.
+// Most programs end before it would earn them again.
+func (s *supervisor) detourLoader(p *process, memory vdso.Memory) {
+	if p.detours.loader == 0 || p.detours.barred {
+		return
+	}
+	for _, detour := range s.loaderDetours {
+		if detour.After += p.detours.loader; s.install(p, memory, detour) == nil {
+			p.detours.count(detour.After, detourAfter)
+		}
+	}
+}
+
+// tallyOpen takes an open for reading.
+func (s *supervisor) tallyOpen(c *intercept.Call, path string) {
+	switch {
+	case s.record.detail < RecordReads && len(s.view.moves) == 0:
+		s.tally(c, vdso.Open, 0)
+	case factIn(path) == 0:
+		s.tallyPath(c, path)
 	}
 }
 
@@ -77,7 +117,7 @@ func (s *supervisor) tallyStat(c *intercept.Call) {
 func (s *supervisor) barDetours(c *intercept.Call) {
 	p := stateOf(c.Process)
 	if p.detours.made > 0 && !p.detours.barred {
-		_ = editCode(c.TID, func(m vdso.Memory) error { return s.patch.Disable(m, p.vdso) }) // it was written before
+		_ = vdso.Edit(c.TID, func(m vdso.Memory) error { return s.patch.Disable(m, p.vdso) }) // it was written before
 	}
 	p.detours.barred = true
 }

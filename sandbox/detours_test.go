@@ -7,9 +7,23 @@ import (
 )
 
 func TestEverywhereDetoursChangeNoAnswer(t *testing.T) {
-	for _, topic := range []string{"answers", "storm", "become", "filter", "threaded", "dispatch"} {
-		t.Run(topic, func(t *testing.T) { expect(t, everything(), "detours "+topic, "ok") })
+	notReading := everything()
+	notReading.Record = sandbox.RecordWrites
+	for _, topic := range []string{"answers", "paths", "storm", "become", "filter", "threaded", "dispatch"} {
+		t.Run(topic, func(t *testing.T) {
+			expect(t, everything(), "detours "+topic, "ok")
+			expect(t, notReading, "detours "+topic, "ok")
+		})
 	}
+}
+
+// sed loads enough libraries to earn the loader its detours, which all later programs get.
+func TestEverywhereALoaderWithDetoursLoadsTheSame(t *testing.T) {
+	policy := everything()
+	policy.Record = sandbox.RecordWrites
+	expect(t, policy, `echo 'int answer(void) { return 7; }' >a.c; echo 'int answer(void); int main(void) { return answer(); }' >b.c
+		sed -n 1q a.c; cc -shared -o liba.so a.c; cc -o b b.c -L. -la; ./b 2>/dev/null || echo $?; LD_LIBRARY_PATH=. ./b || echo $?
+		ask32 ids; stat -c %u b`, "127\n7\n4242 4343 4242 4343\n4242")
 }
 
 // tar takes a file whose ctime changes between two looks for one that is being written.

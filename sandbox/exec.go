@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
@@ -37,8 +36,8 @@ func (s *supervisor) execCall(c *intercept.Call, ref pathRef) {
 // execed readies a new program before its first instruction, and records it.
 func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	p := stateOf(of)
-	p.detours = detours{barred: p.detours.barred}
-	p.vdso = s.readyVDSO(image)
+	p.detours = detours{barred: p.detours.barred, loader: image.Aux(intercept.AtLoader)}
+	s.readyVDSO(p, image)
 	if s.ids.faked() && !p.changedIDs {
 		image.SetIDs(s.ids.user.fake, s.ids.group.fake)
 	}
@@ -57,29 +56,23 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 
 func (s *supervisor) needsPatch() bool { return !s.Policy.TimeStart.IsZero() || s.cpus.beyond }
 
-// readyVDSO returns the address of a new program's vDSO, or 0 if it is of no use. Where
-// it cannot be patched it is hidden, so that the program makes real calls, which are
-// slower. A 32-bit program's is another image, and is never patched.
-func (s *supervisor) readyVDSO(image *intercept.Image) uint64 {
-	var base uint64
+// readyVDSO patches a new program's vDSO. Where that fails it is hidden, so that the
+// program makes real calls, which are slower. A 32-bit program's is another image, and
+// is never patched.
+func (s *supervisor) readyVDSO(p *process, image *intercept.Image) {
+	p.vdso = 0
 	if !image.Compat && s.patch != nil {
-		base = image.Aux(vdso.AuxKey)
+		p.vdso = image.Aux(vdso.AuxKey)
 	}
-	if s.needsPatch() && (base == 0 || editCode(image.TID, func(m vdso.Memory) error { return s.patch.Apply(m, base) }) != nil) {
-		image.HideAux(vdso.AuxKey)
-		return 0
-	}
-	return base
-}
-
-// editCode gives edit a task's memory, by the one file that writes through a
-// read-only mapping in a single call.
-func editCode(tid int, edit func(vdso.Memory) error) error {
-	fd, err := unix.Open(procPath(tid, "mem"), unix.O_RDWR|unix.O_CLOEXEC, 0)
-	if err != nil {
+	patch := func(memory vdso.Memory) error {
+		err := s.patch.Apply(memory, p.vdso)
+		if err == nil {
+			s.detourLoader(p, memory)
+		}
 		return err
 	}
-	memory := os.NewFile(uintptr(fd), "mem")
-	defer memory.Close()
-	return edit(memory)
+	if s.needsPatch() && (p.vdso == 0 || vdso.Edit(image.TID, patch) != nil) {
+		p.vdso = 0
+		image.HideAux(vdso.AuxKey)
+	}
 }

@@ -62,9 +62,7 @@ func (s *supervisor) readRules() (rules []intercept.Rule) {
 
 func (s *supervisor) openToRead(c *intercept.Call, ref pathRef) {
 	given, _ := c.Path(ref.path)
-	if factIn(given) == 0 {
-		s.tallyPath(c, given)
-	}
+	s.tallyOpen(c, given)
 	s.openProcessFile(c, ref, given)
 	if s.record.detail < RecordReads {
 		return

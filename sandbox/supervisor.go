@@ -24,6 +24,8 @@ type supervisor struct {
 	record   recorder
 	// patch is nil where execs are not watched, or the vDSO cannot be changed.
 	patch *vdso.Patch
+	// loaderDetours holds those that a dynamic loader has earned, counted from its start.
+	loaderDetours []vdso.Detour
 	// chrooted marks that some process has changed its root.
 	chrooted bool
 	// selfLinked marks that the command has made a link that leads through /proc/self.

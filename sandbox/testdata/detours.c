@@ -102,6 +102,9 @@ static void paths(void)
     MUST(holds(open_at(AT_FDCWD, "/usr/bin/sh", O_RDONLY, 0), "\177ELF")); // a link
     MUST(holds(open_at(AT_FDCWD, "/usr/../proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
     MUST(holds(open_at(AT_FDCWD, "/proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
+    MUST(holds(open_at(AT_FDCWD, "/proc/self/loginuid", O_RDONLY, 0), "4242"));
+    MUST(holds(open_at(open("/proc/self", O_RDONLY), "status", O_RDONLY, 0), "Name") && strstr(text, "Uid:\t4242"));
+    MUST(holds(open_at(open("/usr/bin", O_RDONLY), "env", O_RDONLY, 0), "\177ELF") && open_at(AT_FDCWD, NULL, O_RDONLY, 0) == -EFAULT);
     MUST(open_at(AT_FDCWD, "/usr/bin/env", (void *)O_DIRECTORY, 0) == -ENOTDIR);
     MUST(open_at(AT_FDCWD, "/usr/new", (void *)(O_WRONLY | O_CREAT), 0644) < 0);
     MUST(may_use((long)"/usr/bin/env", (void *)X_OK, 0, 0) == 0 && may_use((long)"/usr/include/stdio.h", (void *)X_OK, 0, 0) == -EACCES);

@@ -18,6 +18,9 @@ type auxEntry struct{ addr, value uint64 }
 
 // Entries of the auxiliary vector, from linux/auxvec.h.
 const (
+	// AtLoader holds the address of the dynamic loader, or 0.
+	AtLoader = 7
+
 	atIgnore = 1
 	atExecFn = 31
 	atUID    = 11

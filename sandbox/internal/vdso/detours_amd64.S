@@ -11,7 +11,7 @@
 #include "detours_amd64.h"
 
 	.section .rodata
-	.globl	detours, detours_end, detours_off, detour_id, detour_stat, detour_path
+	.globl	detours, detours_end, detours_off, detour_id, detour_stat, detour_path, detour_open
 detours:
 detours_off:
 .Loff:	.byte 0
@@ -35,6 +35,50 @@ detours_off:
 	mov	%edi, %edi
 	movabs	$(MARK << 32), %rcx
 	or	%rcx, %rdi
+.endm
+
+// Finds the end of the path at rsi. It leaves that in rcx, and the last four bytes in
+// eax, the latest lowest. A plain path neither leads out nor names a locale.
+.macro	read_path plain
+	// A bad pointer must give EFAULT and no crash. This call reads before it refuses.
+	push	%rsi
+	push	%rdx
+	push	%r10
+	push	%rdi
+	mov	$-1, %edi
+	and	$-8, %rsi
+	xor	%edx, %edx
+	mov	$8, %r10d
+	mov	$__NR_rt_sigprocmask, %eax
+	syscall
+	pop	%rdi
+	pop	%r10
+	pop	%rdx
+	pop	%rsi
+	cmp	$-EINVAL, %rax
+	jne	.Ldecline
+	mov	%rsi, %rcx
+	xor	%eax, %eax
+8:	cmpb	$0, (%rcx)
+	je	9f
+	shl	$8, %eax
+	mov	(%rcx), %al
+.if \plain
+	cmp	$0x2e2e, %ax		// ".."
+	je	.Ldecline
+	cmp	$0x63616c65, %eax	// "cale"
+	je	.Ldecline
+.endif
+	inc	%rcx
+	test	$0xfff, %ecx		// the next page may not be mapped
+	jnz	8b
+	jmp	.Ldecline
+9:
+.endm
+
+.macro	decline_writing
+	test	$01103, %edx		// O_TRUNC, O_CREAT, O_RDWR and O_WRONLY
+	jnz	.Ldecline
 .endm
 
 // The value is the answer.
@@ -99,38 +143,8 @@ detour_path:
 	je	1f
 	mov	$__NR_faccessat, %r9d
 
-	// A bad pointer must give EFAULT and no crash. This call reads before it refuses.
-1:	push	%rsi
-	push	%rdx
-	push	%r10
-	mov	$-1, %edi
-	and	$-8, %rsi
-	xor	%edx, %edx
-	mov	$8, %r10d
-	mov	$__NR_rt_sigprocmask, %eax
-	syscall
-	pop	%r10
-	pop	%rdx
-	pop	%rsi
-	cmp	$-EINVAL, %rax
-	jne	.Ldecline
-
-	// eax holds the last four bytes read, the latest lowest.
-	mov	%rsi, %rcx
-	xor	%eax, %eax
-2:	shl	$8, %eax
-	mov	(%rcx), %al
-	test	%al, %al
-	jz	3f
-	cmp	$0x2e2e, %ax		// ".." may lead out
-	je	.Ldecline
-	cmp	$0x63616c65, %eax	// who reads a lo"cale" is recorded
-	je	.Ldecline
-	inc	%rcx
-	test	$0xfff, %ecx		// the next page may not be mapped
-	jnz	2b
-	jmp	.Ldecline
-3:	sub	%rsi, %rcx
+1:	read_path plain=1
+	sub	%rsi, %rcx
 	cmp	$4, %rcx
 	jb	.Ldecline
 	cmpl	$0x7273752f, (%rsi)	// "/usr"
@@ -152,8 +166,7 @@ detour_path:
 	jmp	.Ldecline
 
 	// A link might lead to a faked file, so this open follows none.
-5:	test	$01103, %edx		// O_TRUNC, O_CREAT, O_RDWR and O_WRONLY
-	jnz	.Ldecline
+5:	decline_writing
 	mov	%edx, %edx
 	push	$4			// struct open_how: RESOLVE_NO_SYMLINKS, no mode, the flags
 	push	$0
@@ -168,6 +181,20 @@ detour_path:
 	cmp	$-ENOENT, %rax
 	je	.Lanswer
 	jmp	.Ldecline
+
+// The kernel's own answer stands for an open to read, but of a process's status or loginuid.
+detour_open:
+	enter_stub
+	decline_writing
+	read_path plain=0
+	cmp	$0x61747573, %eax	// "atus"
+	je	.Ldecline
+	cmp	$0x6e756964, %eax	// "nuid"
+	je	.Ldecline
+	mark_descriptor
+	mov	$__NR_openat, %eax
+	syscall
+	jmp	.Lanswer
 detours_end:
 
 	.section .note.GNU-stack, "", @progbits

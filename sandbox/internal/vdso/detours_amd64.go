@@ -3,14 +3,13 @@ package vdso
 /*
 #include "detours_amd64.h"
 
-extern const char detours[], detours_end[], detours_off[], detour_id[], detour_stat[], detour_path[];
+extern const char detours[], detours_end[], detours_off[], detour_id[], detour_stat[], detour_path[], detour_open[];
 */
 import "C"
 
 import (
 	"bytes"
 	"errors"
-	"io"
 	"unsafe"
 )
 
@@ -26,6 +25,8 @@ const (
 	// Path answers a call that only reads, if its path starts with [PathFolder] and
 	// names no locale. Its Value is 0 or [ErrorsOnly].
 	Path Stub = "path"
+	// Open answers an open for reading, unless the file may be named status or loginuid.
+	Open Stub = "open"
 
 	offSwitch = "off"
 )
@@ -46,7 +47,9 @@ func (s Stub) Serves(call string) bool {
 		return s == Stat
 	case "newfstatat":
 		return s == Stat || s == Path
-	case "readlink", "access", "faccessat2", "openat":
+	case "openat":
+		return s == Open || s == Path
+	case "readlink", "access", "faccessat2":
 		return s == Path
 	}
 	return false
@@ -58,7 +61,7 @@ const Mark = C.MARK
 // MarkedCalls are those that the stubs make. The filter must let them pass where they
 // bear the [Mark].
 func MarkedCalls() []string {
-	return []string{"fstat", "newfstatat", "statx", "readlinkat", "faccessat", "faccessat2", "openat2"}
+	return []string{"fstat", "newfstatat", "statx", "readlinkat", "faccessat", "faccessat2", "openat", "openat2"}
 }
 
 // detourStubs is detours_amd64.S, by [Stub].
@@ -67,6 +70,7 @@ func detourStubs() assembled {
 		string(ID):   unsafe.Pointer(&C.detour_id),
 		string(Stat): unsafe.Pointer(&C.detour_stat),
 		string(Path): unsafe.Pointer(&C.detour_path),
+		string(Open): unsafe.Pointer(&C.detour_open),
 		offSwitch:    unsafe.Pointer(&C.detours_off),
 	})
 }
@@ -89,12 +93,6 @@ const (
 	thunkLen           = 40
 )
 
-// Memory is the address space of a process, read-only parts included.
-type Memory interface {
-	io.ReaderAt
-	io.WriterAt
-}
-
 // Install puts the detour into a process whose vDSO lies at base, and that has slot
 // detours already. No other thread may be running in that memory.
 func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
@@ -103,7 +101,7 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 	}
 	site := d.After - syscallLen - movLen
 	var found [1 + movLen + syscallLen]byte
-	if _, err := memory.ReadAt(found[:], int64(site-1)); err != nil {
+	if err := memory.read(site-1, found[:]); err != nil {
 		return err
 	}
 	// After a REX prefix the same bytes would set another register.
@@ -128,7 +126,7 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 		return errors.New("the call lies too far from the vDSO")
 	}
 	for _, c := range []*code{stubs, thunk, jump} {
-		if _, err := memory.WriteAt(c.bytes, int64(c.start)); err != nil {
+		if err := memory.write(c.start, c.bytes); err != nil {
 			return err
 		}
 	}
@@ -137,8 +135,7 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 
 // Disable makes every detour of a process decline from now on. Its threads may be running.
 func (p *Patch) Disable(memory Memory, base uint64) error {
-	_, err := memory.WriteAt([]byte{1}, int64(p.detoursAt(base)+p.detours.labels[offSwitch]))
-	return err
+	return memory.write(p.detoursAt(base)+p.detours.labels[offSwitch], []byte{1})
 }
 
 func (p *Patch) detoursAt(base uint64) uint64 { return base + p.stubs - uint64(len(p.detours.code)) }

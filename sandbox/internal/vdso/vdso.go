@@ -125,8 +125,7 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 
 // Apply changes the vDSO at base.
 func (p *Patch) Apply(memory Memory, base uint64) error {
-	_, err := memory.WriteAt(p.image[p.symbols:], int64(base+p.symbols))
-	return err
+	return memory.write(base+p.symbols, p.image[p.symbols:])
 }
 
 // Contains tells whether addr lies in the vDSO at base.
