@@ -86,13 +86,34 @@ func TestShortPasswordGoesWithItsUser(t *testing.T) {
 	}
 }
 
+func TestPasswordThatLooksLikeAnExpression(t *testing.T) {
+	for _, password := range []string{"$ecret-22", "hunter(22", "=hunter22"} {
+		if got := Mask(&Report{Command: []string{"curl", "-u", "me:" + password}}, nil).Command[2]; got != "me:"+masked {
+			t.Errorf("%s shows as %s", password, got)
+		}
+	}
+	if got := NewMasker(nil).Text("Login(password=hunter22)"); strings.Contains(got, "hunter") {
+		t.Errorf("got %s", got)
+	}
+}
+
+// A search that ran on to the end of the text after each name would take hours.
+func TestManyAssignmentsInOneLine(t *testing.T) {
+	line := strings.Repeat("key=name ", 100_000)
+	if NewMasker(nil).Text(line) != line {
+		t.Error("the line was changed")
+	}
+}
+
 func TestOptionsThatHoldNoPassword(t *testing.T) {
 	for _, line := range []string{
 		"date -u +%H:%M:%S", "mkdir -p build", "docker run -u 1000:1000 -p 8080:8080 image", "sort -u names", "mysql -p shop",
 		"zip -r a.zip src; cp -P from to", "curl -u me:*** -o output", "curl -u $USER:$PASSWORD", `login --password "$(cat file)"`,
 		"BUILD_KEY=$(uname -r)", "cache_key=hash(os.uname())", "if token==other:", "docker login --password-stdin registry.example",
 		"curl -H 'Authorization: Bearer $TOKEN'", "python3 -m tokenize input.py", "gcc -Wno-pass-failed main.c -lsecret util.o",
-		"make token_table install",
+		"make token_table install", "curl -u me:$PASSWORD", "curl -u me:$(cat file)", "cc -o login -pthread login.c", "find . -name login -print",
+		"files.sort(key=os.path.getmtime)", "json.dump(d, f, sort_keys=True)", "key=uuid.uuid4().hex", "token=b64encode(os.urandom(8))",
+		"./configure --disable-auth CFLAGS=-O2 --with-passwd-file=/none/passwd", "bison --token-table parse.y", "gperf --key-positions=1,2,3",
 	} {
 		if got := NewMasker(nil).Text(line); got != line {
 			t.Errorf("%s shows as %s", line, got)

@@ -53,7 +53,8 @@ func optionSecrets(words []string) []string {
 		if i+1 < len(words) && !strings.HasPrefix(words[i+1], "-") {
 			next = words[i+1]
 		}
-		if !strings.HasPrefix(word, "-") {
+		// In "cc -o login -pthread", login is a file.
+		if isFile := i > 0 && (words[i-1] == "-o" || words[i-1] == "-name"); !isFile && !strings.HasPrefix(word, "-") {
 			// A makefile calls curl $(CURL).
 			if known := optionsAfter()[strings.ToLower(strings.Trim(path.Base(word), "@$(){}"))]; known != nil {
 				options = known
@@ -111,10 +112,15 @@ func (o passwordOption) secret(word, next string) []string {
 // login matches user:password, but not the format of "date -u +%H:%M".
 var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^([^+:][^:]*)?:(.*)$`) })
 
+// reference matches $NAME, ${...}, $(...) and `...`, but not a password that only begins with a dollar sign.
+var reference = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("^(?:\\$+(?:[({]|[A-Z_]+$|[a-z_]+$)|`)")
+})
+
 func loginSecret(value string) []string {
 	match := login().FindStringSubmatch(value)
 	ids := strings.Trim(value, "0123456789") == ":"
-	if match == nil || ids || match[2] == masked || expression().MatchString(match[2]) {
+	if match == nil || ids || match[2] == masked || reference().MatchString(match[2]) {
 		return nil
 	}
 	switch user, password := match[1], match[2]; {

@@ -33,9 +33,15 @@ var assignedValue = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // expression matches a value that a shell, make or a program has yet to work out.
-// It is no secret, and may be the very leak that a report points at.
+// It is no secret, and may be the very leak that a report points at. With an anchor
+// in each branch, the search would go on through all the text that follows.
 var expression = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^\"?[$`=]|^[\\pL_.]+\\(")
+	const (
+		shell    = "\"?[$`=]"
+		call     = `[\pL_.]+\(|\pL[\w.]*\([\pL_.]*[()]`
+		argument = `(?:[a-z_]+(?:\.[a-z_]+)+|True|False|None)[),]`
+	)
+	return regexp.MustCompile("^(?:" + shell + "|" + call + "|" + argument + ")")
 })
 
 // headerValue matches, as its one group that is not empty, cookies or else the
@@ -125,12 +131,20 @@ func namedSecret(name, value string) []string {
 	return []string{value}
 }
 
+// settingOption matches an option that is a switch or takes a path, whatever else is in its name.
+var settingOption = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^--(?:(?:no|enable|disable|without|list)-|.*-(?:file|dir|path|table|positions)$)`)
+})
+
 // isSetting tells whether a variable is only about a secret: it switches one on,
 // says where one lies, or is a key to sort by or of git's configuration.
 func isSetting(name, value string) bool {
 	const longestSortKey = 15
 	if slices.Contains([]string{"true", "false", "none", "null", "auto"}, strings.ToLower(value)) ||
 		strings.TrimLeft(name, "-") == "key" && len(value) <= longestSortKey || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
+		return true
+	}
+	if settingOption().MatchString(name) {
 		return true
 	}
 	if !filepath.IsAbs(value) {
