@@ -18,22 +18,26 @@ type makeRun struct {
 	read []string
 }
 
-// makeRuns lists the build's runs of make and its like, but for those that read the same as another.
+// makeRuns lists the build's runs of make and its like. Those that read the same count
+// as one, with the arguments of all.
 func (b *Build) makeRuns() []makeRun {
 	var runs []makeRun
-	seen := map[string]bool{}
+	seen := map[string]int{}
 	for _, process := range b.trace.Processes {
 		if !slices.Contains([]string{"make", "gmake", "bmake", "ninja", "samu", "scons"}, path.Base(process.Program)) {
 			continue
 		}
-		run := makeRun{dir: b.named(".", workingDir(process)), args: process.Args}
+		run := makeRun{dir: b.named(".", workingDir(process)), args: slices.Clone(process.Args)}
 		for _, access := range process.Accesses {
 			if name, ok := b.inTree(access.File); ok && access.Kind == sandbox.Read {
 				run.read = append(run.read, name)
 			}
 		}
-		if key := run.dir + "\x00" + strings.Join(run.read, "\x00"); run.read != nil && !seen[key] {
-			runs, seen[key] = append(runs, run), true
+		key := run.dir + "\x00" + strings.Join(run.read, "\x00")
+		if i, ok := seen[key]; ok {
+			runs[i].args = append(runs[i].args, run.args...)
+		} else if run.read != nil {
+			runs, seen[key] = append(runs, run), len(runs)
 		}
 	}
 	return runs
@@ -52,13 +56,13 @@ func workingDir(process sandbox.Process) string {
 	return dir
 }
 
-// textOf joins recipes as the build left them.
-func (b *Build) textOf(recipes []string) string {
-	var text strings.Builder
+// textsOf reads recipes as the build left them.
+func (b *Build) textsOf(recipes []string) []string {
+	var texts []string
 	for _, recipe := range recipes {
-		text.WriteString(tree.Head(b.top(), recipe, maxScript) + "\n")
+		texts = append(texts, tree.Head(b.top(), recipe, maxScript))
 	}
-	return text.String()
+	return texts
 }
 
 // buildable picks the files that the source has the means to make. An archive must
@@ -68,7 +72,7 @@ func (b *Build) buildable(names []string, runs []makeRun) []string {
 	words, targets := map[string]bool{}, map[string]bool{}
 	word := regexp.MustCompile(`([\w.+-]+)( *:)?`)
 	for _, run := range runs {
-		for _, match := range word.FindAllStringSubmatch(b.textOf(run.read), -1) {
+		for _, match := range word.FindAllStringSubmatch(strings.Join(b.textsOf(run.read), "\n"), -1) {
 			words[match[1]] = true
 			targets[match[1]] = targets[match[1]] || match[2] != ""
 		}

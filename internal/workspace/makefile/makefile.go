@@ -16,6 +16,8 @@ type Makefile struct {
 	// variables holds every value that a name is given, not yet expanded.
 	variables map[string][]string
 	rules     []rule
+	// args holds the words of the command line that are no assignments.
+	args []string
 	// budget is how many more bytes expansions may yield.
 	budget int
 }
@@ -24,12 +26,28 @@ type Makefile struct {
 type rule struct {
 	targets, prerequisites string
 	recipe                 []string
+	// file is the index of the text that holds it.
+	file int
 }
 
-// Parse reads a makefile joined with those it includes. args is make's command line,
-// whose assignments win.
-func Parse(text string, args []string) *Makefile {
+// Parse reads the texts of a makefile and of those it includes. args is make's command
+// line, whose assignments win.
+func Parse(args []string, texts ...string) *Makefile {
 	m := &Makefile{variables: map[string][]string{"RM": {"rm -f"}}, budget: maxExpansion}
+	for file, text := range texts {
+		m.readFile(file, text)
+	}
+	for _, arg := range args {
+		if name, value, ok := strings.Cut(arg, "="); ok {
+			m.variables[name] = []string{value}
+		} else {
+			m.args = append(m.args, arg)
+		}
+	}
+	return m
+}
+
+func (m *Makefile) readFile(file int, text string) {
 	inRule, inDefine := false, false
 	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
 		first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -41,19 +59,13 @@ func Parse(text string, args []string) *Makefile {
 			last.recipe = append(last.recipe, line)
 		case first == "" || first[0] == '#' || slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"}, first):
 		default:
-			inRule = m.read(line)
+			inRule = m.read(file, line)
 		}
 	}
-	for _, arg := range args {
-		if name, value, ok := strings.Cut(arg, "="); ok {
-			m.variables[name] = []string{value}
-		}
-	}
-	return m
 }
 
 // read takes in a line that is no part of a recipe, and tells whether it starts a rule.
-func (m *Makefile) read(line string) bool {
+func (m *Makefile) read(file int, line string) bool {
 	line, _, _ = strings.Cut(line, "#")
 	at := indexOutside(line, ":=")
 	if at < 0 {
@@ -69,7 +81,7 @@ func (m *Makefile) read(line string) bool {
 		return false
 	}
 	prerequisites, command, hasCommand := strings.Cut(right, ";")
-	r := rule{targets: left, prerequisites: prerequisites}
+	r := rule{targets: left, prerequisites: prerequisites, file: file}
 	if hasCommand {
 		r.recipe = []string{command}
 	}
@@ -91,12 +103,7 @@ func (m *Makefile) Targets() []string {
 // Cleaned lists the patterns of what `make clean` removes. One that ends in "/**"
 // stands for a file, or a folder with all that is in it.
 func (m *Makefile) Cleaned() []string {
-	byTarget := map[string][]*rule{}
-	for i := range m.rules {
-		for _, target := range m.paths(m.rules[i].targets) {
-			byTarget[target] = append(byTarget[target], &m.rules[i])
-		}
-	}
+	byTarget := m.rulesBy(path.Clean)
 	removal := regexp.MustCompile(`\brm\s([^;&|\n]*)`)
 	var cleaned []string
 	for pending := []string{"clean"}; len(pending) > 0; pending = pending[1:] {
@@ -109,6 +116,17 @@ func (m *Makefile) Cleaned() []string {
 		delete(byTarget, pending[0])
 	}
 	return cleaned
+}
+
+// rulesBy indexes the rules by a key of each of their targets.
+func (m *Makefile) rulesBy(key func(target string) string) map[string][]*rule {
+	rules := map[string][]*rule{}
+	for i := range m.rules {
+		for _, target := range m.paths(m.rules[i].targets) {
+			rules[key(target)] = append(rules[key(target)], &m.rules[i])
+		}
+	}
+	return rules
 }
 
 // removedBy turns the arguments of rm into patterns.
