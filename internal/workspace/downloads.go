@@ -13,11 +13,13 @@ func (w *Workspace) copyModules() {
 	if !w.sourceHas("go.mod") {
 		return
 	}
+	var folders []string
 	for name, node := range w.source.root.All() {
 		if (node.Name == "go.mod" || node.Name == "go.sum") && !isDependency(name) {
-			w.home = w.home.WithCopies(home.Modules(tree.Head(w.source.top, name, maxScript)))
+			folders = append(folders, home.Modules(tree.Head(w.source.top, name, maxScript))...)
 		}
 	}
+	w.home = w.home.WithModules(folders)
 }
 
 // CopyResolved looks in what a build wrote for the real paths of linked downloads,

@@ -19,28 +19,40 @@ const (
 	maxCopiedBytes = 256 << 20
 )
 
-// isSmall tells whether a store is within the limits, and holds no link itself.
-func isSmall(dir string) bool {
-	var files, bytes int64
+// Go's modules are unpacked, and only those that the source names are copied.
+const (
+	maxModuleFiles = 50_000
+	maxModuleBytes = 1 << 30
+)
+
+func isSmall(dir string) bool { return fit(maxCopiedFiles, maxCopiedBytes, dir) }
+
+// fit tells whether folders are within the limits together, and hold no link themselves.
+func fit(files, bytes int64, dirs ...string) bool {
 	small := true
-	_ = filepath.WalkDir(dir+"/", func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil //nolint:nilerr // What cannot be read is not copied either.
-		}
-		if info, err := entry.Info(); err == nil {
-			files, bytes = files+1, bytes+info.Size()
-		}
-		if small = files <= maxCopiedFiles && bytes <= maxCopiedBytes && entry.Type() != fs.ModeSymlink; !small {
-			return fs.SkipAll
-		}
-		return nil
-	})
+	for i := 0; small && i < len(dirs); i++ {
+		_ = filepath.WalkDir(dirs[i]+"/", func(_ string, entry fs.DirEntry, err error) error {
+			if err != nil {
+				return nil //nolint:nilerr // What cannot be read is not copied either.
+			}
+			if info, err := entry.Info(); err == nil {
+				files, bytes = files-1, bytes-info.Size()
+			}
+			if small = files >= 0 && bytes >= 0 && entry.Type() != fs.ModeSymlink; !small {
+				return fs.SkipAll
+			}
+			return nil
+		})
+	}
 	return small
 }
 
 // LinkedStores lists the stores that are used in place and are too large to be copied.
 func (h *Home) LinkedStores() []string {
 	var paths []string
+	if h.linksModules {
+		paths = append(paths, "~/"+goModules)
+	}
 	for _, s := range h.stores {
 		if from := h.locate(s.path); s.inPlace && h.needs(s) && tree.Reachable(from) && !isSmall(from) {
 			paths = append(paths, "~/"+s.path)
@@ -60,6 +72,22 @@ func Modules(text string) []string {
 		}
 	}
 	return folders
+}
+
+// WithModules returns a Home that has copies of the modules in these folders, unless they are too large.
+func (h *Home) WithModules(folders []string) *Home {
+	var dirs []string
+	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
+		if dir := h.locate(folder); dir != "" {
+			dirs = append(dirs, dir)
+		}
+	}
+	if fit(maxModuleFiles, maxModuleBytes, dirs...) {
+		return h.WithCopies(folders)
+	}
+	next := *h
+	next.linksModules = true
+	return &next
 }
 
 // Origins maps the real folders behind the downloads that the source uses to their paths in a home.

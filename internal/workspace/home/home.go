@@ -25,6 +25,8 @@ type Home struct {
 	uses     func(file string) bool
 	// copies lists the downloads that are copied though their store is linked.
 	copies []string
+	// linksModules tells that the source's Go modules are too large to be among them.
+	linksModules bool
 	// parent is the Home that a prepared one was furnished from.
 	parent *Home
 }
