@@ -72,10 +72,11 @@ func (b *Build) products(run makeRun, used []string) (products map[string]bool, 
 		return products, func(string) bool { return true }
 	}
 	rules := makefile.Parse(run.args, b.textsOf(run.read)...)
-	var cleaned globs
+	var patterns globs
 	for _, pattern := range rules.Cleaned() {
-		cleaned = append(cleaned, glob(b.named(run.dir, pattern)))
+		patterns = append(patterns, glob(b.named(run.dir, pattern)))
 	}
+	cleaned := newGlobSet(patterns)
 	for _, target := range rules.Targets() {
 		target = b.named(run.dir, target)
 		prefix, _, isPattern := strings.Cut(target, "%")
