@@ -13,7 +13,12 @@ import (
 func (m *Makefile) Considered() func(target string) bool {
 	byTarget := m.rulesBy(path.Base)
 	var patterns []string
-	for target := range byTarget {
+	for _, target := range slices.Collect(maps.Keys(byTarget)) {
+		// The suffix rule ".a.b" is the pattern rule "%.b: %.a".
+		if suffixes := strings.Split(target, "."); len(suffixes) == 3 && suffixes[0] == "" {
+			target = "%." + suffixes[2]
+			byTarget[target] = append(byTarget[target], &rule{prerequisites: "%." + suffixes[1]})
+		}
 		if strings.Contains(target, "%") {
 			patterns = append(patterns, target)
 		}

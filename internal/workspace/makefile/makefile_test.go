@@ -52,6 +52,7 @@ func TestConsidered(t *testing.T) {
 		"app:\ndoc: x.1\n.DEFAULT_GOAL := doc": true,
 		"app: x.html\n%.html: %.1":             true,
 		"app: x.html\nx.html: %.html: %.1":     true,
+		"app: x.html\n.1.html:;":               true,
 		"app: $(shell ls)":                     true,
 		"app: $(wildcard *.1)":                 true,
 		"include a\napp:\n---\nincluded: x.1":  true,
