@@ -20,7 +20,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 3, "how often to run each contender; the median counts")
+	runs := flag.Int("runs", 5, "how often to run each contender; the median counts")
 	program := flag.String("sandrepro", "bin/sandrepro", "the program to measure")
 	peers := flag.Bool("reprotest", true, "measure reprotest too")
 	flag.Parse()
@@ -65,7 +65,7 @@ func (r row) format(results []result) string {
 		if other.peer {
 			ratio = fmt.Sprintf("%.1fx faster than", seconds/own.seconds)
 		}
-		beside = append(beside, fmt.Sprintf("**%s** %s (%.2f s)", ratio, other.name, seconds))
+		beside = append(beside, fmt.Sprintf("**%s** %s (%s)", ratio, other.name, results[i+1]))
 	}
-	return fmt.Sprintf("| %s | %.2f s | %d MB | %s |", r.name, own.seconds, own.megabytes, strings.Join(beside, "; "))
+	return fmt.Sprintf("| %s | %s | %d MB | %s |", r.name, own, own.megabytes, strings.Join(beside, "; "))
 }

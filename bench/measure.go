@@ -38,10 +38,16 @@ const settle = `rm -rf one two; while ls -d "$TMPDIR"/sandrepro-*; do sleep 0.2;
 type result struct {
 	seconds   float64
 	megabytes int64
+	// least and most are the extremes of the runs that seconds is the median of.
+	least, most float64
 }
 
-// measure takes turns between the contenders, so that drift meets them alike, and
-// returns the median of each: sandrepro's first.
+func (r result) String() string {
+	return fmt.Sprintf("%.2f s, from %.2f to %.2f", r.seconds, r.least, r.most)
+}
+
+// measure takes turns between the contenders, forwards and backwards, so that drift and
+// what one run leaves to the next meet them alike. It returns the median of each: sandrepro's first.
 func (r row) measure(scratch string, runs int) ([]result, error) {
 	dir, err := os.MkdirTemp(scratch, "")
 	if err != nil {
@@ -53,8 +59,12 @@ func (r row) measure(scratch string, runs int) ([]result, error) {
 	}
 	contenders := append([]contender{r.own}, r.others...)
 	samples := make([][]result, len(contenders))
-	for range runs {
-		for i, c := range contenders {
+	for round := range runs {
+		for i := range contenders {
+			if round%2 == 1 {
+				i = len(contenders) - 1 - i
+			}
+			c := contenders[i]
 			if _, err := shell(dir, settle+"\n"+c.before+"\nsync", 0); err != nil {
 				return nil, err
 			}
@@ -69,6 +79,7 @@ func (r row) measure(scratch string, runs int) ([]result, error) {
 	for i, s := range samples {
 		slices.SortFunc(s, func(a, b result) int { return cmp.Compare(a.seconds, b.seconds) })
 		medians[i] = s[len(s)/2]
+		medians[i].least, medians[i].most = s[0].seconds, s[len(s)-1].seconds
 	}
 	return medians, nil
 }
@@ -94,5 +105,5 @@ func shell(dir, script string, status int) (result, error) {
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		kilobytes = usage.Maxrss
 	}
-	return result{seconds, kilobytes >> 10}, nil
+	return result{seconds: seconds, megabytes: kilobytes >> 10}, nil
 }
