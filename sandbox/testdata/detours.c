@@ -43,6 +43,11 @@ CALL_IN_PLACE(open_at, 257)
 CALL_IN_PLACE(read_link, 89)
 CALL_IN_PLACE(may_use, 21)
 
+// As glibc opens a file for itself.
+long open_here(const char *, long);
+extern const unsigned char open_here_site[];
+__asm__(".text\nopen_here: mov %esi, %edx; mov $257, %eax; mov %rdi, %rsi\nopen_here_site: mov $-100, %edi; syscall; ret");
+
 static struct stat st, before;
 static int system_file, own_file;
 static long user;
@@ -59,7 +64,7 @@ static void warm_up(void)
         MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && stat_of(system_file, &st, 0, 0) == 0);
         MUST(user_id(1, "", 0, 2) == user && getuid() == user && fstat(system_file, &st) == 0);
         MUST(open_at(AT_FDCWD, "/usr/none", O_RDONLY, 0) == -ENOENT && may_use((long)"/usr/none", F_OK, 0, 0) == -ENOENT);
-        MUST(read_link((long)"/usr", text, (void *)sizeof text, 0) == -EINVAL);
+        MUST(read_link((long)"/usr", text, (void *)sizeof text, 0) == -EINVAL && open_here("/usr/none", O_RDONLY) == -ENOENT);
     }
 }
 
@@ -102,6 +107,8 @@ static void paths(void)
     MUST(holds(open_at(AT_FDCWD, "/usr/bin/sh", O_RDONLY, 0), "\177ELF")); // a link
     MUST(holds(open_at(AT_FDCWD, "/usr/../proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
     MUST(holds(open_at(AT_FDCWD, "/proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
+    MUST(holds(open_here("/usr/bin/env", O_RDONLY), "\177ELF") && holds(open_here("/proc/self/loginuid", O_RDONLY), "4242"));
+    MUST(close(open_here("own", O_RDONLY)) == 0 && (*open_here_site == 0xe9) == (*open_at_site == 0xe9));
     MUST(holds(open_at(AT_FDCWD, "/proc/self/loginuid", O_RDONLY, 0), "4242"));
     MUST(holds(open_at(open("/proc/self", O_RDONLY), "status", O_RDONLY, 0), "Name") && strstr(text, "Uid:\t4242"));
     MUST(holds(open_at(open("/usr/bin", O_RDONLY), "env", O_RDONLY, 0), "\177ELF") && open_at(AT_FDCWD, NULL, O_RDONLY, 0) == -EFAULT);

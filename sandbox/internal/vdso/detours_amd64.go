@@ -77,8 +77,8 @@ func detourStubs() assembled {
 
 // Detour leads one place in a program, where it makes a system call, through a stub.
 //
-// C libraries make a call by "mov $number, %eax; syscall". The mov becomes a jump to
-// a thunk that lies before the stubs. The syscall stays, for what the stub declines,
+// C libraries end a call with a mov of five bytes and a syscall. The mov becomes a jump
+// to a thunk that lies before the stubs. The syscall stays, for what the stub declines,
 // and for a thread that a signal handler has interrupted between the two.
 type Detour struct {
 	// After is the address that the call returns to, and Number the call's.
@@ -90,6 +90,7 @@ type Detour struct {
 
 const (
 	movLen, syscallLen = 5, 2
+	longestCall        = 15
 	thunkLen           = 40
 )
 
@@ -100,21 +101,21 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 		return errors.New("the vDSO has no room for another detour")
 	}
 	site := d.After - syscallLen - movLen
-	var found [1 + movLen + syscallLen]byte
-	if err := memory.read(site-1, found[:]); err != nil {
+	var found [1 + longestCall]byte
+	if err := memory.read(d.After-uint64(len(found)), found[:]); err != nil {
 		return err
 	}
-	// After a REX prefix the same bytes would set another register.
-	if want := new(code).op(0xb8).word(uint32(d.Number)).op(0x0f, 0x05); found[0]&0xf0 == 0x40 || !bytes.Equal(found[1:], want.bytes) {
+	if !endsInCall(found[:], d.Number) {
 		return errors.New("the call is made in another way")
 	}
+	mov := found[len(found)-syscallLen-movLen:][:movLen]
 	stubs := &code{start: p.detoursAt(base)}
 	if slot == 0 {
 		stubs.op(p.detours.code...)
 	}
 	thunk := &code{start: stubs.start - uint64(slot+1)*thunkLen}
 	thunk.op(0x48, 0x8d, 0x64, 0x24, 0x80)                            // lea -128(%rsp), %rsp: past the red zone
-	thunk.op(0xb8).word(uint32(d.Number))                             // mov $number, %eax
+	thunk.op(mov...)                                                  // what the jump replaces
 	thunk.op(0xb9).word(d.Value)                                      // mov $value, %ecx
 	thunk.op(0xe8).to(stubs.start + p.detours.labels[string(d.Stub)]) // call stub
 	thunk.op(0x48, 0x8d, 0xa4, 0x24).word(128)                        // lea 128(%rsp), %rsp
@@ -131,6 +132,21 @@ func (p *Patch) Install(memory Memory, base uint64, slot int, d Detour) error {
 		}
 	}
 	return nil
+}
+
+// endsInCall tells whether text ends in instructions that always make this call.
+func endsInCall(text []byte, number int32) bool {
+	for _, between := range [][]byte{
+		nil,
+		{0x48, 0x89, 0xfe, 0xbf, 0x9c, 0xff, 0xff, 0xff}, // mov %rdi, %rsi; mov $AT_FDCWD, %edi: glibc's own open
+	} {
+		call := new(code).op(0xb8).word(uint32(number)).op(between...).op(0x0f, 0x05) // mov $number, %eax; ...; syscall
+		// After a REX prefix the same bytes would set another register.
+		if before, ok := bytes.CutSuffix(text, call.bytes); ok && before[len(before)-1]&0xf0 != 0x40 {
+			return true
+		}
+	}
+	return false
 }
 
 // Disable makes every detour of a process decline from now on. Its threads may be running.
