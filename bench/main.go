@@ -20,7 +20,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 5, "how often to run each contender; the median counts")
+	runs := flag.Int("runs", 5, "how many rounds to run")
 	program := flag.String("sandrepro", "bin/sandrepro", "the program to measure")
 	peers := flag.Bool("reprotest", true, "measure reprotest too")
 	flag.Parse()
@@ -54,18 +54,4 @@ func run(program string, runs int, peers bool, names []string) error {
 		fmt.Println(r.format(results))
 	}
 	return nil
-}
-
-func (r row) format(results []result) string {
-	own := results[0]
-	var beside []string
-	for i, other := range r.others {
-		seconds := results[i+1].seconds
-		ratio := fmt.Sprintf("%.2fx", own.seconds/seconds)
-		if other.peer {
-			ratio = fmt.Sprintf("%.1fx faster than", seconds/own.seconds)
-		}
-		beside = append(beside, fmt.Sprintf("**%s** %s (%s)", ratio, other.name, results[i+1]))
-	}
-	return fmt.Sprintf("| %s | %s | %d MB | %s |", r.name, own, own.megabytes, strings.Join(beside, "; "))
 }

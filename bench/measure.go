@@ -1,13 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"syscall"
 	"time"
 )
@@ -38,17 +36,11 @@ const settle = `rm -rf one two; while ls -d "$TMPDIR"/sandrepro-*; do sleep 0.2;
 type result struct {
 	seconds   float64
 	megabytes int64
-	// least and most are the extremes of the runs that seconds is the median of.
-	least, most float64
-}
-
-func (r result) String() string {
-	return fmt.Sprintf("%.2f s, from %.2f to %.2f", r.seconds, r.least, r.most)
 }
 
 // measure takes turns between the contenders, forwards and backwards, so that drift and
-// what one run leaves to the next meet them alike. It returns the median of each: sandrepro's first.
-func (r row) measure(scratch string, runs int) ([]result, error) {
+// what one run leaves to the next meet them alike. It returns the results of each, by round: sandrepro's first.
+func (r row) measure(scratch string, runs int) ([][]result, error) {
 	dir, err := os.MkdirTemp(scratch, "")
 	if err != nil {
 		return nil, err
@@ -75,13 +67,7 @@ func (r row) measure(scratch string, runs int) ([]result, error) {
 			samples[i] = append(samples[i], sample)
 		}
 	}
-	medians := make([]result, len(samples))
-	for i, s := range samples {
-		slices.SortFunc(s, func(a, b result) int { return cmp.Compare(a.seconds, b.seconds) })
-		medians[i] = s[len(s)/2]
-		medians[i].least, medians[i].most = s[0].seconds, s[len(s)-1].seconds
-	}
-	return medians, nil
+	return samples, nil
 }
 
 // shell times a script. The memory is that of the largest process in it.
