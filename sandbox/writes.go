@@ -110,7 +110,7 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 	}
 	s.deny(c, DeniedWrite, s.view.seen(path))
 	if flags&unix.O_TRUNC != 0 && exists && stat.Mode&unix.S_IFMT == unix.S_IFREG {
-		c.Fail(unix.EACCES) // with O_RDONLY, Landlock lets it through before Linux 6.2
+		c.Fail(unix.EACCES) // with O_RDONLY, Landlock lets it through
 	}
 }
 

@@ -21,7 +21,9 @@ func LandlockABI() int {
 }
 
 const (
-	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	// Truncation is left to the supervisor, as it must be before Linux 6.2. To govern it,
+	// Landlock walks up the path of every file that is opened, even for reading.
+	fileRights = unix.LANDLOCK_ACCESS_FS_WRITE_FILE
 
 	folderRights = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
 		unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG |
@@ -32,9 +34,6 @@ const (
 // ruleset is all that a version of Landlock can forbid, of what is wanted here.
 func ruleset(abi int) unix.LandlockRulesetAttr {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: fileRights | folderRights}
-	if abi < 3 {
-		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	}
 	if abi >= 6 {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL // or one build's pkill reaches the other
 	}
