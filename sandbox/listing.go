@@ -1,9 +1,8 @@
 package sandbox
 
 import (
-	"bytes"
 	"errors"
-	"strconv"
+	"os"
 
 	"golang.org/x/sys/unix"
 
@@ -14,28 +13,35 @@ func (s *supervisor) listingRules() []intercept.Rule {
 	if s.Policy.DirOrder == HostOrder {
 		return nil
 	}
+	// Where descriptors cannot be borrowed, every call is going to need a stop.
+	own, borrowed := borrow(os.Getpid(), os.Getpid(), 0)
+	if borrowed {
+		unix.Close(own)
+	}
 	return []intercept.Rule{
-		{Call: "getdents64", Stop: true, Handle: s.list},
-		{Call: "getdents", Stop: true, Handle: s.list},
+		{Call: "getdents64", Stop: !borrowed, Handle: s.list},
+		{Call: "getdents", Stop: !borrowed, Handle: s.list},
 	}
 }
 
 // list answers from a snapshot taken at the first call, so that removing entries
 // meanwhile skips none. The cursor is the descriptor's own position, which thus
-// survives dup, fork and rewinddir. The call is turned into the lseek that moves it.
+// survives dup, fork and rewinddir.
 func (s *supervisor) list(c *intercept.Call) {
 	fd := c.Int(0)
-	position, ok := descriptorPosition(c.TID, fd)
+	cursor, ok := cursorOf(c, fd)
 	if !ok {
 		return
 	}
+	defer cursor.close()
+	position := cursor.position
 	if position == endOfListing {
 		c.Return(0)
 		return
 	}
 	var snap *snapshot
 	if position == 0 {
-		if snap = s.takeSnapshot(c, fd); snap == nil {
+		if snap = s.takeSnapshot(c, cursor); snap == nil {
 			return
 		}
 		position = snap.base
@@ -54,23 +60,22 @@ func (s *supervisor) list(c *intercept.Call) {
 		c.Fail(unix.EFAULT)
 	default:
 		snap.finished = snap.finished || next == endOfListing
-		c.Replace("lseek", uint64(fd), uint64(next), unix.SEEK_SET)
-		c.OnExit(func(result int64) int64 {
-			if result < 0 {
-				return result
-			}
-			return int64(len(data))
-		})
+		cursor.answer(c, next, int64(len(data)))
 	}
 }
 
 // takeSnapshot returns nil for what the kernel is to list, or to refuse, itself.
-func (s *supervisor) takeSnapshot(c *intercept.Call, theirs int) *snapshot {
-	fd, err := unix.Open(descriptorLink(c.TID, theirs), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
+func (s *supervisor) takeSnapshot(c *intercept.Call, at cursor) *snapshot {
+	fd := at.own
+	if fd >= 0 {
+		defer func() { _, _ = unix.Seek(fd, 0, unix.SEEK_SET) }() // where it was
+	} else {
+		var err error
+		if fd, err = unix.Open(descriptorLink(c.TID, at.theirs), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
+			return nil
+		}
+		defer unix.Close(fd)
 	}
-	defer unix.Close(fd)
 	var fs unix.Statfs_t
 	if unix.Fstatfs(fd, &fs) != nil || fs.Type == unix.PROC_SUPER_MAGIC {
 		return nil
@@ -88,20 +93,7 @@ func (s *supervisor) takeSnapshot(c *intercept.Call, theirs int) *snapshot {
 	}
 	if s.record.detail > RecordNothing {
 		stateOf(c.Process).observed |= SawListing
-		s.recordAccess(c, Listed, descriptorPath(c.TID, theirs), "")
+		s.recordAccess(c, Listed, descriptorPath(c.TID, at.theirs), "")
 	}
 	return s.listings.add(records, s.Policy.DirOrder)
-}
-
-func descriptorPosition(tid, fd int) (int64, bool) {
-	info, err := unix.Open(procPath(tid, "fdinfo/"+strconv.Itoa(fd)), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return 0, false
-	}
-	defer unix.Close(info)
-	var buf [32]byte
-	n, _ := unix.Read(info, buf[:])
-	line, _, _ := bytes.Cut(buf[:max(n, 0)], []byte("\n"))
-	position, err := strconv.ParseInt(string(bytes.TrimPrefix(line, []byte("pos:\t"))), 10, 64)
-	return position, err == nil
 }
