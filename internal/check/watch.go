@@ -67,7 +67,15 @@ func watch(ctx context.Context, options Options, name string, log io.Writer,
 	}
 	task := options.Progress.Start(title(name))
 	var end tail
-	trace, err := run(limited, io.MultiWriter(&end, task, log))
+	output, finish, err := gather(io.MultiWriter(&end, task, log))
+	if err != nil {
+		task.Done("failed")
+		return outcome{}, err
+	}
+	trace, err := run(limited, output)
+	if unread := finish(); err == nil {
+		err = unread
+	}
 	result := outcome{trace: trace, log: end.String()}
 	switch {
 	case trace != nil && ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded):
