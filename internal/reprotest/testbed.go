@@ -99,11 +99,13 @@ func runHook(ctx context.Context, options check.Options, flag, script, dir strin
 func runOnHost(ctx context.Context, options check.Options, name, dir string, args []string) error {
 	_, err := check.RunBuild(ctx, options, name, func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
 		command := exec.CommandContext(ctx, args[0], args[1:]...)
-		command.Dir, command.Env, command.Stdout, command.Stderr = dir, options.Env, log, log
+		command.Dir, command.Env = dir, options.Env
 		// The command stays in our process group, so that sudo can ask for a password.
 		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-		// A daemon that a hook starts keeps the log open for good.
-		command.WaitDelay = time.Second
+		// A daemon that a hook starts keeps its output open for good, so that must be
+		// a pipe that the command's Wait can close, and not the log's own.
+		output := struct{ io.Writer }{log}
+		command.Stdout, command.Stderr, command.WaitDelay = output, output, time.Second
 		err := command.Run()
 		if command.ProcessState == nil {
 			return nil, errors.Join(err, ctx.Err())
