@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime"
 	"strconv"
 	"syscall"
 
@@ -26,10 +25,6 @@ func init() { //nolint:gochecknoinits // so that no main needs a special call
 
 // serve is a supervisor's main function.
 func serve(fd int) int {
-	// Never touched, this takes no memory. It spaces out the collections of a small
-	// heap, whose time the command would wait.
-	ballast := make([]byte, 16<<20)
-	defer runtime.KeepAlive(ballast)
 	unix.CloseOnExec(fd)
 	link := os.NewFile(uintptr(fd), "caller")
 	decoder := gob.NewDecoder(bufio.NewReader(link))
