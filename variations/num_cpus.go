@@ -27,8 +27,8 @@ var numCPUs = variation{
 			few = all / 2
 		}
 		first, second := sides(r.Given.NumCPUs, few, cmp.Or(r.Second.NumCPUs, all))
-		// A count that is not the real one means watching every open, as the first build
-		// does anyway. On two cores each build really has one, so that is the second's.
+		// On two cores each build really has one. The second, which is the slower, is shown
+		// that true count and so needs no faking of it.
 		if r.Host.CPUs == 2 && r.Given.NumCPUs == 0 && r.Second.NumCPUs == 0 {
 			first, second = second, first
 		}
