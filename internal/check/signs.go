@@ -42,6 +42,7 @@ func (j *job) auditPrepared() error {
 	if j.varies(variations.Home) {
 		signs[j.prepared.copy.Seen.Home] = "its home"
 	}
+	j.dropOwnText(signs)
 	for _, path := range j.identical() {
 		if value := findSign(filepath.Join(j.judged.first.Tree, path), signs); value != "" {
 			return preparedLeak(value, path, "Only fetch in --prepare, and generate or configure in the build command.")
@@ -49,6 +50,19 @@ func (j *job) auditPrepared() error {
 	}
 	j.notCovered("a leak in what --prepare made, which both builds inherited", slices.Compact(inherited))
 	return nil
+}
+
+// dropOwnText takes out the signs that stood all along in a source file which the build
+// used, as they do in sandrepro's own.
+func (j *job) dropOwnText(signs map[string]string) {
+	first := j.judged.first
+	for _, path := range first.trace.Files {
+		if name, inTree := tree.Within(first.Dir, path); inTree {
+			for sign := range tree.Mentions(filepath.Join(j.space.Source(), name), slices.Sorted(maps.Keys(signs))) {
+				delete(signs, sign)
+			}
+		}
+	}
 }
 
 func preparedLeak(value, path, next string) error {
