@@ -71,6 +71,13 @@ type Place struct {
 	// renderers highlight all that differs between the two.
 	FirstValue  string `json:"first_value,omitempty" text:"excerpt"`
 	SecondValue string `json:"second_value,omitempty" text:"excerpt"`
+
+	// Secrets and MadeUp are for [Mask], and are never stored. Secrets comes from
+	// [SecretsAround], since an excerpt may hold a secret and not the name before it.
+	Secrets []string `json:"-"`
+	// MadeUp tells that the two values are ones that the sandbox gave the builds.
+	// They are no secrets, whatever name stands before them.
+	MadeUp bool `json:"-"`
 }
 
 // Source is a line of a file.

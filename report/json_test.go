@@ -74,6 +74,7 @@ func checkDescribed(t *testing.T, goType reflect.Type, s *jsonschema.Schema) {
 		for field := range goType.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			switch {
+			case name == "-":
 			case field.Anonymous:
 				checkDescribed(t, field.Type, s.Ref)
 			case s.Properties[name] == nil:

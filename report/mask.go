@@ -8,15 +8,13 @@ import (
 // masked stands in the place of a secret.
 const masked = "***"
 
-// pieceSize is the length from which any part of a secret is masked, wherever it
-// stands: tools wrap, split and shorten what they print.
-const pieceSize = 12
-
 // Mask returns a copy of r without the secrets of environ, which is in the form
-// of [os.Environ], and without those on the command lines in r itself, be they a
-// process's, a line of source or a line of a log.
+// of [os.Environ], and without those that r itself gives away: in a process's
+// arguments, a line of source, a line of a log or the text around a difference.
 func Mask(r *Report, environ []string) *Report {
-	secrets := slices.Concat(secretsIn(environ), secretsIn(r.Command))
+	m := &Masker{given: newSecretSet(slices.Concat(secretsIn(environ), secretsIn(r.Command)))}
+	var secrets, inArtifacts []string
+	var places []Place
 	if r.Error != nil {
 		for _, line := range r.Error.Log {
 			secrets = append(secrets, secretsInText(withoutColor(line))...)
@@ -24,8 +22,21 @@ func Mask(r *Report, environ []string) *Report {
 	}
 	for _, finding := range r.Findings {
 		secrets = append(secrets, finding.secrets()...)
+		places = append(places, finding.Places...)
 	}
-	return rewrite(r, maskerOf(secrets).mask)
+	if r.Verification != nil {
+		for _, difference := range r.Verification.Differences {
+			places = append(places, difference.Place)
+		}
+	}
+	for _, place := range places {
+		inArtifacts = append(inArtifacts, place.Secrets...)
+		if place.MadeUp {
+			m.madeUp = append(m.madeUp, place.FirstValue, place.SecondValue)
+		}
+	}
+	m.guessed, m.madeUp = newSecretSet(secrets, inArtifacts...), distinct(m.madeUp)
+	return rewrite(r, m.mask)
 }
 
 func (f Finding) secrets() []string {
@@ -46,34 +57,17 @@ func (f Finding) secrets() []string {
 
 // Masker hides secrets in text: the values of variables that are named like
 // secrets, plain or encoded, whole or in part, and the passwords that URLs,
-// headers and command lines in the text itself give away.
+// headers, labels and command lines in the text itself give away.
 type Masker struct {
-	// forms holds each spelling of each secret, and pieces their parts of pieceSize.
-	forms  []string
-	pieces map[string]bool
+	// given holds the caller's secrets, and guessed those that a build's text gave away.
+	given, guessed secretSet
+	// madeUp holds the evidence of leaks, which no guess may hide.
+	madeUp []string
 }
 
 // NewMasker returns a Masker for the secrets in words, which are an environment,
 // a command line or both.
-func NewMasker(words []string) *Masker { return maskerOf(secretsIn(words)) }
-
-func maskerOf(secrets []string) *Masker {
-	m := &Masker{pieces: map[string]bool{}}
-	slices.Sort(secrets)
-	for _, secret := range slices.Compact(secrets) {
-		if len(secret) >= minSecret {
-			m.forms = append(m.forms, spellings(secret)...)
-		}
-	}
-	slices.Sort(m.forms)
-	m.forms = slices.Compact(m.forms)
-	for _, form := range m.forms {
-		for i := 0; i+pieceSize <= len(form); i++ {
-			m.pieces[form[i:i+pieceSize]] = true
-		}
-	}
-	return m
-}
+func NewMasker(words []string) *Masker { return &Masker{given: newSecretSet(secretsIn(words))} }
 
 // Text returns s with *** for each secret.
 func (m *Masker) Text(s string) string { return m.mask(s, outsideText) }
@@ -84,14 +78,11 @@ func (m *Masker) mask(s string, kind textKind) string {
 	}
 	// Logs are shown without their colours, which would join a secret that one splits.
 	if strings.Contains(s, "\x1b[") {
-		if plain := withoutColor(s); len(m.findAll(plain)) > 0 {
+		if plain := withoutColor(s); len(m.findAll(plain, kind)) > 0 {
 			s = plain
 		}
 	}
-	spans := m.findAll(s)
-	if kind == excerptText {
-		spans = append(spans, m.findCut(s)...)
-	}
+	spans := m.findAll(s, kind)
 	if len(spans) == 0 {
 		return s
 	}
@@ -109,54 +100,30 @@ func (m *Masker) mask(s string, kind textKind) string {
 
 // findAll returns the start and end of the known secrets in s, and of those that
 // s itself gives away.
-func (m *Masker) findAll(s string) [][2]int {
-	spans := slices.Concat(m.find(s), urlSecrets(s))
-	if own := secretsInText(s); len(own) > 0 {
-		spans = append(spans, maskerOf(own).find(s)...)
+func (m *Masker) findAll(s string, kind textKind) [][2]int {
+	own := secretsInText(s)
+	if kind != excerptText {
+		own = append(own, passphrase(s)...)
 	}
-	return spans
+	ownSet := newSecretSet(own)
+	guesses := slices.Concat(m.guessed.find(s, kind), ownSet.find(s, outsideText), urlSecrets(s))
+	for i := 0; i < len(m.madeUp) && len(guesses) > 0; i++ {
+		if at := strings.Index(s, m.madeUp[i]); at >= 0 {
+			guesses = without(guesses, [2]int{at, at + len(m.madeUp[i])})
+		}
+	}
+	return append(guesses, m.given.find(s, kind)...)
 }
 
-// find returns the start and end of each short secret and each piece in s.
-func (m *Masker) find(s string) [][2]int {
-	var spans [][2]int
-	for _, form := range m.forms {
-		for from := 0; len(form) < pieceSize; from++ {
-			next := strings.Index(s[from:], form)
-			if next < 0 {
-				break
-			}
-			from += next
-			spans = append(spans, [2]int{from, from + len(form)})
-		}
-	}
-	for i := 0; len(m.pieces) > 0 && i+pieceSize <= len(s); i++ {
-		if m.pieces[s[i:i+pieceSize]] {
-			spans = append(spans, [2]int{i, i + pieceSize})
-		}
-	}
-	return spans
-}
-
-// findCut finds what is left of a secret that an end of the excerpt s cuts through.
-func (m *Masker) findCut(s string) [][2]int {
-	const ellipsis = ".… "
-	start := len(s) - len(strings.TrimLeft(s, ellipsis))
-	text := strings.TrimRight(s[start:], ellipsis)
-	end := start + len(text)
-	var spans [][2]int
-	for _, form := range m.forms {
-		if len(text) >= minSecret && strings.Contains(form, text) {
-			return [][2]int{{start, end}}
-		}
-		for n := minSecret; n < pieceSize && n <= len(form); n++ {
-			if strings.HasPrefix(text, form[len(form)-n:]) {
-				spans = append(spans, [2]int{start, start + n})
-			}
-			if strings.HasSuffix(text, form[:n]) {
-				spans = append(spans, [2]int{end - n, end})
+// without returns the parts of spans that lie outside hole.
+func without(spans [][2]int, hole [2]int) [][2]int {
+	var parts [][2]int
+	for _, span := range spans {
+		for _, part := range [][2]int{{span[0], min(span[1], hole[0])}, {max(span[0], hole[1]), span[1]}} {
+			if part[0] < part[1] {
+				parts = append(parts, part)
 			}
 		}
 	}
-	return spans
+	return parts
 }

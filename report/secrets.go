@@ -16,7 +16,7 @@ import (
 // secretName matches the names of variables and options that hold secrets. The
 // short words count only when they stand alone: GIT_AUTHOR_NAME holds none.
 var secretName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)token|secret|passw|passphrase|credential|authorization|webhook|` +
+	return regexp.MustCompile(`(?i)token(?:[^i]|i[^sz]|$)|secret|passw|passphrase|credential|authorization|webhook|` +
 		`(api|access|private|signing|deploy|license|ssh|gpg)key|(store|key|ssh)pass|^-pass(in|out)$|[_.-]pwd?$|` +
 		`(^|[_.-])(keys?|pass|auth|oauth|pat|jwt|dsn|creds?|cookie|psk|bearer)([_.-]|$)`)
 })
@@ -29,7 +29,7 @@ var urlSecret = sync.OnceValue(func() *regexp.Regexp {
 
 // assignedValue matches what follows NAME= in a shell's command line or a URL.
 var assignedValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s;&|'"-][^\s;&|'"]*)`)
+	return regexp.MustCompile(`^(?:'[^']*'|"[^"]*"|[^\s\x00;&|'"-][^\s\x00;&|'"]*)`)
 })
 
 // expression matches a value that a shell, make or a program has yet to work out.
@@ -47,7 +47,7 @@ var expression = sync.OnceValue(func() *regexp.Regexp {
 // headerValue matches, as its one group that is not empty, cookies or else the
 // credential after an HTTP header's colon.
 var headerValue = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^ *['"]?(?:((?:[^\s'"=]+=[^\s'"]*; *)+[^\s'"]+)|(?i:(?:bearer|basic|token|negotiate|ntlm|api-?key) +)?([^\s'"]+))`)
+	return regexp.MustCompile(`^ *['"]?(?:((?:[^\s'"=]+=[^\s'"]*; *)+[^\s'"]+)|(?i:(?:bearer|basic|token|negotiate|ntlm|api-?key) +)?([^\s\x00'"]+))`)
 })
 
 // minSecret is the length below which a value is too common to mask: hiding each
@@ -68,7 +68,7 @@ func secretsIn(words []string) []string {
 // secretsInText returns the secrets that text gives away by what stands before
 // them. It may be a variable's value, a shell's command, or a line of a log.
 func secretsInText(text string) []string {
-	secrets := slices.Concat(assignedSecrets(text), headerSecrets(text), commandSecrets(text))
+	secrets := slices.Concat(assignedSecrets(text), headerSecrets(text), labelledSecrets(text), commandSecrets(text))
 	for _, span := range urlSecrets(text) {
 		for part := range strings.SplitSeq(text[span[0]:span[1]], ":") {
 			decoded, _ := url.PathUnescape(part)
@@ -85,8 +85,17 @@ func assignedSecrets(text string) []string {
 			return nil, 0
 		}
 		value := assignedValue().FindString(rest)
-		return namedSecret(name, value), len(value)
+		return namedSecret(name, literalPart(value)), len(value)
 	})
+}
+
+// literalPart returns a value up to the command or variable that a shell or make
+// would put in it, which may be the very leak that a report points at.
+func literalPart(value string) string {
+	for _, opening := range []string{"$(", "${", "`"} {
+		value, _, _ = strings.Cut(value, opening)
+	}
+	return value
 }
 
 // headerSecrets finds the HTTP headers with a credential, as curl -H is given them.
@@ -98,7 +107,7 @@ func headerSecrets(text string) []string {
 			return nil, 0
 		}
 		match := headerValue().FindStringSubmatch(rest)
-		if match == nil || expression().MatchString(match[2]) {
+		if match == nil || expression().MatchString(match[2]) || placeholder().MatchString(match[2]) {
 			return nil, 0
 		}
 		return []string{match[1] + match[2]}, len(match[0])
@@ -108,7 +117,6 @@ func headerSecrets(text string) []string {
 // valuesAfter calls take with the name before each separator and the text after
 // it, of which take may use some up.
 func valuesAfter(text, separator string, take func(name, rest string) (secrets []string, used int)) []string {
-	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.-", r) }
 	var all []string
 	for {
 		before, rest, found := strings.Cut(text, separator)
@@ -120,6 +128,10 @@ func valuesAfter(text, separator string, take func(name, rest string) (secrets [
 		secrets, used := take(before[len(strings.TrimRightFunc(before, inName)):], rest)
 		all, text = append(all, secrets...), rest[used:]
 	}
+}
+
+func inName(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '-'
 }
 
 // namedSecret returns the value of a variable or an option, if it is a secret.
@@ -136,7 +148,17 @@ var settingOption = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^--(?:(?:no|enable|disable|without|list)-|.*-(?:file|dir|path|table|positions)$)`)
 })
 
-// isSetting tells whether a variable is only about a secret: it switches one on,
+// measure matches NAME=value where that counts or times secrets, or names their kind.
+var measure = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		word     = `(?:max|min|num|count|limit|size|len|length|bits|ttl|timeout|lifetime|expiry|expires|budget|tokens|keys)`
+		quantity = `(?:(?:^|[_.-])(?i:` + word + `)(?:[_.A-Z-][^=]*)?|[a-z](?:Count|Limit|Size|Length|Tokens))=\d{1,9}[a-z]{0,2}$`
+		kind     = `[_.-](?i:type|format|algorithm|method)=[\w.-]{1,20}$`
+	)
+	return regexp.MustCompile(quantity + "|" + kind)
+})
+
+// isSetting tells whether a variable is only about a secret: it switches one on, measures one,
 // says where one lies, or is a key to sort by or of git's configuration.
 func isSetting(name, value string) bool {
 	const longestSortKey = 15
@@ -144,7 +166,7 @@ func isSetting(name, value string) bool {
 		strings.TrimLeft(name, "-") == "key" && len(value) <= longestSortKey || strings.HasPrefix(name, "GIT_CONFIG_KEY_") {
 		return true
 	}
-	if settingOption().MatchString(name) {
+	if settingOption().MatchString(name) || measure().MatchString(name+"="+value) {
 		return true
 	}
 	if !filepath.IsAbs(value) {

@@ -114,7 +114,7 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 	r := run(command.Context(), options)
 	options.Progress.Close()
 	// The command that prepares may come from sandrepro.toml, and is in no report.
-	return finish(command, report.Mask(r, []string{options.Prepare}), settings.Reports)
+	return finish(command, r, settings.Reports, options.Prepare)
 }
 
 // checkReportPaths finds a report that cannot be written before the builds, not after them.
@@ -133,9 +133,10 @@ func newProgress(command *cobra.Command, verbose bool, argv []string) *progress.
 }
 
 // finish masks a report, writes it to each path and to the terminal, and gives its exit status.
-func finish(command *cobra.Command, r *report.Report, paths []string) error {
+// The secrets of commands are masked too.
+func finish(command *cobra.Command, r *report.Report, paths []string, commands ...string) error {
 	r.Version = version()
-	r = report.Mask(r, slices.Concat(os.Environ(), os.Args))
+	r = report.Mask(r, slices.Concat(os.Environ(), os.Args, commands))
 	// The files come first, since a closed pipe on standard output ends the program.
 	var failed error
 	for _, path := range paths {

@@ -41,6 +41,7 @@ func describe(name string, d diffing.Difference) report.Difference {
 		return string(side.Data[start:min(start+length, len(side.Data))])
 	}
 	place := report.Place{Artifact: name, Inside: d.Inside, Field: string(d.Field), Line: d.First.Line, First: excerpt(d.First), Second: excerpt(d.Second)}
+	place.Secrets = append(report.SecretsAround(d.First.Data, d.First.Start, place.First), report.SecretsAround(d.Second.Data, d.Second.Start, place.Second)...)
 	if d.Kind == diffing.Binary {
 		place.Offset = &d.First.Offset
 	}

@@ -1,0 +1,187 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// A label is a name that says that a secret comes next, as in "password: x". Prose,
+// code and compilers' messages have that shape too, so fewer names count than for
+// variables: "key", "PASS" and "token.c" do not.
+type label struct {
+	// name has only lower-case letters and digits.
+	name string
+	// before is the end of what stands before it on its line, and rest all that follows it.
+	before, rest string
+}
+
+// labelEndings holds what the name of a label ends with.
+const labelEndings = "password passwd passphrase secret token credential credentials bearer apikey secretkey accesskey " +
+	"privatekey signingkey deploykey licensekey encryptionkey masterkey accountkey authkey secretkeybase keydata storepass keypass"
+
+// shortLabels holds the words that count only when they stand alone: "bypass" does not.
+const shortLabels = "pass|pwd|auth|psk|jwt"
+
+var shortLabel = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[_.-])(?:` + shortLabels + `)$|[_.-](?i:` + shortLabels + `)$|[a-z](?:Pass|Pwd)$`)
+})
+
+// A labelForm is one way to write a label and its value.
+type labelForm struct {
+	// before matches the text before the name, and link what leads from the name to the value.
+	before, link *regexp.Regexp
+	// value matches one that has no quotes, as its first group.
+	value *regexp.Regexp
+}
+
+var labelForms = sync.OnceValue(func() []labelForm {
+	const word = `^((?:[^\x00-\x20'"]|'\w)+)`
+	form := func(before, link, value string) labelForm {
+		return labelForm{regexp.MustCompile(before + "$"), regexp.MustCompile("^(?:" + link + ")"), regexp.MustCompile(value)}
+	}
+	return []labelForm{
+		// JSON and printed maps. A bare word there is a program's variable.
+		form(`['"]`, `\\?['"]\]?[ \t]*(?:=>|[:=])[ \t]*`, `^(\d+)`),
+		// YAML, TOML, INI and messages, but not "/etc/passwd: denied". NAME=value is a variable's.
+		form(`(?:^|[^/])`, `[ \t]*(?::=|=>|:)[ \t]*|[ \t]+\??=[ \t]*|=[ \t]+`, word),
+		form(`<(?:\w+:)?`, `>`, `^([^<\n]+)`),
+		form(`#\s*define\s+`, `[ \t]+`, `^(\d+)`),
+		form(`\blogin\s+\S+\s+`, `[ \t]+`, word), // .netrc
+	}
+})
+
+// bearerValue matches the credential after "Bearer", but not a word of a sentence.
+var bearerValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ +([\w.~+/=-]*\d[\w.~+/=-]*|[\w.~+/=-]{16,})`)
+})
+
+// quotedValue matches a string, as its one group that is not empty. Its end may
+// have been cut off, and it may itself be within a string.
+var quotedValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:"((?:[^"\\\x00\n]|\\.)*)|'([^'\x00\n]*)|\\"((?:[^"\\\x00\n]|\\[^"])*))`)
+})
+
+// placeholder matches a value that has yet to be filled in, or that says there is none.
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		variable = `\$+(?:[A-Z_][A-Z\d_]*\b|[a-z_]+$)|@\w+@|%(?:\(\w+\))?[sdvq](?:\W|$)|\{[{%]|#?\{[\w.()]*(?:\}\W*)?$|<[\w -]+>$`
+		remark   = `(?i:required|optional|missing|unset|undefined|empty|invalid|expired|string|enabled|disabled|` +
+			`error|warning|command|permission|cannot|\W?(?:redacted|hidden|masked)\W?)[.:]?$`
+	)
+	return regexp.MustCompile("^(?:" + variable + "|" + remark + ")")
+})
+
+// programText matches a value without quotes that is part of a program, or a file's line number.
+var programText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[:=]|[\[{]['"\s]|\d+:\d*[: ]|await |[A-Za-z_][\w:]*(?:\.\w+)*!?(?:\([\pL_.]*[()'", ]|\(\d+\)|\[['"\d])|` +
+		`(?:self|this|args|config|os|process|sys)\.\w|[A-Za-z_.]+(?:;\s*$| [+%] ))`)
+})
+
+// parserComplaint matches what stands before a "token" that is a word of a program.
+var parserComplaint = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:expected|unrecogni[sz]ed|illegal) $`)
+})
+
+// labelledSecrets returns the values of the labels in text.
+func labelledSecrets(text string) []string {
+	const lookBack = 80
+	var secrets []string
+	for at := 0; at < len(text); {
+		length := strings.IndexFunc(text[at:], func(r rune) bool { return !inName(r) })
+		if length < 0 {
+			break
+		}
+		start := at
+		at += max(length, 1)
+		if name, ok := labelName(text[start : start+length]); ok {
+			before := text[max(0, start-lookBack):start]
+			value, used := label{name, before[strings.LastIndexByte(before, '\n')+1:], text[at:]}.value()
+			if value = literalPart(value); value != "" && !placeholder().MatchString(value) && !isSetting(name, value) {
+				secrets = append(secrets, value)
+			}
+			at += used
+		}
+	}
+	return secrets
+}
+
+// labelName tells whether word is a label, and returns its name.
+func labelName(word string) (string, bool) {
+	// Most words are ruled out by their last letters, which keeps a log fast.
+	const last, allLabels = 3, labelEndings + " " + shortLabels
+	if len(word) < last || !strings.Contains(allLabels, strings.ToLower(word[len(word)-last:])) {
+		return "", false
+	}
+	name := strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_.-", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, word)
+	for ending := range strings.SplitSeq(labelEndings, " ") {
+		if strings.HasSuffix(name, ending) {
+			return name, true
+		}
+	}
+	return name, shortLabel().MatchString(word)
+}
+
+// value returns what the label stands before, and how much of the rest that takes.
+func (l label) value() (value string, used int) {
+	if l.name == "bearer" {
+		if match := bearerValue().FindStringSubmatch(l.rest); match != nil {
+			return match[1], len(match[0])
+		}
+	}
+	if l.name == "token" && parserComplaint().MatchString(l.before) {
+		return "", 0
+	}
+	for _, form := range labelForms() {
+		link := form.link.FindString(l.rest)
+		if link == "" || !form.before.MatchString(l.before) {
+			continue
+		}
+		rest := l.rest[len(link):]
+		if match := quotedValue().FindStringSubmatch(rest); match != nil {
+			if endsString(l.before+link, rest) {
+				return "", 0
+			}
+			return strings.Join(match[1:], ""), len(link) + len(match[0])
+		}
+		if match := form.value.FindStringSubmatch(rest); match != nil && !programText().MatchString(rest[:min(len(rest), longestCode)]) {
+			return strings.TrimRight(strings.TrimSuffix(match[1], `\n`), ",;)]}"), len(link) + len(match[0])
+		}
+	}
+	return "", 0
+}
+
+// longestCode bounds the text that is looked at for each label of a long line.
+const longestCode = 200
+
+// endsString tells whether the quote that rest starts with closes the string that
+// holds the label, as in print("token: " + name).
+func endsString(before, rest string) bool {
+	return strings.Count(before, rest[:1])%2 == 1 && afterString().MatchString(rest[1:min(len(rest), longestCode)])
+}
+
+var afterString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[ ),;$]|\+[\w. ]*[+()])`) })
+
+// passwordLine matches a line of YAML or INI with a password of several words, as its group.
+var passwordLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[\s-]*[\w.-]*pass(?:word|phrase) *(?::| =) +([^\s'"]+(?: [^\s#:='"]+)+)(?:\s|$)`)
+})
+
+// passphrase returns the password that takes up the rest of a line, if it has one.
+func passphrase(line string) []string {
+	if !strings.Contains(line, "ass") && !strings.Contains(line, "ASS") {
+		return nil
+	}
+	match := passwordLine().FindStringSubmatch(line)
+	if match == nil || !slices.Contains(labelledSecrets(line), strings.TrimRight(strings.Fields(match[1])[0], ",;")) {
+		return nil
+	}
+	return []string{literalPart(match[1])}
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// labelSamples holds ways to write a secret, which %s stands for.
+func labelSamples() []string {
+	return []string{
+		"password: %s", "  db_pass: %s # staging", "Password:%s", "password: '%s'", "- clientSecret: %s", "logging in with token: %s",
+		`{"token": "%s", "n": 1}`, `{"apiKey":"%s"}`, `{'secret_key': '%s'}`, `"auth": "%s"`, `msg="{\"access_token\": \"%s\"}"`,
+		`password = "%s"`, "aws_secret_access_key = %s", "spring.datasource.password= %s", `'password' => '%s',`, `token := "%s"`,
+		"API_TOKEN ?= %s", `env["NPM_TOKEN"] = "%s"`, "<password>%s</password>", `#define API_TOKEN "%s"`, "{user: me, password: %s}",
+		"machine example.org login me password %s", "Authorization: Bearer %s", `"Authorization": "Basic %s"`, "sent Bearer %s",
+		`echo "password: %s" > out`, `printf 'token: %s\n'`, "can't use password: '%s'", "invalid token: %s", "password: %s\x00next",
+	}
+}
+
+func TestLabelledSecrets(t *testing.T) {
+	for _, form := range labelSamples() {
+		for _, secret := range []string{"hunter22", testSecret, "83920174", "+a/9.b-c_d=="} {
+			if got, want := NewMasker(nil).Text(fmt.Sprintf(form, secret)), fmt.Sprintf(form, masked); got != want {
+				t.Errorf("%s shows as %q, want %q", secret, got, want)
+			}
+		}
+	}
+}
+
+func TestLabelledPasswordsOfAnyShape(t *testing.T) {
+	for text, want := range map[string]string{
+		"password: swordfish":                   "password: ***",
+		"password: $ecret-22":                   "password: ***",
+		"password: it's(2b)!":                   "password: ***",
+		"password: correct horse battery\n":     "password: ***\n",
+		"password: hunter22 host: example":      "password: *** host: example",
+		`"password": "a \"b\" c", "n": 1`:       `"password": "***", "n": 1`,
+		`"password": ");drop", "n": 1`:          `"password": "***", "n": 1`,
+		`"password": 123456`:                    `"password": ***`,
+		`"token": "cut-sho`:                     `"token": "***`,
+		`echo "token: abcd-$(hostname)"`:        `echo "token: ***$(hostname)"`,
+		"TOKEN=abcd-$(hostname) PASSWORD=12345": "TOKEN=***$(hostname) PASSWORD=***",
+		"ADMIN_PASSWORD=123456":                 "ADMIN_PASSWORD=***",
+	} {
+		if got := NewMasker(nil).Text(text); got != want {
+			t.Errorf("%q shows as %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestTextThatOnlyLooksLabelled(t *testing.T) {
+	for _, line := range []string{
+		"max_tokens=4096", "--max-tokens 4096", "maxTokens=4096", `"max_tokens": 4096`, "KEY_SIZE=2048", "TOKEN_TTL=3600s", "token_type=bearer",
+		"tokenizer=bert-base", "PASS: test-suite", "--- PASS: TestName", `{"key": "name"}`, "cache_key: 5d41402abc", "bypass: cache",
+		"token.c:1234:5: error: oops", "tokens.h: tokens.y", "cat: /etc/passwd: Is a directory", "sh: passwd: command not found",
+		"unexpected token: newline", "syn::token::Comma", "if token == other:", "password: required", `"password": null`, "PWD: /none/src",
+		"token = uuid.uuid4().hex", `"token": hostname,`, `password = os.environ["PW"]`, "token = args.token", "TOKEN := $(shell date)",
+		`print("token: " + host + "\n")`, `printf("Password: ");`, `printf 'password: %s\n' "$PW"`, `echo "token: $HOSTNAME"`, "token: {{ token }}",
+		`f"token: {host}"`, `#define TOKEN "@TOKEN@"`, "Bearer authentication failed", `printf 'Authorization: Bearer %s\n'`,
+		`"credentials": {"user": "name"}`, "token = strconv.Itoa(os.Getpid())", "token = secrets.token_hex(16)",
+	} {
+		if got := NewMasker(nil).Text(line); got != line {
+			t.Errorf("%s shows as %s", line, got)
+		}
+	}
+}
+
+// maskedPlace returns the place of the values in two texts, with excerpts that begin at from.
+func maskedPlace(form string, values [2]string, from int, madeUp bool) Place {
+	first, second := fmt.Sprintf(form, values[0]), fmt.Sprintf(form, values[1])
+	start := strings.Index(form, "%s")
+	place := Place{
+		First: first[from:], Second: second[from:], FirstValue: values[0], SecondValue: values[1], MadeUp: madeUp,
+		Secrets: append(SecretsAround([]byte(first), start, first[from:]), SecretsAround([]byte(second), start, second[from:])...),
+	}
+	return Mask(&Report{Findings: []Finding{{Places: []Place{place}}}}, nil).Findings[0].Places[0]
+}
+
+func TestExcerptThatLacksTheLabel(t *testing.T) {
+	for _, form := range labelSamples() {
+		text := fmt.Sprintf(form, testSecret)
+		for from := range len(text) {
+			got := maskedPlace(text+" on %s", [2]string{"alder", "basalt"}, from, false)
+			if all := fmt.Sprint(got); strings.Contains(all, testSecret[len(testSecret)-minSecret:]) || !strings.HasSuffix(got.First, " alder") {
+				t.Fatalf("%q from %d shows as %s", text, from, all)
+			}
+		}
+	}
+}
+
+func TestMaskKeepsMadeUpValues(t *testing.T) {
+	for form, want := range map[string]string{
+		`"token": "%s"`: `"token": "alder"`, "BUILD_KEY=%s": "BUILD_KEY=alder", "password: hunter22-%s-more": "password: ***alder***",
+	} {
+		got := maskedPlace(form, [2]string{"alder", "basalt-on-a-long-name"}, 0, true)
+		if got.First != want || got.FirstValue != "alder" || got.SecondValue != "basalt-on-a-long-name" {
+			t.Errorf("%s shows as %+v", form, got)
+		}
+	}
+}
+
+func TestSecretThatDiffersIsMaskedInItsValues(t *testing.T) {
+	got := maskedPlace(`"token": "v1.%s"`, [2]string{"a8f3k2", testSecret}, 0, false)
+	if got.First != `"token": "***"` || got.Second != got.First || got.FirstValue != masked || got.SecondValue != masked {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func FuzzLabelledSecretIsMasked(f *testing.F) {
+	f.Add(strings.Join(labelSamples(), " "))
+	f.Fuzz(func(t *testing.T, before string) {
+		SecretsAround([]byte(before), len(before)/2, before[len(before)/3:])
+		if got := NewMasker(nil).Text(before + "\n\"token\": \"" + testSecret); strings.HasSuffix(got, testSecret) {
+			t.Errorf("got %q", got)
+		}
+	})
+}
