@@ -33,6 +33,10 @@ func (l *leak) place() report.Place {
 		place.First, place.Second = l.discreetly()
 	}
 	place.FirstValue, place.SecondValue = l.plain().valueIn(place.First, 0), l.plain().valueIn(place.Second, 1)
+	place.MadeUp = l.evidence == report.ByValue && l.cause != report.Random
+	for side, excerpt := range [...]string{place.First, place.Second} {
+		place.Secrets = append(place.Secrets, report.SecretsAround(sideOf(l.plain().diff, side).Data, l.plain().at[side].start, excerpt)...)
+	}
 	return place
 }
 
