@@ -177,3 +177,14 @@ func TestEverywhereBindsAndRootsWorkOrAreRefused(t *testing.T) {
 		t.Errorf("in a root: %q, %v", &out, err)
 	}
 }
+
+func TestEverywhereAnEnvironmentIsRecordedOnlyWhereAsked(t *testing.T) {
+	_, trace := shellIn(t, t.TempDir(), sandbox.Policy{Record: sandbox.RecordWrites, RecordEnv: []string{"true"}}, "env -i A=1 'B=2 3' /bin/true")
+	var got []string
+	for _, process := range trace.Processes {
+		got = append(got, process.Env...)
+	}
+	if strings.Join(got, ",") != "A=1,B=2 3" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -51,6 +54,10 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	entry := s.record.execed(&p.recorded)
 	entry.Args, entry.Program, entry.Dir = args, s.view.seen(p.nextProgram), s.view.seen(descriptorPath(of.PID, unix.AT_FDCWD))
 	entry.Stdin, entry.Stdout = int(s.fileIndex(descriptorPath(of.PID, 0))), int(s.fileIndex(descriptorPath(of.PID, 1)))
+	if slices.Contains(s.Policy.RecordEnv, p.name) {
+		env, _ := os.ReadFile(procPath(of.PID, "environ")) // it may have been killed
+		entry.Env = strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })
+	}
 	s.record.access(&p.recorded, Read, s.fileIndex(p.nextProgram), -1)
 }
 

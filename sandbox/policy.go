@@ -54,6 +54,8 @@ type Policy struct {
 
 	// Record says how much goes into [Trace.Processes].
 	Record Detail
+	// RecordEnv names the programs, without their folders, that get a [Process.Env].
+	RecordEnv []string
 	// Scratch is the folder in which the run keeps its private files until it
 	// ends. The default is [os.TempDir].
 	Scratch string

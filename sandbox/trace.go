@@ -44,6 +44,8 @@ type Process struct {
 	Forked bool
 	// Args is the argument list as passed to exec, without a script's interpreter.
 	Args []string
+	// Env is the environment as passed to exec, if [Policy.RecordEnv] asks for it.
+	Env []string
 	// Program is the file that was executed: for a script, the script.
 	Program string
 	// Dir is the working folder at exec.
