@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -175,6 +176,25 @@ func TestEverywhereBindsAndRootsWorkOrAreRefused(t *testing.T) {
 	_, err := sandbox.Run(t.Context(), policy, sandbox.Command{Args: []string{"/ask", "cpus"}, Dir: dir, Stdout: &out})
 	if err != nil || out.String() != "67 67 67\n" || len(must(os.ReadDir(root))) != 1 {
 		t.Errorf("in a root: %q, %v", &out, err)
+	}
+}
+
+func TestEverywhereAReadOnlyBindHidesItsFolder(t *testing.T) {
+	dir, store := must(filepath.EvalSymlinks(t.TempDir())), must(filepath.EvalSymlinks(t.TempDir()))
+	point := func(path string) error { return os.Symlink(store, path) }
+	if sandbox.Probe().Mounts {
+		point = func(path string) error { return os.Mkdir(path, 0o755) }
+	}
+	if err := errors.Join(point(dir+"/b"), os.Mkdir(store+"/d", 0o755), os.WriteFile(store+"/d/f", nil, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	for _, policy := range []sandbox.Policy{{}, everything()} {
+		policy.Binds, policy.Readable = []sandbox.Bind{{From: store, To: dir + "/b", ReadOnly: true}}, []string{store}
+		got, _ := shellIn(t, dir, policy, `realpath b/d/f; find "$PWD/b" -type f; stat -c %F b; cd -P b/d; pwd; readlink /proc/self/cwd
+			for change in 'touch g' 'rm f' 'chmod 0 f' "chmod 0 ${PWD%/d}"; do if $change 2>/dev/null; then echo "$change"; fi; done`)
+		if want := strings.ReplaceAll("@/d/f\n@/d/f\ndirectory\n@/d\n@/d", "@", dir+"/b"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

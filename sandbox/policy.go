@@ -80,11 +80,15 @@ type User struct {
 	Home, Shell string
 }
 
-// Bind shows the host's folder From at the path To, which need not exist.
+// Bind shows the host's folder From at the path To, which need not exist. Without
+// mounts there is one kind only: a read-only one whose To is a symbolic link to From.
+// That link then passes for the folder, but in the listing of its parent.
 type Bind struct {
 	From, To string
 	ReadOnly bool
 }
+
+func (b Bind) needsMount() bool { return !b.ReadOnly || readLink(b.To) != b.From }
 
 // Detail is how much of a command's doings a [Trace] holds.
 type Detail int

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -17,7 +18,7 @@ import (
 type Abilities struct {
 	// Unusable says why nothing can run here. It is nil where writes can be confined.
 	Unusable error
-	// Mounts tells whether mount namespaces work, as Binds and Root require.
+	// Mounts tells whether mount namespaces work, as Root and most Binds require.
 	Mounts bool
 	// OwnLoopback tells whether a run without Network has its own ports.
 	OwnLoopback bool
@@ -51,7 +52,7 @@ func (a Abilities) allows(policy Policy) error {
 	switch {
 	case a.Unusable != nil:
 		return a.Unusable
-	case !a.Mounts && (policy.Root != "" || len(policy.Binds) > 0):
+	case !a.Mounts && (policy.Root != "" || slices.ContainsFunc(policy.Binds, Bind.needsMount)):
 		return errors.New("another root or path needs mounts, which this place forbids: run where user namespaces work, or as root outside a container")
 	case policy.NoASLR && !a.NoASLR:
 		return errors.New("this place forbids turning address randomisation off, as Docker's default filter does: leave it on")

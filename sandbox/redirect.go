@@ -17,6 +17,9 @@ import (
 type redirects struct {
 	// moves is searched in order. One that leads to itself is an exception to a later one.
 	moves []move
+	// hidden holds the links that pass for their folders, by seen path, and hiddenBy the
+	// reverse. The kernel finds what lies below one with no help.
+	hidden, hiddenBy map[string]string
 	// names holds the last name of each seen path, without which a relative path
 	// cannot cross into it.
 	names map[string]bool
@@ -32,8 +35,12 @@ type move struct{ seen, host string }
 type fileID struct{ device, inode uint64 }
 
 // redirect makes the view out of files in the folder private.
-func (v *view) redirect(private string, files fileSet) error {
+func (v *view) redirect(private string, binds []Bind, files fileSet) error {
 	v.names, v.faked = map[string]bool{"..": true}, map[fileID]bool{}
+	v.hidden, v.hiddenBy = map[string]string{}, map[string]string{}
+	for _, bind := range binds {
+		v.hidden[bind.To], v.hiddenBy[bind.From], v.names[filepath.Base(bind.To)] = bind.From, bind.To, true
+	}
 	add := func(seen, host string) {
 		v.moves = append(v.moves, move{seen, host})
 		v.names[filepath.Base(seen)] = true
@@ -76,6 +83,9 @@ func (v *view) redirect(private string, files fileSet) error {
 
 // host turns a seen path into the host's.
 func (r *redirects) host(path string) string {
+	if folder, ok := r.hidden[path]; ok {
+		return folder
+	}
 	for _, m := range r.moves {
 		if rest, ok := below(m.seen, path); ok {
 			if m.host == m.seen {
@@ -92,6 +102,11 @@ func (r *redirects) seen(path string) string {
 	for _, m := range r.moves {
 		if rest, ok := below(m.host, path); ok && m.host != m.seen {
 			return m.seen + rest
+		}
+	}
+	for end := len(path); end > 0 && len(r.hiddenBy) > 0; end = strings.LastIndexByte(path[:end], '/') {
+		if link, ok := r.hiddenBy[path[:end]]; ok {
+			return link + path[end:]
 		}
 	}
 	return path

@@ -18,6 +18,8 @@ type view struct {
 	// writable, temporary and traced hold host paths. What is shown is not
 	// temporary, though it may lie in a folder that is.
 	writable, temporary, shown, traced folders
+	// readOnly holds the binds that take a part of a writable folder away.
+	readOnly folders
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
@@ -37,6 +39,11 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 			v.writable = append(v.writable, bind.To)
 		}
 	}
+	for _, bind := range req.Policy.Binds {
+		if bind.ReadOnly && req.Namespaces.Mount && !slices.ContainsFunc(v.writable, folders{bind.To}.contain) {
+			v.readOnly = append(v.readOnly, bind.To)
+		}
+	}
 	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
 		// One that is a link leads to another of them.
 		if fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil && !v.writable.contain(dir) {
@@ -49,11 +56,11 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}
-	return v, v.redirect(req.Private, fakeFiles())
+	return v, v.redirect(req.Private, req.Policy.Binds, fakeFiles())
 }
 
 func (v *view) mayWrite(path string) bool {
-	return v.writable.contain(path) || v.temporary.contain(path) && !v.shown.contain(path)
+	return v.writable.contain(path) && !v.readOnly.contain(path) || v.temporary.contain(path) && !v.shown.contain(path)
 }
 
 func (v *view) isTraced(path string) bool { return v.traced.contain(path) || v.mayWrite(path) }
