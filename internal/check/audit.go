@@ -9,7 +9,6 @@ import (
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // audit looks for leaks that both builds share, which no comparison shows. It refuses
@@ -27,9 +26,6 @@ func (j *job) audit(ctx context.Context) error {
 		return err
 	}
 	j.notCovered("a leak in generated files that the build found up to date, unless a release ships them", j.judged.first.copy.KeptGenerated())
-	if j.varies(variations.Home) {
-		j.notCovered("a download's real path, if it is only hashed or compressed, in folders too large to copy", j.space.LinkedStores())
-	}
 	return nil
 }
 

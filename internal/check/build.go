@@ -55,14 +55,6 @@ func (j *job) buildPair(ctx context.Context, suffix string) (pair, error) {
 			return p, err
 		}
 	}
-	if j.resolvedDownloads(p) {
-		if j.rebuildsLeft() < 2 {
-			return p, errors.New("the build recorded the real path of a download, which is the same in both builds\nRaise --max-builds by 2, to build again with copies")
-		}
-		if err := j.buildAll(ctx, p.first, p.second); err != nil {
-			return p, err
-		}
-	}
 	if err := j.checkSourceUnused(p.first); err != nil {
 		return p, err
 	}
@@ -70,12 +62,6 @@ func (j *job) buildPair(ctx context.Context, suffix string) (pair, error) {
 		return p, j.diagnose(ctx, p)
 	}
 	return p, nil
-}
-
-// resolvedDownloads tells whether a pair saw through the links in its homes, and
-// has later builds get copies instead.
-func (j *job) resolvedDownloads(p pair) bool {
-	return j.varies(variations.Home) && !p.first.failed() && !p.second.failed() && j.space.CopyResolved(p.first.copy)
 }
 
 // buildAll runs builds side by side where it can. A build that fails is no error.

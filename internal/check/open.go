@@ -34,7 +34,7 @@ func (j *job) open(ctx context.Context) error {
 	defer j.Progress.Step("listing the source").Done("done")
 	space, err := workspace.Open(ctx, workspace.Options{
 		Source: j.Source, Include: j.Include, Artifacts: j.Artifacts, Packaged: j.Packaged, Whole: j.Whole,
-		Omit: keptBefore(j.Keep), Env: j.Env, Mounts: abilities.Mounts, Network: j.Network,
+		Omit: keptBefore(j.Keep), Env: j.Env, Mounts: abilities.Mounts, Network: j.Network, Writable: j.Writable,
 	})
 	if err != nil {
 		return err

@@ -59,7 +59,8 @@ func pin(ctx context.Context, options Options, dir string) (pinned, error) {
 		return err == nil
 	})
 	path, _ := variations.Env(options.Env).Lookup("PATH")
-	if err := errors.Join(furniture.Furnish(ctx, filepath.Join(folder, "home")), relay(path, filepath.Join(folder, "bin"))); err != nil {
+	_, err = furniture.Furnish(ctx, filepath.Join(folder, "home"), home.View{})
+	if err := errors.Join(err, relay(path, filepath.Join(folder, "bin"))); err != nil {
 		return pinned{}, errors.Join(err, space.Close())
 	}
 	seen := filepath.Dir(values.Home)

@@ -51,6 +51,8 @@ type Build struct {
 	copied      tree.Copied
 	// linkedTo lists what links in the source lead to outside it.
 	linkedTo []string
+	// binds shows the stores in the home.
+	binds []sandbox.Bind
 
 	trace *sandbox.Trace
 	output
@@ -80,8 +82,9 @@ func (b *Build) populate(ctx context.Context) error {
 		return err
 	}
 	b.Real = Folders{b.RealPath(b.Seen.Tree), b.RealPath(b.Seen.Home), b.RealPath(b.Seen.Tmp)}
-	err := errors.Join(os.MkdirAll(b.Real.Tmp, 0o700), b.home.Furnish(ctx, b.Real.Home))
-	if err == nil {
+	var err error
+	b.binds, err = b.home.Furnish(ctx, b.Real.Home, b.view())
+	if err = errors.Join(err, os.MkdirAll(b.Real.Tmp, 0o700)); err == nil {
 		err = b.copySource(ctx)
 	}
 	return nameFullDisk(err, b.workspace.space.Dir)

@@ -1,54 +1,49 @@
 package workspace
 
 import (
-	"path"
+	"path/filepath"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 )
 
-// copyModules has each home copy the Go modules that the source requires. Go compiles
-// them where they lie, and scripts look through their folders.
-func (w *Workspace) copyModules() {
+// findModules tells the home which Go modules the source requires.
+func (w *Workspace) findModules() {
 	if !w.sourceHas("go.mod") {
 		return
 	}
-	var folders []string
+	var texts []string
 	for name, node := range w.source.root.All() {
 		if (node.Name == "go.mod" || node.Name == "go.sum") && !isDependency(name) {
-			folders = append(folders, home.Modules(tree.Head(w.source.top, name, maxScript))...)
+			texts = append(texts, tree.Head(w.source.top, name, maxScript))
 		}
 	}
-	w.home = w.home.WithModules(folders)
+	w.home = w.home.WithModules(texts)
 }
 
-// CopyResolved looks in what a build wrote for the real paths of linked downloads,
-// which would be the same in every build. Later builds get copies of those. It tells
-// whether there are any, and must not be called while a build is being made.
-func (w *Workspace) CopyResolved(b *Build) bool {
-	origins := w.home.Origins()
-	if len(origins) == 0 {
-		return false
+// view is empty for the prepare command, whose links must work for the builds that inherit them.
+func (b *Build) view() home.View {
+	if b.slot == b.stage {
+		return home.View{}
 	}
-	var prefixes, linked []string
-	for origin := range origins {
-		prefixes = append(prefixes, origin+"/")
-	}
-	records, dir := b.records(), b.inSlot(b.Real.Tree)
-	for name, node := range b.made {
-		if name = path.Join(dir, name); !node.IsFile() || records.System(name) != "" {
-			continue
+	options := b.workspace.options
+	view := home.View{Seen: b.Seen.Home, Mounts: options.Mounts, Source: options.Source}
+	for _, path := range options.Writable {
+		if path, err := resolve(path); err == nil {
+			view.Writable = append(view.Writable, path)
 		}
-		for prefix, rest := range tree.Mentions(path.Join(b.slot, name), prefixes) {
-			if link := home.LinkOnTheWay(b.Real.Home, path.Join(origins[path.Clean(prefix)], rest)); link != "" {
-				linked = append(linked, link)
+	}
+	return view
+}
+
+// nameOriginals turns each refused write in a bound store into one at the store's own
+// path, which is the one that the user can allow.
+func (b *Build) nameOriginals() {
+	for i, denial := range b.trace.Denials {
+		for _, bind := range b.binds {
+			if inside, ok := tree.Within(bind.To, denial.Target); ok {
+				b.trace.Denials[i].Target = filepath.Join(bind.From, inside)
 			}
 		}
 	}
-	w.home = w.home.WithCopies(linked)
-	return linked != nil
 }
-
-// LinkedStores lists the folders of downloads that builds
-// use where they lie, and that are too large to be copied.
-func (w *Workspace) LinkedStores() []string { return w.home.LinkedStores() }

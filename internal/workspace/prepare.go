@@ -34,7 +34,7 @@ func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command 
 	compiled := ranCompiler(trace)
 	w.source, w.home = b.asSource(compiled), b.home.Inherit(b.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
-	w.copyModules()
+	w.findModules()
 	return b, trace, nil
 }
 

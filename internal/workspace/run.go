@@ -29,8 +29,11 @@ func (b *Build) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 	if err != nil {
 		return nil, err
 	}
+	policy.Binds = slices.Concat(policy.Binds, b.binds)
 	b.trace, err = sandbox.Run(ctx, policy, command)
-	err = errors.Join(err, leave())
+	if err = errors.Join(err, leave()); b.trace != nil {
+		b.nameOriginals()
+	}
 	if err == nil && b.trace.ExitCode == 0 {
 		err = b.findOutput(ctx)
 	}

@@ -44,6 +44,8 @@ type Options struct {
 	Mounts bool
 	// Network tells that the builds may download, and so need download folders that they can write.
 	Network bool
+	// Writable lists what the builds may write beside their own folders.
+	Writable []string
 }
 
 // Workspace is the scratch space of one check. Builds may be made and run from
@@ -82,7 +84,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 		return nil, err
 	}
 	w.home = home.Survey(options.Env, options.Network, w.sourceHas)
-	w.copyModules()
+	w.findModules()
 	if w.space, err = NewScratch(cmp.Or(options.Avoid, w.source.top)); err != nil {
 		return nil, err
 	}
@@ -103,11 +105,16 @@ func NewScratch(source string) (*scratch.Space, error) {
 	return space, nameFullDisk(err, os.TempDir())
 }
 
-func resolveSource(path string) (string, error) {
-	dir, err := filepath.Abs(path)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+func resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
+	return filepath.EvalSymlinks(path)
+}
+
+func resolveSource(path string) (string, error) {
+	dir, err := resolve(path)
 	if err == nil {
 		_, err = os.Stat(dir + "/.")
 	}

@@ -7,74 +7,115 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// Furnish makes a home at dir.
-func (h *Home) Furnish(ctx context.Context, dir string) error {
+// furnishing is a home in the making, at dir.
+type furnishing struct {
+	*Home
+	View
+	dir string
+	// wanted maps paths of the home to the folders that are to be bound there.
+	wanted map[string]string
+	mutex  sync.Mutex
+}
+
+// Furnish makes a home at dir, and returns the binds that complete it.
+func (h *Home) Furnish(ctx context.Context, dir string, view View) ([]sandbox.Bind, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
+		return nil, err
 	}
+	f := &furnishing{Home: h, View: view, dir: dir, wanted: map[string]string{}}
 	for _, store := range h.stores {
-		if err := h.furnish(ctx, store, filepath.Join(dir, store.path)); err != nil {
-			return err
-		}
-	}
-	for _, path := range h.copies {
-		if err := replaceLink(ctx, dir, path); err != nil {
-			return err
+		if err := f.furnish(ctx, store, filepath.Join(dir, store.path)); err != nil {
+			return nil, err
 		}
 	}
 	if h.uses("go.mod") {
 		// In a home that it has not seen, go would start a process to sort out its telemetry.
-		return tree.WriteFile(filepath.Join(dir, ".config/go/telemetry/mode"), []byte("off"))
+		if err := tree.WriteFile(filepath.Join(dir, ".config/go/telemetry/mode"), []byte("off")); err != nil {
+			return nil, err
+		}
 	}
-	return nil
+	return f.bind()
 }
 
-func (h *Home) furnish(ctx context.Context, s store, to string) error {
-	if text, ok := h.rewritten[s.path]; ok {
+func (f *furnishing) furnish(ctx context.Context, s store, to string) error {
+	if text, ok := f.rewritten[s.path]; ok {
 		return tree.WriteFile(to, text)
 	}
-	from := h.locate(s.path)
-	if !tree.Reachable(from) || s.login && !h.online {
+	from := f.locate(s.path)
+	if !tree.Reachable(from) || s.login && !f.online {
 		return nil
 	}
-	needed := h.needs(s)
-	if s.units != "" && h.online && !needed {
+	needed := f.needs(s)
+	if s.units != "" && f.online && !needed {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+	resolved, err := filepath.EvalSymlinks(from)
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o755)); err != nil {
 		return err
 	}
-	writable := s.added || s.units != "" && needed && (h.online || s.restless)
-	if !writable {
-		return os.Symlink(from, to)
+	// In a prepared home, a store with units is made of links, which must be turned.
+	writable := s.added || s.units != "" && needed && (f.online || s.restless || f.parent != nil)
+	switch {
+	case writable && s.searched && isSmall(resolved):
+		return copyStore(ctx, resolved, to, nil, nil)
+	case writable:
+		return f.furnishUnits(ctx, s, resolved, to)
+	case s.entered:
+		f.want(resolved, s.path)
+		return os.Symlink(resolved, to)
 	}
-	from, err := filepath.EvalSymlinks(from)
-	if err != nil {
-		return err
-	}
-	if s.inPlace && isSmall(from) {
-		return copyStore(ctx, from, to, nil)
-	}
-	if !h.online && s.idle != "" {
+	return os.Symlink(f.renamer(s)(resolved), to)
+}
+
+// furnishUnits makes a store that can be written: its units are linked or bound, and the rest is copied.
+func (f *furnishing) furnishUnits(ctx context.Context, s store, from, to string) error {
+	if !f.online && s.idle != "" {
 		s.units = "{" + s.units + "," + s.idle + "}"
 	}
-	return copyStore(ctx, from, to, func(path string, dir *tree.Node) { s.linkUnits(from, path, dir) })
+	rename := f.renamer(s)
+	return copyStore(ctx, from, to, func(path string, dir *tree.Node) { s.linkUnits(from, path, dir) }, func(link, target string) string {
+		if path := filepath.Join(s.path, link); s.entered && filepath.IsAbs(target) || f.modules[path] {
+			f.want(target, path)
+		}
+		return rename(target)
+	})
+}
+
+// isSmall tells whether a store is worth copying, and holds no link itself.
+func isSmall(dir string) bool {
+	files, bytes, small := 5000, int64(256<<20), true
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // What cannot be read is not copied either.
+		}
+		if info, err := entry.Info(); err == nil {
+			files, bytes = files-1, bytes-info.Size()
+		}
+		if small = files >= 0 && bytes >= 0 && entry.Type() != fs.ModeSymlink; !small {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return small
 }
 
 // needs tells whether the source uses a store.
 func (h *Home) needs(s store) bool { return s.users == nil || slices.ContainsFunc(s.users, h.uses) }
 
-// copyStore copies what the caller may read of a store. visit is as in [tree.Scanner].
-func copyStore(ctx context.Context, from, to string, visit func(path string, dir *tree.Node)) error {
+// copyStore copies what the caller may read of a store. visit is as in
+// [tree.Scanner], and retarget as in [tree.Copier].
+func copyStore(ctx context.Context, from, to string, visit func(path string, dir *tree.Node), retarget func(link, target string) string) error {
 	root, err := tree.Scanner{Forgive: true, Visit: visit}.Scan(ctx, from)
 	if err == nil {
-		_, err = tree.Copier{Forgive: true}.Copy(ctx, root, from, to)
+		_, err = tree.Copier{Forgive: true, Retarget: retarget}.Copy(ctx, root, from, to)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil

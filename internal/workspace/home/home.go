@@ -1,5 +1,5 @@
 // Package home furnishes a build's HOME: the caller's settings, toolchains and
-// downloads are in their usual places, as links or copies, and every compiler cache is empty.
+// downloads are in their usual places, as links, binds or copies, and every compiler cache is empty.
 package home
 
 import (
@@ -23,10 +23,8 @@ type Home struct {
 	switches []string
 	online   bool
 	uses     func(file string) bool
-	// copies lists the downloads that are copied though their store is linked.
-	copies []string
-	// linksModules tells that the source's Go modules are too large to be among them.
-	linksModules bool
+	// modules holds the folders of the Go modules that the source requires.
+	modules map[string]bool
 	// parent is the Home that a prepared one was furnished from.
 	parent *Home
 }
@@ -96,8 +94,12 @@ func (h *Home) Inherit(dir string, online, compiled bool) *Home {
 // holds the file at a path, and where that file really is. They are empty if there is none.
 func (h *Home) Addition(path string) (entry, original string) {
 	for _, s := range h.stores {
-		if _, inside := tree.Within(s.path, path); inside && s.added && tree.Reachable(h.locate(path)) {
-			return s.path, h.locate(path)
+		for _, folder := range []string{s.path, s.original(0)} {
+			if rest, inside := tree.Within(folder, path); inside && s.added {
+				if original = h.locate(filepath.Join(s.path, rest)); tree.Reachable(original) {
+					return s.path, original
+				}
+			}
 		}
 	}
 	return "", ""

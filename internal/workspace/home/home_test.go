@@ -23,7 +23,7 @@ func write(t *testing.T, root string, files map[string]string) {
 func furnished(t *testing.T, h *Home) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := h.Furnish(t.Context(), dir); err != nil {
+	if _, err := h.Furnish(t.Context(), dir, View{}); err != nil {
 		t.Fatal(err)
 	}
 	return dir

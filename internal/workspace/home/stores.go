@@ -20,8 +20,12 @@ type store struct {
 	// restless marks a store whose tool writes to it even when it downloads nothing,
 	// if only to unpack a package, or before it finds that it lacks the network.
 	restless bool
-	// inPlace marks a store whose files are handed to compilers by their paths.
-	inPlace bool
+	// searched marks a store that scripts look through with find(1), which follows no
+	// link. It is copied if it is small.
+	searched bool
+	// entered marks a store in whose folders tools work. Those are bound at their own
+	// paths, which are the ones that a build knows to remap.
+	entered bool
 	// added marks what a prepared home has beside the known stores. Its large files are its units.
 	added bool
 	// login marks credentials, which only a command with the network gets.
@@ -37,22 +41,21 @@ func stores() []store {
 	all := []store{
 		{path: goModules, units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", idle: "cache/{vcs,download/sumdb,download/**/*.info}", users: goModule, restless: true},
 		{path: "go/pkg/sumdb", units: "-", users: goModule, restless: true},
-		{path: "go/src"},
 		{path: "go/bin", units: "*", restless: true},
 		{path: ".cargo/bin", units: "*"},
 		{path: ".cargo/registry", units: "cache/*/*", unpacked: "src", idle: "index/*/{.cache,.git}", users: cargo, restless: true},
-		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", idle: "db/*", users: cargo, restless: true},
-		{path: ".rustup", units: "toolchains/*"},
+		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", idle: "db/*", users: cargo, restless: true, entered: true},
+		{path: ".rustup", units: "toolchains/*", entered: true},
 		{path: ".npm/_cacache", units: "content-v2/*/*/*/*", users: node, restless: true},
-		{path: ".m2/repository", units: "**/*.{jar,pom,sha1,md5,zip,gz,exe,war,aar}", users: maven, restless: true, inPlace: true},
+		{path: ".m2/repository", units: "**/*.{jar,pom,sha1,md5,zip,gz,exe,war,aar}", users: maven, restless: true, searched: true},
 		{path: ".m2/wrapper", units: "dists/*/*", users: maven},
-		{path: ".gradle/caches/modules-2", units: "files-2.1/*/*/*/*", users: gradle, restless: true, inPlace: true},
+		{path: ".gradle/caches/modules-2", units: "files-2.1/*/*/*/*", users: gradle, restless: true, searched: true},
 		{path: ".gradle/wrapper", units: "dists/*/*/{*.zip,*/*}", users: gradle, restless: true},
 		{path: ".gradle/jdks", units: "{*/*,*.gz}", users: gradle, restless: true},
 		{path: ".cache/node/corepack", units: "v1/*/*", users: node},
 		{path: ".cache/node-gyp", units: "*", users: node},
 		{path: ".cache/yarn", units: "*/npm-*", users: []string{"yarn.lock"}, restless: true},
-		{path: ".yarn/berry/cache", units: "*.zip", users: []string{"yarn.lock"}, restless: true, inPlace: true},
+		{path: ".yarn/berry/cache", units: "*.zip", users: []string{"yarn.lock"}, restless: true, searched: true},
 		{path: ".local/share/pnpm/store", units: "*/files/*/*", users: []string{"pnpm-lock.yaml"}, restless: true},
 		{path: ".local/bin", units: "*"},
 		{path: ".local/lib", units: "{python*/site-packages/*,[!p]*,p[!y]*}"},
@@ -61,11 +64,16 @@ func stores() []store {
 		".gitconfig", ".config/git", ".config/go/env", ".cargo/config", ".cargo/config.toml", ".cargo/env",
 		".npmrc", ".yarnrc", ".yarnrc.yml", ".m2/settings.xml", ".m2/toolchains.xml",
 		".gradle/gradle.properties", ".gradle/init.d", ".gradle/init.gradle", ".config/pip", ".pip", ".config/uv",
-		".nvm", ".volta", ".pyenv", ".rbenv", ".rvm", ".jenv", ".sdkman", ".asdf", ".tool-versions", ".opam", ".ghcup",
-		".gem", "sdk", ".config/mise", ".local/share/mise", ".local/share/fnm", ".local/share/gem",
-		".local/share/uv/python", ".local/share/uv/tools", ".local/share/pipx", ".local/pipx",
+		".tool-versions", ".config/mise",
 	} {
 		all = append(all, store{path: path})
+	}
+	for _, path := range []string{
+		".nvm", ".volta", ".pyenv", ".rbenv", ".rvm", ".jenv", ".sdkman", ".asdf", ".opam", ".ghcup",
+		".gem", "sdk", "go/src", ".local/share/mise", ".local/share/fnm", ".local/share/gem",
+		".local/share/uv/python", ".local/share/uv/tools", ".local/share/pipx", ".local/pipx",
+	} {
+		all = append(all, store{path: path, entered: true})
 	}
 	for _, path := range []string{".netrc", ".ssh", ".git-credentials", ".cargo/credentials.toml", ".m2/settings-security.xml"} {
 		all = append(all, store{path: path, login: true})
