@@ -54,8 +54,8 @@ func (lo *locator) bestInvocations(n *node, code []*script) (best []invocation) 
 	if variable == "" {
 		variable = strings.ToUpper(strings.ReplaceAll(n.name, "-", "_"))
 	}
-	pattern := `(?:^|[^\w.$@{%-]|^\s*[@-]+)(?:` + regexp.QuoteMeta(written) + `|` + regexp.QuoteMeta(n.name) + `)(?:$|[\s"'\x60|;&<>),\\\]}])|` +
-		`[$@][({]?(?:` + regexp.QuoteMeta(variable) + `)(?:_\w+)?\b[)}@]?`
+	pattern := `(?:^|[^\w.$@{%-]|^\s*[@-]+)(?:` + literal(written) + `|` + literal(n.name) + `)(?:$|[\s"'\x60|;&<>),\\\]}])|` +
+		`[$@][({]?(?:` + literal(variable) + `)(?:_\w+)?\b[)}@]?`
 	for _, s := range code {
 		for _, l := range lo.patterns.lines(s, pattern) {
 			doubt := lo.doubt(n, l, lo.patterns.get(pattern))

@@ -30,6 +30,10 @@ func (p *patterns) get(pattern string) *regexp.Regexp {
 	return p.compiled[pattern]
 }
 
+// literal returns a pattern for a name. One that is not UTF-8 would not compile,
+// and regexp reads each such byte of a text as U+FFFD.
+func literal(name string) string { return regexp.QuoteMeta(string([]rune(name))) }
+
 // matches is false for an empty pattern.
 func (p *patterns) matches(pattern, text string) bool {
 	return pattern != "" && p.get(pattern).MatchString(text)

@@ -146,13 +146,14 @@ func functionName(text string) string {
 		names = names[1:]
 	}
 	head, rest, called := strings.Cut(text, "(")
+	declared := identifiers(head)
 	switch {
 	case len(names) >= 2 && isIn(names[0], "def func fn function sub proc define macro AC_DEFUN"):
 		return names[1]
 	case called && strings.HasPrefix(rest, ")") && len(names) > 0 && strings.TrimSpace(head) == names[0] && strings.Contains(rest, "{"):
 		return names[0]
-	case called && len(names) > 2 && isIn(names[0], "static private public") && !strings.Contains(head, "=") && !strings.HasSuffix(text, ";"):
-		return identifiers(head)[len(identifiers(head))-1]
+	case called && len(declared) > 1 && isIn(declared[0], "static private public") && !strings.Contains(head, "=") && !strings.HasSuffix(text, ";"):
+		return declared[len(declared)-1]
 	}
 	return ""
 }
