@@ -97,7 +97,7 @@ func (r *cpioReader) next() (*member, error) {
 	r.unread, r.padding = io.LimitedReader{R: r.input, N: h["size"]}, -h["size"]&(layout.alignment-1)
 	m := &member{name: name, stream: r, fields: []field{
 		typeField(h["mode"]), unixField(FieldMtime, h["mtime"]), ownerField(h["uid"], h["gid"]), modeField(h["mode"]),
-		numberField(fieldInode, h["inode"]), numberField("link count", h["links"]),
+		numberField(FieldInode, h["inode"]), numberField("link count", h["links"]),
 		textField("file system", fmt.Sprintf("%d,%d", h["major"], h["minor"])),
 		textField("device", fmt.Sprintf("%d,%d", h["rmajor"], h["rminor"])),
 		numberField(FieldSize, h["size"]).asDerived(), numberField(FieldChecksum, h["checksum"]).asDerived(),

@@ -10,9 +10,6 @@ import (
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
 )
 
-// fieldInode differs by another amount for each member, yet has one cause.
-const fieldInode Field = "inode"
-
 // field is one piece of a member's or a container's metadata.
 type field struct {
 	name  Field
@@ -122,7 +119,7 @@ func changeOf(d Difference) string {
 		a, _ := strconv.ParseUint(string(d.First.Data), 8, 32)
 		b, _ := strconv.ParseUint(string(d.Second.Data), 8, 32)
 		return strconv.FormatUint(a^b, 8)
-	case strings.HasSuffix(d.Note, recompressedNote) || d.Field == FieldLayout || d.Field == fieldInode:
+	case strings.HasSuffix(d.Note, recompressedNote) || d.Field == FieldLayout || d.Field == FieldInode:
 		return ""
 	}
 	return string(d.First.Changed()) + "\x00" + string(d.Second.Changed())

@@ -107,6 +107,7 @@ const (
 	FieldUTCMtime    Field = "mtime (UTC)"  // in a zip's extra field, beside the local mtime
 	FieldAtime       Field = "atime"        // of a member
 	FieldCtime       Field = "ctime"        // of a member
+	FieldInode       Field = "inode"        // of a cpio member
 	FieldHeaderTime  Field = "header time"  // of the container itself: gzip, PE, squashfs, rpm
 	FieldMemberOrder Field = "member order" // names from the first place where the orders part, one a line
 	FieldCompression Field = "compression"  // method, level or compressor
