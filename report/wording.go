@@ -108,7 +108,7 @@ func summary(f Finding) string {
 // evidenceWords says how a finding's cause is known.
 func evidenceWords(e Evidence) string {
 	return cmp.Or(map[Evidence]string{
-		ByTrace:     "it was read into a digest that differs in every build",
+		ByTrace:     "it was read into something that differs in every build",
 		ByValue:     "each build's own value is in its output",
 		ByStructure: "the file format's own fields say so",
 		ByRebuild:   "found by building again",
