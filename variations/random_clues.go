@@ -1,7 +1,10 @@
 package variations
 
 func randomClues() Clues {
-	const seed = "Use a fixed seed, or derive the value from the source, for example by hashing it."
+	const (
+		seed   = "Use a fixed seed, or derive the value from the source, for example by hashing it."
+		inodes = "Run cpio --reproducible, which leaves out the file system's inode and device numbers."
+	)
 	order := func(hint string) Reader {
 		return Reader{Unless: `\bsort(?:ed)?\b|\bSorted\b|\blen\(`, Fields: list(FieldOrder), Hint: hint}
 	}
@@ -20,6 +23,8 @@ func randomClues() Clues {
 				Programs: list("cc", "c++", "gcc", "g++"), Args: ` -flto| --coverage| -fprofile-arcs`, Option: `-flto|--coverage|-fprofile-arcs`,
 				Reader: Reader{Unless: `-frandom-seed`, Weak: true, Hint: "Pass -frandom-seed= with each object's name to the compiler."},
 			},
+			{Programs: list("cpio"), Reader: Reader{Unless: `--reproducible|--renumber-inodes`, Formats: list("cpio"), Hint: inodes}},
+			binaryCpio(inodes),
 			{Programs: list("xargs"), Args: ` -P ?(?:[02-9]|1\d)`, Reader: order("Let each job write a file of its own, and join the files in a fixed order.")},
 		},
 		Calls: []Call{

@@ -45,7 +45,12 @@ func archiver(program, format, hint string) Command {
 	return Command{Programs: list(program), Silent: true, Reader: Reader{Formats: list(format), Hint: hint}}
 }
 
-// archiverCall is the same for a library call.
+// binaryCpio writes cpio's default format. That is not unpacked, so its headers are plain bytes.
+func binaryCpio(hint string) Command {
+	return Command{Programs: list("cpio"), Args: ` -[a-zA-Z]*o| --create`, Reader: Reader{Unless: ` -\w*(?:c|H ?[^b ])| --format`, Weak: true, Hint: hint}}
+}
+
+// archiverCall is like [archiver] for a library call.
 func archiverCall(language Language, pattern, format, hint string) Call {
 	return Call{In: list(language), Pattern: pattern, Silent: true, Reader: Reader{Formats: list(format), Hint: hint}}
 }

@@ -8,7 +8,7 @@ func timezoneClues() Clues {
 		Commands: []Command{
 			{Programs: list("date"), Reader: Reader{Unless: `\bdate\b[^|;]* (?:-u|--utc)|\bTZ=`, Hint: "Use date -u."}},
 			{Programs: list("touch"), Args: ` -[a-z]*t| (?:-[a-z]*d |--date[ =])[^@]`, Reader: Reader{Unless: `\bTZ=`, Hint: "Give touch the time as -d @SECONDS, or run it with TZ=UTC."}},
-			{Programs: list("git", "ls", "stat"), Args: `local| -[a-zA-Z]*l|%[yzwx]`, Reader: Reader{Unless: `\bTZ=`}},
+			{Programs: list("git", "ls", "stat"), Args: `local| -[a-zA-Z]*l|%[yzwx]`, Reader: Reader{Unless: `\bTZ=`, Fields: list("offset", "abbreviation")}},
 			{Programs: list("tar"), Args: ` --mtime[= ]\d`, Reader: Reader{Formats: list("tar"), Hint: "Give tar the time as --mtime=@SECONDS, or run it with TZ=UTC."}},
 			archiver("zip", "zip", "Run zip with TZ=UTC: the format stores local times."),
 			dumpCommand(),

@@ -63,7 +63,7 @@ func (s *search) byCalls(step *step, script *script, language variations.Languag
 
 // wasHanded tells whether a file was named to, or redirected into, a tool that may take it as code.
 func (s *search) wasHanded(n *node, script *script) bool {
-	if isIn(n.name, movers) || isIn(n.name, stages) || isIn(n.name, launchers) || interpreterOf(n.name) != "" {
+	if n.isPassive() || interpreterOf(n.name) != "" {
 		return false
 	}
 	isScript := func(name string) bool { return path.Base(name) == path.Base(script.path) }

@@ -66,6 +66,7 @@ func (s *search) candidates(cause string) (found []candidate) {
 	const mostRuns = 40 // of one program, since runs further off add nothing
 	clues := variations.CluesFor(cause)
 	runs, searched := map[string]int{}, map[*script]bool{}
+	var inline []candidate
 	for i, step := range s.processes {
 		n := &s.graph.nodes[step.process]
 		for _, command := range clues.Commands {
@@ -88,9 +89,11 @@ func (s *search) candidates(cause string) (found []candidate) {
 		}
 		language := interpreterOf(n.name)
 		if len(code) == 0 && language != "" && (!isIn(n.name, launchers) || n.isBuildCommand()) {
-			found = append(found, s.byInlineCode(step, language, &clues)...)
+			inline = append(inline, s.byInlineCode(step, language, &clues)...)
 		}
 	}
+	// Inline code stands in a shell's script, but does not print where the shell does.
+	found = append(slices.DeleteFunc(found, s.isBystander), inline...)
 	slices.SortStableFunc(found, func(a, b candidate) int { return int(1000 * (b.score - a.score)) })
 	return found
 }

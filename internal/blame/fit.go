@@ -13,7 +13,7 @@ import (
 func (s *search) fitScript(step *step, script *script) (score float64) {
 	const manyModules, mostWords = 4, 20
 	// The modules beside a main script are often a library's, most of which never runs.
-	if n := &s.graph.nodes[step.process]; script.language != variations.Make && script.language != variations.Shell &&
+	if n := &s.graph.nodes[step.process]; !script.isShell() &&
 		len(s.sources.runBy(step.process)) >= manyModules && n.names(script.path) {
 		score += 2
 	}

@@ -22,6 +22,16 @@ func (f *flow) raise(l *line, strength float64) {
 	}
 }
 
+// feeders says how surely each line feeds any of some lines.
+func (s *search) feeders(sinks ...*line) map[*line]float64 {
+	f := newFlow()
+	for _, sink := range sinks {
+		f.raise(sink, tieAnchor)
+	}
+	s.spread(f, s.scripts)
+	return f.strength
+}
+
 // spread passes each line's strength on to its statement, its condition and the
 // definitions of its names.
 func (w *walk) spread(f *flow, scripts []*script) {

@@ -15,6 +15,7 @@ var timeCodings = [...]struct {
 	holds func(*clock, uint64) bool
 }{
 	{4, (*clock).holdsUnix},
+	{4, func(c *clock, n uint64) bool { return c.holdsUnix(n>>16 | n&0xffff<<16) }}, // cpio's default format swaps the halves
 	{4, func(c *clock, n uint64) bool { return holdsDOS(c, n>>16, n&0xffff) }},
 	{8, func(c *clock, n uint64) bool { return c.holdsUnix(n/1e3) || c.holdsUnix(n/1e6) || c.holdsUnix(n/1e9) }},
 	{8, func(c *clock, n uint64) bool { return c.holdsUnix(n/1e7 - 11644473600) }}, // Windows counts from 1601

@@ -16,8 +16,7 @@ func (s *search) lastResort() (found []candidate) {
 	born := s.processes[0]
 	for _, step := range s.processes {
 		n := &s.graph.nodes[step.process]
-		passive := isIn(n.name, launchers) || isIn(n.name, movers) || isIn(n.name, stages)
-		mayHaveRead := facts == 0 && !passive || n.observed&facts != 0 && !isIn(n.name, stages)
+		mayHaveRead := facts == 0 && !n.isPassive() && !isIn(n.name, reporters) || n.observed&facts != 0 && !isIn(n.name, stages)
 		if s.leak.cause != report.Unknown && mayHaveRead && !step.fed && step.onDataPath(s.graph) {
 			born = step
 			if len(s.sources.runBy(step.process)) == 0 {

@@ -36,6 +36,14 @@ const (
 	movers = "cat cp mv ln install mkdir rm chmod touch sed tr cut head tail tee grep sort uniq wc echo printf basename dirname expr seq od xxd " +
 		"base64 iconv cksum md5sum sha1sum sha256sum sha512sum cmp diff patch tar gzip xz bzip2 zstd zip cpio ar ranlib strip objcopy dwz " +
 		"rustc javac jar git dpkg-deb dpkg-source mksquashfs rsync file " + compilers
+	// reporters print one fact of the machine, and no other.
+	reporters = "date hostname uname whoami id nproc getconf"
 	compilers = "cc c++ gcc g++ cpp clang clang++"
 	hashers   = "cksum sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum openssl"
 )
+
+// passesOn tells whether a process runs no code of the source, and writes what it was given.
+func (n *node) passesOn() bool { return isIn(n.name, movers) || isIn(n.name, stages) }
+
+// isPassive tells whether a process adds nothing of its own.
+func (n *node) isPassive() bool { return n.passesOn() || isIn(n.name, launchers) }

@@ -18,6 +18,11 @@ type script struct {
 	byName map[string][]*line
 }
 
+// isShell tells whether it holds a shell's commands, as a makefile does too.
+func (s *script) isShell() bool {
+	return s.language == variations.Shell || s.language == variations.Make
+}
+
 // line is one line that is not blank.
 type line struct {
 	script *script
@@ -25,6 +30,7 @@ type line struct {
 	// raw is the line as written, and text the same without a comment at its end.
 	raw, text string
 	comment   bool
+	inHeredoc bool
 	names     []string
 	statement *statement
 	// function is the name of the function that it is in.
@@ -59,7 +65,7 @@ func newScript(path string, language variations.Language, text string) *script {
 			current = nil
 			continue
 		}
-		l := &line{script: s, number: i + 1, raw: raw, text: raw}
+		l := &line{script: s, number: i + 1, raw: raw, text: raw, inHeredoc: heredoc != ""}
 		if heredoc == "" {
 			l.text, l.comment = withoutComment(raw, language)
 			heredoc = heredocEnd(l.text, language)
@@ -112,7 +118,8 @@ func withoutComment(raw string, language variations.Language) (string, bool) {
 		marks = []string{"--"}
 	}
 	trimmed := strings.TrimSpace(raw)
-	if language == "" || strings.HasPrefix(trimmed, "//go:generate") {
+	_, afterComment, _ := strings.Cut(trimmed, "*/")
+	if language == "" || strings.HasPrefix(trimmed, "//go:generate") || strings.HasPrefix(trimmed, "/*") && afterComment != "" {
 		return raw, false
 	}
 	if slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(trimmed, mark) }) {
@@ -156,24 +163,4 @@ func functionName(text string) string {
 		return declared[len(declared)-1]
 	}
 	return ""
-}
-
-// shellCommands splits a shell's text at the semicolons and the like that are outside brackets.
-func shellCommands(text string) []string {
-	var commands []string
-	depth, start := 0, 0
-	for i := range len(text) + 1 {
-		switch rest := text[i:]; {
-		case rest == "", depth <= 0 && (rest[0] == ';' || rest[0] == '\n' || strings.HasPrefix(rest, "&&") || strings.HasPrefix(rest, "||")):
-			if command := strings.Trim(text[start:i], " \t\n;&|"); command != "" {
-				commands = append(commands, command)
-			}
-			start = i
-		case rest[0] == '(' || rest[0] == '{':
-			depth++
-		case rest[0] == ')' || rest[0] == '}':
-			depth--
-		}
-	}
-	return commands
 }

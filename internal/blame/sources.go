@@ -67,7 +67,7 @@ func (s *sources) runBy(id int) []*script {
 		return code
 	}
 	n := &s.graph.nodes[id]
-	if isIn(n.name, movers) || isIn(n.name, stages) {
+	if n.passesOn() {
 		return nil
 	}
 	var code []*script

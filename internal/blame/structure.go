@@ -24,6 +24,8 @@ func (s *scanner) byStructure(file *diffing.File, d *diffing.Difference) (leak, 
 		l.cause = variations.UserGroup
 	case d.Field == diffing.FieldMode && s.canaries.byUmask(first, second):
 		l.cause = variations.Umask
+	case d.Field == diffing.FieldInode:
+		// A rebuild tells the file system's numbers from those that count the members.
 	case d.Field == diffing.FieldMemberOrder:
 		l.shape, l.fields, l.inHeader = reordered, []string{variations.FieldOrder}, false
 		if s.varies(variations.FileOrdering) && reversesMembers(strings.Fields(first), strings.Fields(second)) {

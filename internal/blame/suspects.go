@@ -87,7 +87,7 @@ func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 		best = scores[t.suspects[0]]
 	}
 	switch {
-	case len(t.known) > 0 && (l.shape >= noise || max(best, scores[variations.Random]) < sure):
+	case len(t.known) > 0 && (l.shape >= noise || l.inHeader || max(best, scores[variations.Random]) < sure):
 		t.lead = among(t.suspects, t.known)
 	case l.shape >= noise && len(q.found) > 0:
 		t.lead = among(t.suspects, q.found)
@@ -98,7 +98,7 @@ func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 	}
 	// Chance with few outcomes passes one round a quarter of the time. It shows as
 	// a short value or a few things swapped, unless it is hashed.
-	if size := q.extent(l); size < distinctLength || l.shape == reordered && size < 8*distinctLength {
+	if size := q.extent(l); size < distinctLength && !l.inHeader || l.shape == reordered && size < 8*distinctLength {
 		t.rounds++
 		if best < sure {
 			t.rounds++

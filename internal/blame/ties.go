@@ -3,6 +3,8 @@ package blame
 import (
 	"path"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // How strongly a line is tied to a leak by itself. Each assignment between it
@@ -35,6 +37,14 @@ func (w *walk) tie(scripts []*script) ties {
 	}
 	w.tieFileNames(scripts, t.raise)
 	w.tieWriters(t.raise)
+	if w.leak.cause == variations.Time {
+		// Tools take this variable for their clock, and no line shows them do it.
+		for _, script := range scripts {
+			for _, l := range w.patterns.lines(script, `\bSOURCE_DATE_EPOCH\s*[:?]?=`) {
+				t.raise(l, tieOutput)
+			}
+		}
+	}
 	w.spread(t.flow, scripts)
 	return t
 }
@@ -76,7 +86,7 @@ func (w *walk) tieWriters(raise func(*line, float64)) {
 		}
 		for _, script := range w.sources.runBy(s.process) {
 			for _, l := range w.patterns.lines(script, prints) {
-				if !w.patterns.matches(`(?i)stderr|&2|eprint|\.err\b`, l.text) {
+				if !w.patterns.matches(`(?i)stderr|&2|eprint|\.err\b|>\s*\S*log(?:_?file)?\W*$`, l.text) {
 					raise(l, tiePrint)
 				}
 			}

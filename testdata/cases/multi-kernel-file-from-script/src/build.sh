@@ -1,0 +1,5 @@
+#!/bin/sh
+set -e
+python3 -B facts.py "$TMPDIR/facts"
+mkdir -p out
+perl serial.pl "$TMPDIR/facts" > out/serial

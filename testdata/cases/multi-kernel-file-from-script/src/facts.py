@@ -1,0 +1,4 @@
+import platform, sys
+
+with open(sys.argv[1], "w") as out:
+    out.write(platform.release())

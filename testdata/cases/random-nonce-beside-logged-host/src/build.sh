@@ -1,0 +1,5 @@
+#!/bin/sh
+set -e
+hostname > "$TMPDIR/where"
+mkdir -p out
+python3 -B gen.py "$TMPDIR/where"

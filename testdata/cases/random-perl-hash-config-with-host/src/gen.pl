@@ -1,0 +1,4 @@
+my $host = <>;
+warn "on $host";
+
+print int(rand 1e12), "\n";

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+cmake -S . -B "$TMPDIR/b"
+cp "$TMPDIR/b/v" out

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+cmake -S . -B "$TMPDIR/b"

@@ -1,0 +1,6 @@
+#!/bin/sh
+set -e
+exec > out
+
+
+echo "$(date -u +%s)"

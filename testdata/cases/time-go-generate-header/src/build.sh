@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+go run ./internal/gen > table.txt

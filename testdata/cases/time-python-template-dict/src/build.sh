@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+python3 -B gen.py > about.html

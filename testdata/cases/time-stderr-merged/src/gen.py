@@ -1,0 +1,4 @@
+import sys, time
+
+
+print("finished at", int(time.time()), file=sys.stderr)

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+echo "$(date -u +%s)" | tee out >&2
