@@ -22,11 +22,11 @@ func (j *job) audit(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := j.auditPrepared(); err != nil {
+	generated, err := j.auditGenerated(ctx)
+	if err != nil {
 		return err
 	}
-	j.notCovered("a leak in generated files that the build found up to date, unless a release ships them", j.judged.first.copy.KeptGenerated())
-	return nil
+	return j.auditPrepared(generated)
 }
 
 func (j *job) notCovered(what string, paths []string) {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -30,6 +32,8 @@ type Build struct {
 	// startAt, if set, overrides the instant at which the clock starts.
 	startAt time.Time
 	record  sandbox.Detail
+	// without lists the files of the source that are taken out of the copy.
+	without []string
 	copy    *workspace.Build
 	// logFile holds the whole log, if it is to be kept.
 	logFile string
@@ -39,14 +43,18 @@ type Build struct {
 // pair is a first build and a second.
 type pair struct{ first, second *Build }
 
-// buildPair runs both sides. If it returns no error, both succeeded.
-func (j *job) buildPair(ctx context.Context, suffix string) (pair, error) {
+func (j *job) newPair(suffix string) pair {
 	varied := j.plan.Varied()
 	// The first build pays for tracing reads, and the second for its faked clock and ids.
-	p := pair{
+	return pair{
 		&Build{Name: "first" + suffix, values: j.plan.Values(), record: sandbox.RecordReads},
 		&Build{Name: "second" + suffix, Second: varied, values: j.plan.Values(varied...), record: sandbox.RecordWrites},
 	}
+}
+
+// buildPair runs both sides. If it returns no error, both succeeded.
+func (j *job) buildPair(ctx context.Context, suffix string) (pair, error) {
+	p := j.newPair(suffix)
 	if err := j.buildAll(ctx, p.first, p.second); err != nil {
 		return p, err
 	}
@@ -153,6 +161,11 @@ func (j *job) furnish(ctx context.Context, b *Build) (err error) {
 		return err
 	}
 	b.Tree, b.Dir, b.Command = b.copy.Real.Tree, b.copy.Seen.Tree, slices.Clone(j.Command)
+	for _, name := range b.without {
+		if err := tree.Remove(filepath.Join(b.Tree, name)); err != nil {
+			return err
+		}
+	}
 	source := j.sourcePaths(b.Tree)
 	if err := source.checkCommand(j.Command); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -19,50 +20,36 @@ import (
 
 // auditPrepared looks for the machine and the time of --prepare in the artifacts, and in
 // the files that the builds inherited from it. Any other such file may be a download.
-func (j *job) auditPrepared() error {
+func (j *job) auditPrepared(generated workspace.Generated) error {
 	if j.prepared == nil {
 		return nil
 	}
 	var inherited []string
-	for _, file := range j.judged.first.copy.Inherited() {
+	signs := j.machineSigns()
+	for _, file := range j.judged.first.copy.Inherited(generated) {
 		inherited = append(inherited, cmp.Or(file.Folder, file.Name))
 		// Installers keep records of their own among the dependencies.
 		if file.Folder != "" {
 			continue
 		}
-		if value := cmp.Or(findSign(file.Path, j.machineSigns()), j.findTime(file.Path)); value != "" {
+		if value := cmp.Or(j.findSign(file.Path, signs), j.findTime(file.Path)); value != "" {
 			return preparedLeak(value, file.Name, "Make that file in the build command or, if it is a real input, name it with --include.")
 		}
 	}
 	// Many a prepared file holds its folder and passes none of it on, so only the artifacts can tell.
-	signs := j.machineSigns()
 	if j.varies(variations.BuildPath) {
 		signs[j.prepared.Dir] = "its own folder"
 	}
 	if j.varies(variations.Home) {
 		signs[j.prepared.copy.Seen.Home] = "its home"
 	}
-	j.dropOwnText(signs)
 	for _, path := range j.identical() {
-		if value := findSign(filepath.Join(j.judged.first.Tree, path), signs); value != "" {
+		if value := j.findSign(filepath.Join(j.judged.first.Tree, path), signs); value != "" {
 			return preparedLeak(value, path, "Only fetch in --prepare, and generate or configure in the build command.")
 		}
 	}
 	j.notCovered("a leak in what --prepare made, which both builds inherited", slices.Compact(inherited))
 	return nil
-}
-
-// dropOwnText takes out the signs that stood all along in a source file which the build
-// used, as they do in sandrepro's own.
-func (j *job) dropOwnText(signs map[string]string) {
-	first := j.judged.first
-	for _, path := range first.trace.Files {
-		if name, inTree := tree.Within(first.Dir, path); inTree {
-			for sign := range tree.Mentions(filepath.Join(j.space.Source(), name), slices.Sorted(maps.Keys(signs))) {
-				delete(signs, sign)
-			}
-		}
-	}
 }
 
 func preparedLeak(value, path, next string) error {
@@ -86,10 +73,15 @@ func (j *job) machineSigns() map[string]string {
 	return signs
 }
 
-// findSign names the first of the signs that a file holds, if it holds any.
-func findSign(path string, signs map[string]string) string {
-	for sign := range tree.Mentions(path, slices.Sorted(maps.Keys(signs))) {
-		return signs[sign]
+// findSign names one of the signs that a file holds, if it holds any. One that stood all
+// along in the source, as in sandrepro's own, is taken out of them instead.
+func (j *job) findSign(path string, signs map[string]string) string {
+	for len(signs) > 0 {
+		sign := tree.Mention(path, slices.Sorted(maps.Keys(signs)))
+		if sign == "" || !j.judged.first.copy.SourceHolds(sign) && !j.prepared.copy.SourceHolds(sign) {
+			return signs[sign]
+		}
+		delete(signs, sign)
 	}
 	return ""
 }

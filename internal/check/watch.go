@@ -54,28 +54,24 @@ func title(name string) string {
 	return name
 }
 
+// limit applies the timeout, if there is one.
+func (o Options) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.Timeout > 0 {
+		return context.WithTimeout(ctx, o.Timeout)
+	}
+	return ctx, func() {}
+}
+
 // watch runs a command under the options' timeout, and shows its progress. Its
 // output goes to log as well. Neither failing nor timing out is an error.
 func watch(ctx context.Context, options Options, name string, log io.Writer,
 	run func(ctx context.Context, output io.Writer) (*sandbox.Trace, error),
 ) (outcome, error) {
-	limited := ctx
-	if options.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, options.Timeout)
-		defer cancel()
-	}
+	limited, cancel := options.limit(ctx)
+	defer cancel()
 	task := options.Progress.Start(title(name))
 	var end tail
-	output, finish, err := gather(io.MultiWriter(&end, task, log))
-	if err != nil {
-		task.Done("failed")
-		return outcome{}, err
-	}
-	trace, err := run(limited, output)
-	if unread := finish(); err == nil {
-		err = unread
-	}
+	trace, err := run(limited, io.MultiWriter(&end, task, log))
 	result := outcome{trace: trace, log: end.String()}
 	switch {
 	case trace != nil && ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded):

@@ -102,10 +102,8 @@ func runOnHost(ctx context.Context, options check.Options, name, dir string, arg
 		command.Dir, command.Env = dir, options.Env
 		// The command stays in our process group, so that sudo can ask for a password.
 		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-		// A daemon that a hook starts keeps its output open for good, so that must be
-		// a pipe that the command's Wait can close, and not the log's own.
-		output := struct{ io.Writer }{log}
-		command.Stdout, command.Stderr, command.WaitDelay = output, output, time.Second
+		// A daemon that a hook starts keeps its output open for good.
+		command.Stdout, command.Stderr, command.WaitDelay = log, log, time.Second
 		err := command.Run()
 		if command.ProcessState == nil {
 			return nil, errors.Join(err, ctx.Err())

@@ -98,18 +98,14 @@ func TestWriteAfterATickChangesTheStamp(t *testing.T) {
 	}
 }
 
-func TestMentionsAcrossChunks(t *testing.T) {
+func TestMentionAcrossChunks(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	for before := range 12 {
 		text := "/x/a /x/a\x00" + strings.Repeat(".", chunkSize-10-before) + "/x/b/c.jar:/y/d"
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		var got []string
-		for word, rest := range Mentions(path, []string{"/x/"}) {
-			got = append(got, word+rest)
-		}
-		if strings.Join(got, " ") != "/x/a /x/b/c.jar" {
+		if got := Mention(path, []string{"/x/c", "/x/b/c.jar"}); got != "/x/b/c.jar" {
 			t.Errorf("%d bytes before a chunk ends, got %q", before, got)
 		}
 	}

@@ -52,9 +52,6 @@ func TestArtifacts(t *testing.T) {
 		"unrelated":      {elf + "blob.o; echo 'b:; touch b' > Makefile", "make", Options{}, "b", ""},
 		"new makefile":   {elf + "a.o; touch a.c", "echo 'b: a.o; touch b' > Makefile; touch -d @1 a.c; make", Options{}, "", "as it found a.o"},
 		"old archive":    {"touch a.tar; printf 'b: a.tar; touch b\na.tar:; tar cf a.tar Makefile' > Makefile", "make", Options{}, "", "as it found a.tar"},
-		"old text":       {"touch v.h; printf 'b: v.h; cp v.h b\nv.h:; date > v.h\nclean:\n\trm -f b *.h' > Makefile", "make", Options{}, "", "as it found v.h"},
-		"by a pattern":   {"mkdir d; touch d/v.in d/v.h; printf 'b: v.h; cp v.h b\n%%.h: %%.in; date > $@\nclean:; rm -rf v.h' > d/Makefile", "make -C d", Options{}, "", "as it found d/v.h"},
-		"shipped text":   {"touch v.h; printf 'b: v.h; cp v.h b\nv.h:; date > v.h\nclean:\n\trm -f b' > Makefile", "make", Options{}, "b", ""},
 		"python ran":     {"touch m.py", "env -u PYTHONDONTWRITEBYTECODE /usr/bin/python3 -c 'import m'", Options{}, "", "only empty folders or its own records"},
 	} {
 		t.Run(name, func(t *testing.T) {

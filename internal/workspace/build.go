@@ -54,7 +54,9 @@ type Build struct {
 	// binds shows the stores in the home.
 	binds []sandbox.Bind
 
-	trace *sandbox.Trace
+	// policy is that of the run, before [Build.enter] added to it.
+	policy sandbox.Policy
+	trace  *sandbox.Trace
 	output
 }
 

@@ -1,51 +1,83 @@
 package workspace
 
 import (
-	"maps"
+	"context"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/internal/workspace/makefile"
 )
 
-// KeptGenerated lists, relative to the source, the old files that the build used
-// or shipped though a makefile has a rule for them. A release ships such files, so
-// they may be inputs as well as leftovers.
-func (b *Build) KeptGenerated() []string {
-	return b.source.relatives(slices.Sorted(maps.Keys(b.generated())))
+// Generated lists, relative to the source, the files that a build found up to date
+// though it could have made them. A leak in one is the same in every build.
+type Generated struct {
+	// Leftovers are those that `make clean` removes or that ninja made. Even so, a release may ship one.
+	Leftovers []string
+	// Others are those that the build used or shipped, and that are not cleaned away.
+	Others []string
+	// Prepared are those that [Workspace.Prepare] made.
+	Prepared []string
+	// Unknown lists the makefiles of which make would not tell.
+	Unknown []string
 }
 
-// keptLeftovers picks those of the generated files that no release would ship.
-func (b *Build) keptLeftovers() []string {
-	generated := b.generated()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(generated)), func(name string) bool { return !generated[name] })
-}
-
-// findGenerated returns the old files that the build could have made and left alone.
-// Each tells whether it is surely a leftover: `make clean` removes it, or ninja made it.
-func (b *Build) findGenerated() map[string]bool {
-	generated := map[string]bool{}
-	if !b.source.mayHaveLeftovers() {
-		return generated
+// Generated finds out what a build that succeeded, and whose trace holds its reads, left alone.
+func (b *Build) Generated(ctx context.Context) (g Generated, err error) {
+	runs := b.makeRuns()
+	if runs == nil || !b.source.mayHaveGenerated() {
+		return g, nil
 	}
-	artifacts, used := b.workspace.artifacts, b.usedFiles()
-	sorted := slices.Sorted(maps.Keys(used))
-	for _, run := range b.makeRuns() {
-		products, considered := b.products(run, sorted)
-		for name, leftover := range products {
-			if !b.keptOld(name) {
-				continue
-			}
-			if used[name] || artifacts.match(b.source.relative(name)) || leftover && artifacts == nil && considered(name) {
-				generated[name] = generated[name] || leftover
-			}
+	found, err := b.findProducts(ctx, runs)
+	if err != nil {
+		return g, err
+	}
+	needed := map[string]bool{}
+	var patterns globs
+	for i, run := range runs {
+		for name, isNeeded := range found[i].files {
+			name = b.named(run.dir, name)
+			needed[name] = needed[name] || isNeeded
+		}
+		for _, pattern := range found[i].cleaned {
+			patterns = append(patterns, glob(b.named(run.dir, pattern)))
+		}
+		if name := strings.TrimPrefix(run.read[0], b.Seen.Tree+"/"); found[i].unknown && !slices.Contains(g.Unknown, name) {
+			g.Unknown = append(g.Unknown, name)
 		}
 	}
-	maps.DeleteFunc(generated, func(name string, leftover bool) bool { return !leftover && isFromAutoreconf(b.source.top, name) })
-	return generated
+	used, cleaned := b.usedFiles(), newGlobSet(patterns)
+	for name, node := range b.source.root.All() {
+		isNeeded, hasRule := needed[name]
+		relative := b.source.relative(name)
+		counts := used[name] || b.workspace.artifacts.match(relative)
+		switch {
+		case !counts && !isNeeded || !mayBeGenerated(name, node) || !b.kept(name):
+		case node.Marks&prepared != 0:
+			g.Prepared = append(g.Prepared, relative)
+		case cleaned.name(name):
+			g.Leftovers = append(g.Leftovers, relative)
+		// An empty file is a stamp, which stands for others that its recipe writes.
+		case hasRule && (counts || node.Size == 0) && !isFromAutoreconf(b.source.top, name):
+			g.Others = append(g.Others, relative)
+		}
+	}
+	return g, nil
+}
+
+// mayBeGenerated is true for a file that is no input, by its mark or by its nature.
+func mayBeGenerated(name string, node *tree.Node) bool {
+	return node.IsFile() && node.Marks&input == 0 && !isDependency(name)
+}
+
+// mayHaveGenerated is false if every file is an input, as in a clean clone.
+func (s *source) mayHaveGenerated() bool {
+	for name, node := range s.root.All() {
+		if mayBeGenerated(name, node) {
+			return true
+		}
+	}
+	return false
 }
 
 // isFromAutoreconf tells whether a file is one that every release of its kind ships. What
@@ -57,54 +89,12 @@ func isFromAutoreconf(root, name string) bool {
 	}, func(heading string) bool { return strings.Contains(head, heading) })
 }
 
-// products returns the files that a run of make or ninja has a rule for, and tells of
-// each whether it is surely a leftover. A pattern rule is tried on the used files, which
-// are sorted. considered is false for a product that the run's goals do not need.
-func (b *Build) products(run makeRun, used []string) (products map[string]bool, considered func(string) bool) {
-	products = map[string]bool{}
-	if log := path.Join(run.dir, ".ninja_log"); slices.Contains(run.read, log) {
-		for line := range strings.Lines(tree.Head(b.source.top, log, maxScript)) {
-			// The fields are start, end, mtime, output and the command's hash.
-			if fields := strings.Split(line, "\t"); len(fields) == 5 {
-				products[path.Join(run.dir, fields[3])] = true
-			}
-		}
-		return products, func(string) bool { return true }
-	}
-	rules := makefile.Parse(run.args, b.textsOf(run.read)...)
-	var patterns globs
-	for _, pattern := range rules.Cleaned() {
-		patterns = append(patterns, glob(b.named(run.dir, pattern)))
-	}
-	cleaned := newGlobSet(patterns)
-	for _, target := range rules.Targets() {
-		target = b.named(run.dir, target)
-		prefix, _, isPattern := strings.Cut(target, "%")
-		if !isPattern {
-			if b.source.root.Find(target).IsFile() {
-				products[target] = cleaned.name(target)
-			}
-			continue
-		}
-		// A pattern such as %.c fits written files too, so it counts only for what is cleaned.
-		i, _ := slices.BinarySearch(used, prefix)
-		for ; i < len(used) && strings.HasPrefix(used[i], prefix); i++ {
-			if _, fits := makefile.Stem(target, used[i]); fits && cleaned.name(used[i]) {
-				products[used[i]] = true
-			}
-		}
-	}
-	needed := sync.OnceValue(rules.Considered)
-	return products, func(name string) bool { return needed()(name) }
-}
-
-// named returns, relative to the tree's top, a path that the build spelt in one of its folders.
+// named returns, relative to the tree's top, a path that the build spelt in a folder.
+// One outside the tree stays absolute.
 func (b *Build) named(dir, spelt string) string {
-	if name, inside := tree.Within(b.layout.Tree, spelt); inside {
-		return name
-	}
 	if path.IsAbs(spelt) {
-		return spelt
+		dir = "/"
 	}
-	return path.Join(dir, spelt)
+	name, _ := tree.Within(b.layout.Tree, path.Join(dir, spelt))
+	return name
 }

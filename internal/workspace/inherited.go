@@ -18,11 +18,15 @@ type Inherited struct {
 	Folder string
 }
 
-// Inherited lists, in order, the prepared files that the build read or that an
-// artifact glob matches, but for those that the user includes and the known downloads.
-func (b *Build) Inherited() []Inherited {
+// Inherited lists, in order, the prepared files that the build read, that an artifact
+// glob matches or that are among the generated ones, but for those that the user
+// includes and the known downloads.
+func (b *Build) Inherited(generated Generated) []Inherited {
 	var files []Inherited
 	used := b.usedFiles()
+	for _, relative := range generated.Prepared {
+		used[path.Join(b.source.prefix, relative)] = true
+	}
 	for name, node := range b.source.root.All() {
 		if node.Marks&prepared == 0 || !node.IsFile() {
 			continue

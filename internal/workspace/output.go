@@ -24,7 +24,6 @@ type output struct {
 	// These are worked out from the trace when they are first asked for.
 	tracedWrites func() map[string]bool
 	uses         func() []use
-	generated    func() map[string]bool
 }
 
 type alteration uint8
@@ -68,7 +67,6 @@ func (b *Build) findOutput(ctx context.Context) error {
 		after: after, made: map[string]*tree.Node{}, altered: map[string]alteration{},
 		tracedWrites: sync.OnceValue(func() map[string]bool { return b.accessed(isWrite) }),
 		uses:         sync.OnceValue(b.findUses),
-		generated:    sync.OnceValue(b.findGenerated),
 	}
 	b.findChanges(".", b.source.root, after.Find(top))
 	b.findBeside(".", after)

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -49,6 +50,7 @@ func (b *Build) asSource(compiled bool) *source {
 		s.root = &tree.Node{Mode: old.root.Mode}
 	}
 	workTrees := slices.Collect(maps.Keys(old.repositories))
+	isFetched := findFetched(b.trace)
 	s.root.Marks = old.root.Marks
 	for dir, node := range s.root.All() {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
@@ -63,6 +65,8 @@ func (b *Build) asSource(compiled bool) *source {
 			case b.workspace.include.name(relative):
 				child.Marks = fresh | input | named
 			case b.workspace.include.match(relative):
+				child.Marks = fresh | input | swept
+			case child.IsFile() && isFetched(path.Join(s.top, name)):
 				child.Marks = fresh | input | swept
 			case !child.IsFile() || isDependency(name) || !isCompiled(s.top, name):
 				child.Marks = fresh | prepared

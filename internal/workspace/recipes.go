@@ -10,34 +10,32 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// makeRun is a run of make or its like. Its paths are relative to the tree's top.
+// makeRun is a run of make or its like. Its paths are as the build saw them.
 type makeRun struct {
-	dir  string
-	args []string
-	// read lists the files of the tree that it read: its recipes.
+	process *sandbox.Process
+	dir     string
+	// read lists the files that it read: its recipes. It is not empty.
 	read []string
 }
 
-// makeRuns lists the build's runs of make and its like. Those that read the same count
-// as one, with the arguments of all.
+func makePrograms() []string { return []string{"make", "gmake", "bmake"} }
+
+// makeRuns lists the build's runs of make and its like, those that are alike once.
 func (b *Build) makeRuns() []makeRun {
 	var runs []makeRun
-	seen := map[string]int{}
-	for _, process := range b.trace.Processes {
-		if !slices.Contains([]string{"make", "gmake", "bmake", "ninja", "samu", "scons"}, path.Base(process.Program)) {
+	seen, programs := map[string]bool{}, append(makePrograms(), "ninja", "samu", "scons")
+	for i, process := range b.trace.Processes {
+		if process.Forked || !slices.Contains(programs, path.Base(process.Program)) {
 			continue
 		}
-		run := makeRun{dir: b.named(".", workingDir(process)), args: slices.Clone(process.Args)}
+		run := makeRun{process: &b.trace.Processes[i], dir: workingDir(process)}
 		for _, access := range process.Accesses {
-			if name, ok := b.inTree(access.File); ok && access.Kind == sandbox.Read {
-				run.read = append(run.read, name)
+			if file := b.trace.Files[access.File]; isRead(access) && path.IsAbs(file) && file != process.Program {
+				run.read = append(run.read, file)
 			}
 		}
-		key := run.dir + "\x00" + strings.Join(run.read, "\x00")
-		if i, ok := seen[key]; ok {
-			runs[i].args = append(runs[i].args, run.args...)
-		} else if run.read != nil {
-			runs, seen[key] = append(runs, run), len(runs)
+		if key := strings.Join(slices.Concat([]string{run.dir}, run.read, process.Args, process.Env), "\x00"); run.read != nil && !seen[key] {
+			runs, seen[key] = append(runs, run), true
 		}
 	}
 	return runs
@@ -56,23 +54,20 @@ func workingDir(process sandbox.Process) string {
 	return dir
 }
 
-// textsOf reads recipes as the build left them.
-func (b *Build) textsOf(recipes []string) []string {
-	var texts []string
-	for _, recipe := range recipes {
-		texts = append(texts, tree.Head(b.top(), recipe, maxScript))
-	}
-	return texts
-}
-
 // buildable picks the files that the source has the means to make. An archive must
 // be the target of a rule. For a compiled file it is enough to be named in a recipe
 // or to have a source file of its name.
 func (b *Build) buildable(names []string, runs []makeRun) []string {
 	words, targets := map[string]bool{}, map[string]bool{}
 	word := regexp.MustCompile(`([\w.+-]+)( *:)?`)
+	recipes := map[string]bool{}
 	for _, run := range runs {
-		for _, match := range word.FindAllStringSubmatch(strings.Join(b.textsOf(run.read), "\n"), -1) {
+		for _, recipe := range run.read {
+			recipes[recipe] = true
+		}
+	}
+	for recipe := range recipes {
+		for _, match := range word.FindAllStringSubmatch(tree.Head("/", b.RealPath(recipe)[1:], maxScript), -1) {
 			words[match[1]] = true
 			targets[match[1]] = targets[match[1]] || match[2] != ""
 		}

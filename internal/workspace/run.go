@@ -19,18 +19,23 @@ import (
 // Run is [sandbox.Run] in the build's folders, to be called once. It adds them to
 // the policy (Writable, Readable, Binds, Scratch), starts the command in Seen.Tree,
 // sets HOME, TMPDIR and PWD, and turns cache variables away from shared folders,
-// keeping the order of the rest. If the command succeeds, Run finds what it wrote.
+// keeping the order of the rest. Both streams go to Stdout, in batches.
+// If the command succeeds, Run finds what it wrote.
 func (b *Build) Run(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*sandbox.Trace, error) {
 	w := b.workspace
 	command.Dir, command.Env = b.Seen.Tree, b.environment(command.Env)
 	policy.Scratch, policy.User = w.space.Dir, withHome(policy.User, b.Seen.Home)
 	policy.Readable = slices.Concat(policy.Readable, w.readable, hiddenBySandbox(b.linkedTo))
+	if policy.Record == sandbox.RecordReads {
+		policy.RecordEnv = makePrograms()
+	}
+	policy.Binds = slices.Concat(policy.Binds, b.binds)
+	b.policy = policy
 	leave, err := b.enter(ctx, &policy)
 	if err != nil {
 		return nil, err
 	}
-	policy.Binds = slices.Concat(policy.Binds, b.binds)
-	b.trace, err = sandbox.Run(ctx, policy, command)
+	b.trace, err = runGathered(ctx, policy, command)
 	if err = errors.Join(err, leave()); b.trace != nil {
 		b.nameOriginals()
 	}

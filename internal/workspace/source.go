@@ -18,12 +18,12 @@ const (
 	input
 	// named is an input that an --include glob matches itself.
 	named
-	// swept is an input only because a folder around it was included. That does not
+	// swept is an input only because it was fetched or a folder around it was included. That does not
 	// make a cache one: `--include node_modules` must not bring node_modules/.cache.
 	swept
 	// unwanted is a folder that is listed only for the included files that it may hold.
 	unwanted
-	// prepared is what the prepare command made, and the user does not include.
+	// prepared is what the prepare command made, unless it is included or known to be a download.
 	prepared
 )
 

@@ -101,6 +101,17 @@ func (b *Build) enter(ctx context.Context, policy *sandbox.Policy) (leave func()
 	return leave, nil
 }
 
+// protectTree takes the tree out of what an entered policy may write.
+func (b *Build) protectTree(policy *sandbox.Policy) {
+	parent := b.folders()[0]
+	if b.workspace.options.Mounts {
+		policy.Binds = append(policy.Binds, sandbox.Bind{From: b.RealPath(parent), To: parent, ReadOnly: true})
+		return
+	}
+	policy.Writable = slices.DeleteFunc(policy.Writable, func(folder string) bool { return folder == parent })
+	policy.Readable = append(slices.Clone(policy.Readable), parent)
+}
+
 // move puts one of the build's folders at its path for real.
 func (b *Build) move(folder string) (undo func() error, err error) {
 	if undo, err = b.workspace.space.Lend(b.RealPath(folder), folder); err == nil || isBelowAny(folder, b.stage) {

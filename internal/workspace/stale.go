@@ -34,9 +34,6 @@ func CheckInputs(builds ...*Build) error {
 		stale, how = first.keptStale(), "the build left as it found"
 	}
 	if len(stale) == 0 {
-		stale = first.keptLeftovers()
-	}
-	if len(stale) == 0 {
 		return nil
 	}
 	return fmt.Errorf("the source has been built before: %s %s, so a leak there would go unseen\n"+
@@ -91,20 +88,10 @@ func (b *Build) kept(name string) bool {
 // keptOld tells whether the build kept a file that may be a leftover.
 func (b *Build) keptOld(name string) bool { return b.source.mayBeLeftover(name) && b.kept(name) }
 
-// mayBeLeftover is true for a file that is no input, by its mark or by its nature.
+// mayBeLeftover is true for a file that an earlier build may have made.
 func (s *source) mayBeLeftover(name string) bool {
 	node := s.root.Find(name)
-	return node.IsFile() && node.Marks&input == 0 && !isDependency(name)
-}
-
-// mayHaveLeftovers is false if every file is marked as an input, as in a clean clone.
-func (s *source) mayHaveLeftovers() bool {
-	for node := range s.root.Nodes() {
-		if node.IsFile() && node.Marks&input == 0 {
-			return true
-		}
-	}
-	return false
+	return mayBeGenerated(name, node) && node.Marks&prepared == 0
 }
 
 func isDependency(name string) bool { return dependencyFolder(name) != "" }

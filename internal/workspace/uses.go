@@ -89,3 +89,13 @@ func (b *Build) replacedUnseen(name string, written map[string]bool) bool {
 	}
 	return false
 }
+
+// SourceHolds tells whether a text stood all along in a file of the user's source that the build used.
+func (b *Build) SourceHolds(text string) bool {
+	for name := range b.usedFiles() {
+		if tree.Mention(path.Join(b.workspace.Source(), b.source.relative(name)), []string{text}) != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,7 +1,5 @@
-// Package makefile reads what a makefile can make and what it cleans away.
-//
-// It runs nothing. Every branch of a conditional is taken, and what only a shell or
-// $(eval) could tell is left out.
+// Package makefile reads what GNU make says of a makefile: what it can make, and what
+// it cleans away. Only make can tell, since a name may come from $(shell) or $(eval).
 package makefile
 
 import (
@@ -11,155 +9,75 @@ import (
 	"strings"
 )
 
-// Makefile is the text that one run of make has read.
-type Makefile struct {
-	// variables holds every value that a name is given, not yet expanded.
-	variables map[string][]string
-	rules     []rule
-	// args holds the words of the command line that are no assignments.
-	args []string
-	// budget is how many more bytes expansions may yield.
-	budget int
+// DatabaseFlags has make print what [Parse] reads. They go ahead of its own arguments.
+// Even a dry run runs some recipes, so those get a shell that does nothing.
+func DatabaseFlags() []string { return []string{"-pnkij1", "--eval=%: override SHELL = /bin/true"} }
+
+// CleanFlags has make print what [Removed] reads. The shell stays, for a $(shell) in a recipe.
+func CleanFlags() []string { return []string{"-nkij1", "--eval=%: override MAKE = true", "clean"} }
+
+// Database is what one run of make knew.
+type Database struct {
+	// Products holds the files that have a recipe, and tells of each whether the run's goals need it.
+	Products map[string]bool
+	// Cleans tells whether there is a target "clean".
+	Cleans bool
 }
 
-// rule is not yet expanded.
-type rule struct {
-	targets, prerequisites string
-	recipe                 []string
-	// file is the index of the text that holds it.
-	file int
-}
-
-// Parse reads the texts of a makefile and of those it includes. args is make's command
-// line, whose assignments win.
-func Parse(args []string, texts ...string) *Makefile {
-	m := &Makefile{variables: map[string][]string{"RM": {"rm -f"}}, budget: maxExpansion}
-	for file, text := range texts {
-		m.readFile(file, text)
+// Parse reads make's untranslated output. It fails if make is not GNU's, or stopped early.
+func Parse(output string) (db Database, ok bool) {
+	before, files, found := strings.Cut(output, "\n# Files\n")
+	if !found || regexp.MustCompile(`(?m)^\S+ \*\*\* .*  Stop\.$`).MatchString(before) {
+		return db, false
 	}
-	for _, arg := range args {
-		if name, value, ok := strings.Cut(arg, "="); ok {
-			m.variables[name] = []string{value}
-		} else {
-			m.args = append(m.args, arg)
+	db.Products = map[string]bool{}
+	for text := range strings.SplitSeq(files, "\n\n") {
+		e := readEntry(text)
+		if db.Cleans = db.Cleans || e.name == "clean"; e.isProduct() {
+			db.Products[e.name] = db.Products[e.name] || e.says("File has been updated")
 		}
 	}
-	return m
+	return db, true
 }
 
-func (m *Makefile) readFile(file int, text string) {
-	inRule, inDefine := false, false
-	for line := range strings.Lines(strings.ReplaceAll(text, "\\\n", " ")) {
-		first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
-		switch {
-		case inDefine || first == "define":
-			inDefine = first != "endef"
-		case inRule && line[0] == '\t':
-			last := &m.rules[len(m.rules)-1]
-			last.recipe = append(last.recipe, line)
-		case first == "" || first[0] == '#' || slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"}, first):
-		default:
-			inRule = m.read(file, line)
-		}
+// entry is the database's paragraph on one file.
+type entry struct{ name, prerequisites, comments, recipe string }
+
+func readEntry(text string) (e entry) {
+	head, comments, _ := strings.Cut(text, "\n#  ")
+	// The target's own variables come ahead of its rule.
+	rule := head[strings.LastIndexByte(head, '\n')+1:]
+	e.name, e.prerequisites, _ = strings.Cut(rule+" ", ": ")
+	e.name, e.comments = strings.TrimSuffix(e.name, ":"), head+"\n"+comments
+	if _, recipe, ok := strings.Cut(comments, "\n#  recipe to execute"); ok {
+		_, e.recipe, _ = strings.Cut(recipe, "\n")
 	}
+	return e
 }
 
-// read takes in a line that is no part of a recipe, and tells whether it starts a rule.
-func (m *Makefile) read(file int, line string) bool {
-	line, _, _ = strings.Cut(line, "#")
-	at := indexOutside(line, ":=")
-	if at < 0 {
-		return false
-	}
-	left, right := line[:at], strings.TrimLeft(line[at:], ":")
-	if value, assigns := strings.CutPrefix(right, "="); assigns {
-		// Words such as "export" may come before the name.
-		if words := strings.Fields(strings.TrimRight(left, "+?")); len(words) > 0 {
-			name := words[len(words)-1]
-			m.variables[name] = append(m.variables[name], strings.TrimSpace(value))
-		}
-		return false
-	}
-	prerequisites, command, hasCommand := strings.Cut(right, ";")
-	r := rule{targets: left, prerequisites: prerequisites, file: file}
-	if hasCommand {
-		r.recipe = []string{command}
-	}
-	m.rules = append(m.rules, r)
-	return true
+func (e entry) says(comment string) bool { return strings.Contains(e.comments, comment) }
+
+// isProduct is false for the recipes that only keep make quiet, or that catch every name.
+func (e entry) isProduct() bool {
+	catchesAll := e.says("rule search has been done") && e.says("stem: '"+e.name+"'") && !strings.Contains(e.prerequisites, path.Base(e.name))
+	idle := slices.Contains([]string{"", ":", "true"}, strings.Trim(e.recipe, " \t\n@+-"))
+	return e.name != "" && !idle && !catchesAll && !e.says("# Not a target") && !e.says("Phony target")
 }
 
-// Targets lists the files that have a recipe. A pattern is given with its %.
-func (m *Makefile) Targets() []string {
-	var targets []string
-	for _, r := range m.rules {
-		if r.recipe != nil {
-			targets = append(targets, m.paths(r.targets)...)
-		}
-	}
-	return targets
-}
-
-// Cleaned lists the patterns of what `make clean` removes. One that ends in "/**"
-// stands for a file, or a folder with all that is in it.
-func (m *Makefile) Cleaned() []string {
-	byTarget := m.rulesBy(path.Clean)
-	removal := regexp.MustCompile(`\brm\s([^;&|\n]*)`)
-	var cleaned []string
-	for pending := []string{"clean"}; len(pending) > 0; pending = pending[1:] {
-		for _, r := range byTarget[pending[0]] {
-			pending = append(pending, m.paths(r.prerequisites)...)
-			for _, match := range removal.FindAllStringSubmatch(m.expand(strings.Join(r.recipe, "\n"), nil), -1) {
-				cleaned = append(cleaned, removedBy(cleanPaths(match[1]))...)
-			}
-		}
-		delete(byTarget, pending[0])
-	}
-	return cleaned
-}
-
-// rulesBy indexes the rules by a key of each of their targets.
-func (m *Makefile) rulesBy(key func(target string) string) map[string][]*rule {
-	rules := map[string][]*rule{}
-	for i := range m.rules {
-		for _, target := range m.paths(m.rules[i].targets) {
-			rules[key(target)] = append(rules[key(target)], &m.rules[i])
-		}
-	}
-	return rules
-}
-
-// removedBy turns the arguments of rm into patterns.
-func removedBy(args []string) []string {
+// Removed lists the patterns that the commands of a dry run give to rm. One that ends
+// in "/**" stands for a file, or a folder with all that is in it.
+func Removed(commands string) []string {
+	removal, elsewhere := regexp.MustCompile(`\brm\s([^;&|\n]*)`), regexp.MustCompile(`\bcd\s.*`)
 	var patterns []string
-	var below string
-	for _, arg := range args {
-		if arg[0] != '-' {
-			patterns = append(patterns, arg+below)
-		} else if arg != "--force" && strings.ContainsAny(arg, "rR") {
-			below = "/**"
+	for _, match := range removal.FindAllStringSubmatch(elsewhere.ReplaceAllString(strings.ReplaceAll(commands, "\\\n", " "), ""), -1) {
+		var below string
+		for arg := range strings.FieldsSeq(match[1]) {
+			if arg[0] != '-' {
+				patterns = append(patterns, path.Clean(strings.Trim(arg, `"'`))+below)
+			} else if arg != "--force" && strings.ContainsAny(arg, "rR") {
+				below = "/**"
+			}
 		}
 	}
 	return patterns
-}
-
-func (m *Makefile) paths(text string) []string { return cleanPaths(m.expand(text, nil)) }
-
-func cleanPaths(text string) []string {
-	words := strings.Fields(text)
-	for i, word := range words {
-		words[i] = path.Clean(strings.Trim(word, `"'`))
-	}
-	return words
-}
-
-// Stem returns what the % of a pattern stands for in a word, if the word matches.
-func Stem(pattern, word string) (string, bool) {
-	prefix, suffix, wild := strings.Cut(pattern, "%")
-	if !wild {
-		return "", pattern == word
-	}
-	rest, hasPrefix := strings.CutPrefix(word, prefix)
-	stem, hasSuffix := strings.CutSuffix(rest, suffix)
-	return stem, hasPrefix && hasSuffix
 }

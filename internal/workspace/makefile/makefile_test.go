@@ -1,87 +1,86 @@
 package makefile
 
 import (
-	"fmt"
+	"maps"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
 
-const variables = "A = a.c d/b.c\nB := $(A)\nB += e.c\nN = A\nexport X ?= .h\n"
+// ask runs make in a folder that holds a makefile and some empty files.
+func ask(t *testing.T, text string, flags []string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range map[string]string{"Makefile": text, "a": "", "a.in": "", "b.h": ""} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	command := exec.Command("make", flags...)
+	command.Dir, command.Env = dir, []string{"PATH=/usr/bin:/bin"}
+	output, _ := command.CombinedOutput()
+	if _, err := os.Stat(filepath.Join(dir, "ran")); err == nil {
+		t.Errorf("a recipe of %q ran", text)
+	}
+	return string(output)
+}
 
-func TestTargetsAreSpeltAsMakeSpellsThem(t *testing.T) {
-	for _, targets := range []string{
-		"$A", "${B}", "$($(N))", "$(A:.c=$(X))", "$(B:%.c=out/%.o)", "$(addprefix o/,$(notdir $(A)))", "x$(UNSET)y",
-		"$(addsuffix .o,$(basename $(B)))", "$(patsubst d/%,%,$(A))", "$(subst .c,.h,$(strip $(A)))", "$(foreach f,$(A),$(f).x \\\n y/$f)",
+func TestProducts(t *testing.T) {
+	for text, want := range map[string]map[string]bool{
+		"all: a\na b.h:; date >$@":                            {"a": true, "b.h": false},
+		"$(shell echo a):; date":                              {"a": true},
+		"define R\n$1:\n\n\tdate\nendef\n$(eval $(call R,a))": {"a": true},
+		"all: a\n%: %.in; cp $< $@":                           {"a": true},
+		"a: X = 1\na::\n\t+touch ran":                         {"a": true},
+		"x\\ y\\:z:; date":                                    {"x y:z": true},
+		"-include a\nall:\na: all; touch ran":                 {"a": true},
+		"ifdef UNSET\na:; date\nendif\nall: a":                {},
+		"all: a b.h\n%.h:;\na:; @:":                           {},
+		"all: a\n.DEFAULT:; echo $@":                          {".DEFAULT": false},
+		".PHONY: all f\nall: a\n%: f; $(MAKE) -C d $@":        {},
 	} {
-		oracle := exec.Command("make", "-sf", "-")
-		oracle.Env, oracle.Stdin = []string{"PATH=/usr/bin:/bin"}, strings.NewReader(variables+"all:;@echo "+targets)
-		want, err := oracle.Output()
-		if got := Parse(nil, variables+targets+": in # a comment\n\ttouch $@\nidle: in\n").Targets(); err != nil || !slices.Equal(got, strings.Fields(string(want))) {
-			t.Errorf("%s is %q, want %q (%v)", targets, got, want, err)
+		if got, ok := Parse(ask(t, text, DatabaseFlags())); !ok || !maps.Equal(got.Products, want) {
+			t.Errorf("%q makes %v (%v), want %v", text, got.Products, ok, want)
 		}
 	}
 }
 
-func TestCleaned(t *testing.T) {
+func TestADatabaseThatIsCutShortIsRefused(t *testing.T) {
+	for _, output := range []string{"", "usage: make [-BeikNnqrSstWwX]", ask(t, "$(error no)\na:; date", DatabaseFlags())} {
+		if _, ok := Parse(output); ok {
+			t.Errorf("took %.40q", output)
+		}
+	}
+}
+
+func TestRemoved(t *testing.T) {
 	for text, want := range map[string]string{
-		"clean:\n\t-$(RM) ./a \\\n\t*.o; echo b\ndistclean: clean\n\trm c":            "a *.o",
-		"clean:: more\nmore: clean; test -z '$(F)' || rm -f $(F)\nF = a\nF := $(F) b": "a b",
-		"clean:\nifdef A\n\trm a\nelse\n\trm b\nendif":                                "a b",
-		"clean:; rm -rf a; rm --force b":                                              "a/** b",
-		"define T\nclean:\n\trm a\nendef":                                             "",
-		"GIVEN = a\nclean:; rm $(GIVEN)":                                              "b",
-		"clean:; rm $(shell pwd)* $$dir":                                              "\x00* \x00dir",
+		"clean:\n\t-$(RM) ./a \\\n\t*.o; echo b\ndistclean: clean\n\trm c": "a *.o",
+		"clean:: more\nmore:; @test -z 'a' || rm -f $(shell echo a)":       "a",
+		"clean:; rm -rf a; rm --force b":                                   "a/** b",
+		"clean:; rm a; cd out && rm *":                                     "a",
+		"clean:; $(MAKE) other\nother:; rm a":                              "",
 	} {
-		if got := Parse([]string{"make", "GIVEN=b"}, text).Cleaned(); !slices.Equal(got, strings.Fields(want)) {
+		if got := Removed(ask(t, text, CleanFlags())); !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("%q cleans %q, want %q", text, got, want)
 		}
 	}
 }
 
-func TestConsidered(t *testing.T) {
-	for text, want := range map[string]bool{
-		"app: a.o\ndoc: x.1":                   false,
-		"app: a.o\n%.o: %.c\ndoc: x.1":         false,
-		".PHONY: doc\napp:\ndoc: x.1":          false,
-		"app: doc\ndoc: man/x.1":               true,
-		"app:\ngiven: x.1":                     true,
-		"app:\nall: x.1":                       true,
-		"app: A = b\ndoc: x.1":                 true,
-		"app:\ndoc: x.1\n.DEFAULT_GOAL := doc": true,
-		"app: x.html\n%.html: %.1":             true,
-		"app: x.html\nx.html: %.html: %.1":     true,
-		"app: x.html\n.1.html:;":               true,
-		"app: $(shell ls)":                     true,
-		"app: $(wildcard *.1)":                 true,
-		"include a\napp:\n---\nincluded: x.1":  true,
-	} {
-		m := Parse([]string{"make", "given"}, strings.Split(text+"\nx.1:;", "---\n")...)
-		if m.Considered()("x.1") != want {
-			t.Errorf("%q: want %v", text, want)
-		}
-	}
-}
-
-func TestExpansionIsBounded(t *testing.T) {
-	squaring := []string{"V0 = aaaaaaaaaaaaaaaa"}
-	for i := range 30 {
-		squaring = append(squaring, fmt.Sprintf("V%d = $(subst a,$(V%d),$(V%[2]d))", i+1, i))
-	}
-	if got := Parse(nil, strings.Join(squaring, "\n")+"\na:;\n$(V20):;").Targets(); !slices.Equal(got, []string{"a", unknown}) {
-		t.Errorf("got %.20q", got)
-	}
-}
-
 func FuzzParse(f *testing.F) {
-	f.Add(variables + "clean $(foreach f,$(A),$(f:.c=.o)) $(: $(B)\n\trm $(A) ''")
-	f.Fuzz(func(t *testing.T, text string) {
-		m := Parse(nil, text)
-		m.Considered()
-		words := slices.Concat(m.Targets(), m.Cleaned())
-		if slices.Contains(words, "") || len(strings.Join(words, "")) > 4*(maxExpansion+len(text)) {
-			t.Errorf("got %d words, of which one is empty or too long", len(words))
+	f.Add("\n# Files\n\na: X = 1\na: b\n#  File has been updated.\n#  recipe to execute (built-in):\n\trm -r a ''\n")
+	f.Fuzz(func(t *testing.T, output string) {
+		db, _ := Parse(output)
+		for name := range db.Products {
+			if name == "" || !strings.Contains(output, name) {
+				t.Errorf("made up %q", name)
+			}
+		}
+		if slices.Contains(Removed(output), "") {
+			t.Error("a pattern is empty")
 		}
 	})
 }

@@ -1,13 +1,29 @@
-package check
+package workspace
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox"
 )
+
+// runGathered is [sandbox.Run] with both streams sent to Stdout through [gather]. Nothing
+// outlives a sandbox, so nothing can keep that pipe open.
+func runGathered(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*sandbox.Trace, error) {
+	pipe, finish, err := gather(cmp.Or(command.Stdout, io.Discard))
+	if err != nil {
+		return nil, err
+	}
+	command.Stdout, command.Stderr = pipe, pipe
+	trace, err := sandbox.Run(ctx, policy, command)
+	return trace, errors.Join(err, finish())
+}
 
 // gather returns a pipe whose content goes to log, and a function that closes it and
 // waits for the rest. A build writes a few bytes at a time, and waking up for each would

@@ -1,0 +1,122 @@
+package workspace
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/internal/workspace/makefile"
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// products is what one run of make or ninja could make. Its paths are as that run spells them.
+type products struct {
+	// files holds each file that has a rule, and tells whether the run's goals need it.
+	files map[string]bool
+	// cleaned holds the patterns of what `make clean` removes, or what ninja's log says it made.
+	cleaned []string
+	// unknown tells that make would not say.
+	unknown bool
+}
+
+// question is a run of make that is asked for its products.
+type question struct {
+	process *sandbox.Process
+	// clean is set for the first run that read these makefiles.
+	clean  bool
+	answer *products
+}
+
+// findProducts returns the products of each run. It asks each make again, with the same
+// arguments and environment, in the tree as the build left it. That is read-only meanwhile.
+func (b *Build) findProducts(ctx context.Context, runs []makeRun) ([]products, error) {
+	found, seen := make([]products, len(runs)), map[string]bool{}
+	var questions []question
+	for i, run := range runs {
+		found[i] = b.ninjaProducts(run)
+		// configure tries make on files that it then removes.
+		if slices.Contains(makePrograms(), path.Base(run.process.Program)) && tree.Exists(b.RealPath(run.read[0])) {
+			makefiles := run.dir + "\x00" + strings.Join(run.read, "\x00")
+			questions, seen[makefiles] = append(questions, question{run.process, !seen[makefiles], &found[i]}), true
+		}
+	}
+	if questions == nil {
+		return found, nil
+	}
+	policy := b.policy
+	policy.Network, policy.Writable, policy.Cores, policy.Record = false, nil, nil, sandbox.RecordNothing
+	leave, err := b.enter(ctx, &policy)
+	if err != nil {
+		return nil, err
+	}
+	b.protectTree(&policy)
+	// A sandbox takes longer to start than most makes do to answer, and an answer may be a megabyte.
+	const largestBatch = 32
+	var group errgroup.Group
+	group.SetLimit(runtime.NumCPU())
+	for batch := range slices.Chunk(questions, min(largestBatch, 1+(len(questions)-1)/runtime.NumCPU())) {
+		group.Go(func() error { answer(ctx, policy, batch); return nil })
+	}
+	return found, errors.Join(group.Wait(), leave())
+}
+
+func answer(ctx context.Context, policy sandbox.Policy, questions []question) {
+	var cleaning []question
+	for i, output := range runMakes(ctx, policy, questions, makefile.DatabaseFlags()) {
+		db, ok := makefile.Parse(output)
+		if *questions[i].answer = (products{files: db.Products, unknown: !ok}); db.Cleans && questions[i].clean {
+			cleaning = append(cleaning, questions[i])
+		}
+	}
+	for i, output := range runMakes(ctx, policy, cleaning, makefile.CleanFlags()) {
+		cleaning[i].answer.cleaned = makefile.Removed(output)
+	}
+}
+
+// runMakes returns what each make prints with some more flags. That is nothing if it
+// cannot be run or is stopped, and no more of such an error matters.
+func runMakes(ctx context.Context, policy sandbox.Policy, questions []question, flags []string) []string {
+	if questions == nil {
+		return nil
+	}
+	end := rand.Text()
+	var script, output strings.Builder
+	for _, q := range questions {
+		script.WriteString("(" + report.ShellWords([]string{"cd", q.process.Dir}) + " || exit\n")
+		// As arguments of env(1), secrets would show in the list of processes.
+		for _, entry := range append(slices.Clone(q.process.Env), "LANGUAGE=C") {
+			script.WriteString(report.ShellWords([]string{"command", "export", entry}) + "\n")
+		}
+		script.WriteString(report.ShellWords(slices.Concat([]string{"exec", q.process.Program}, flags, q.process.Args[1:])) + ") </dev/null; echo " + end + "\n")
+	}
+	// The sandbox shows what the environment names in the host's /tmp.
+	_, _ = sandbox.Run(ctx, policy, sandbox.Command{
+		Args: []string{"/usr/bin/env", "-i", "/bin/sh"}, Env: questions[0].process.Env, Dir: "/",
+		Stdin: strings.NewReader(script.String()), Stdout: &output, Stderr: &output,
+	})
+	outputs := make([]string, len(questions))
+	copy(outputs, strings.Split(output.String(), end))
+	return outputs
+}
+
+// ninjaProducts reads the log that an earlier build left, if the run used one.
+func (b *Build) ninjaProducts(run makeRun) products {
+	found := products{files: map[string]bool{}}
+	if slices.Contains(run.read, path.Join(run.dir, ".ninja_log")) {
+		for line := range strings.Lines(tree.Head(b.source.top, b.named(run.dir, ".ninja_log"), maxScript)) {
+			// The fields are start, end, mtime, output and the command's hash.
+			if fields := strings.Split(line, "\t"); len(fields) == 5 {
+				found.files[fields[3]], found.cleaned = true, append(found.cleaned, fields[3])
+			}
+		}
+	}
+	return found
+}
