@@ -20,10 +20,10 @@ type label struct {
 
 // labelEndings holds what the name of a label ends with.
 const labelEndings = "password passwd passphrase secret token credential credentials bearer apikey secretkey accesskey " +
-	"privatekey signingkey deploykey licensekey encryptionkey masterkey accountkey authkey secretkeybase keydata storepass keypass"
+	"privatekey signingkey deploykey licensekey encryptionkey masterkey accountkey authkey keydata storepass keypass"
 
 // shortLabels holds the words that count only when they stand alone: "bypass" does not.
-const shortLabels = "pass|pwd|auth|psk|jwt"
+const shortLabels = "pass|pwd|auth|psk|jwt|dsn"
 
 var shortLabel = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[_.-])(?:` + shortLabels + `)$|[_.-](?i:` + shortLabels + `)$|[a-z](?:Pass|Pwd)$`)
@@ -43,8 +43,11 @@ var labelForms = sync.OnceValue(func() []labelForm {
 		return labelForm{regexp.MustCompile(before + "$"), regexp.MustCompile("^(?:" + link + ")"), regexp.MustCompile(value)}
 	}
 	return []labelForm{
+		// A declaration with a type, and an XML element with a name and a value.
+		form(``, `(?:\[\d*\]|: *&?(?:'static )?(?i:str|string)| string) *= *`, `^(\d+)`),
+		form(`(?:key|name)="`, `"\s+value=`, `^(\d+)`),
 		// JSON and printed maps. A bare word there is a program's variable.
-		form(`['"]`, `\\?['"]\]?[ \t]*(?:=>|[:=])[ \t]*`, `^(\d+)`),
+		form(`['"]`, `\\?['"]\]?[ \t]*(?:=>|[:=])[ \t]*\[?`, `^(\d+)`),
 		// YAML, TOML, INI and messages, but not "/etc/passwd: denied". NAME=value is a variable's.
 		form(`(?:^|[^/])`, `[ \t]*(?::=|=>|:)[ \t]*|[ \t]+\??=[ \t]*|=[ \t]+`, word),
 		form(`<(?:\w+:)?`, `>`, `^([^<\n]+)`),
@@ -64,27 +67,6 @@ var quotedValue = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:"((?:[^"\\\x00\n]|\\.)*)|'([^'\x00\n]*)|\\"((?:[^"\\\x00\n]|\\[^"])*))`)
 })
 
-// placeholder matches a value that has yet to be filled in, or that says there is none.
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		variable = `\$+(?:[A-Z_][A-Z\d_]*\b|[a-z_]+$)|@\w+@|%(?:\(\w+\))?[sdvq](?:\W|$)|\{[{%]|#?\{[\w.()]*(?:\}\W*)?$|<[\w -]+>$`
-		remark   = `(?i:required|optional|missing|unset|undefined|empty|invalid|expired|string|enabled|disabled|` +
-			`error|warning|command|permission|cannot|\W?(?:redacted|hidden|masked)\W?)[.:]?$`
-	)
-	return regexp.MustCompile("^(?:" + variable + "|" + remark + ")")
-})
-
-// programText matches a value without quotes that is part of a program, or a file's line number.
-var programText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[:=]|[\[{]['"\s]|\d+:\d*[: ]|await |[A-Za-z_][\w:]*(?:\.\w+)*!?(?:\([\pL_.]*[()'", ]|\(\d+\)|\[['"\d])|` +
-		`(?:self|this|args|config|os|process|sys)\.\w|[A-Za-z_.]+(?:;\s*$| [+%] ))`)
-})
-
-// parserComplaint matches what stands before a "token" that is a word of a program.
-var parserComplaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:expected|unrecogni[sz]ed|illegal) $`)
-})
-
 // labelledSecrets returns the values of the labels in text.
 func labelledSecrets(text string) []string {
 	const lookBack = 80
@@ -96,7 +78,12 @@ func labelledSecrets(text string) []string {
 		}
 		start := at
 		at += max(length, 1)
-		if name, ok := labelName(text[start : start+length]); ok {
+		word := text[start : start+length]
+		if strings.EqualFold(word, "key") && strings.HasSuffix(text[:start], " ") {
+			// "API key" is one name.
+			word = lastName(text[:start-1]) + word
+		}
+		if name, ok := labelName(word); ok {
 			before := text[max(0, start-lookBack):start]
 			value, used := label{name, before[strings.LastIndexByte(before, '\n')+1:], text[at:]}.value()
 			if value = literalPart(value); value != "" && !placeholder().MatchString(value) && !isSetting(name, value) {
@@ -110,6 +97,7 @@ func labelledSecrets(text string) []string {
 
 // labelName tells whether word is a label, and returns its name.
 func labelName(word string) (string, bool) {
+	word = withoutQualifier(word)
 	// Most words are ruled out by their last letters, which keeps a log fast.
 	const last, allLabels = 3, labelEndings + " " + shortLabels
 	if len(word) < last || !strings.Contains(allLabels, strings.ToLower(word[len(word)-last:])) {
@@ -129,6 +117,18 @@ func labelName(word string) (string, bool) {
 	return name, shortLabel().MatchString(word)
 }
 
+// withoutQualifier drops what only tells one secret from another: password2, token_prod.
+func withoutQualifier(word string) string {
+	word = strings.TrimRightFunc(word, unicode.IsDigit)
+	if i := strings.LastIndexAny(word, "_.-"); i >= 0 {
+		qualifiers := [...]string{"", "value", "hash", "prod", "production", "staging", "dev", "old", "new", "base"}
+		if slices.Contains(qualifiers[:], strings.ToLower(word[i+1:])) {
+			return word[:i]
+		}
+	}
+	return word
+}
+
 // value returns what the label stands before, and how much of the rest that takes.
 func (l label) value() (value string, used int) {
 	if l.name == "bearer" {
@@ -136,7 +136,7 @@ func (l label) value() (value string, used int) {
 			return match[1], len(match[0])
 		}
 	}
-	if l.name == "token" && parserComplaint().MatchString(l.before) {
+	if l.name == "token" && parserComplaint().MatchString(l.before) || copiedVariable().MatchString(l.rest) {
 		return "", 0
 	}
 	for _, form := range labelForms() {
@@ -151,23 +151,15 @@ func (l label) value() (value string, used int) {
 			}
 			return strings.Join(match[1:], ""), len(link) + len(match[0])
 		}
-		if match := form.value.FindStringSubmatch(rest); match != nil && !programText().MatchString(rest[:min(len(rest), longestCode)]) {
+		if programText().MatchString(rest[:min(len(rest), longestCode)]) {
+			continue
+		}
+		if match := form.value.FindStringSubmatch(rest); match != nil {
 			return strings.TrimRight(strings.TrimSuffix(match[1], `\n`), ",;)]}"), len(link) + len(match[0])
 		}
 	}
 	return "", 0
 }
-
-// longestCode bounds the text that is looked at for each label of a long line.
-const longestCode = 200
-
-// endsString tells whether the quote that rest starts with closes the string that
-// holds the label, as in print("token: " + name).
-func endsString(before, rest string) bool {
-	return strings.Count(before, rest[:1])%2 == 1 && afterString().MatchString(rest[1:min(len(rest), longestCode)])
-}
-
-var afterString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[ ),;$]|\+[\w. ]*[+()])`) })
 
 // passwordLine matches a line of YAML or INI with a password of several words, as its group.
 var passwordLine = sync.OnceValue(func() *regexp.Regexp {

@@ -14,6 +14,8 @@ func labelSamples() []string {
 		`password = "%s"`, "aws_secret_access_key = %s", "spring.datasource.password= %s", `'password' => '%s',`, `token := "%s"`,
 		"API_TOKEN ?= %s", `env["NPM_TOKEN"] = "%s"`, "<password>%s</password>", `#define API_TOKEN "%s"`, "{user: me, password: %s}",
 		"machine example.org login me password %s", "Authorization: Bearer %s", `"Authorization": "Basic %s"`, "sent Bearer %s",
+		"API Key: %s", "PASSWORD_PROD: %s", "db.password2: %s", "secret_key_base: %s", "SENTRY_DSN: %s", `"token": ["%s"]`,
+		`char api_token[] = "%s";`, `let token: &str = "%s";`, `<property name="db.password" value="%s"/>`,
 		`echo "password: %s" > out`, `printf 'token: %s\n'`, "can't use password: '%s'", "invalid token: %s", "password: %s\x00next",
 	}
 }
@@ -31,6 +33,7 @@ func TestLabelledSecrets(t *testing.T) {
 func TestLabelledPasswordsOfAnyShape(t *testing.T) {
 	for text, want := range map[string]string{
 		"password: swordfish":                   "password: ***",
+		"password: swordfish;":                  "password: ***;",
 		"password: $ecret-22":                   "password: ***",
 		"password: it's(2b)!":                   "password: ***",
 		"password: correct horse battery\n":     "password: ***\n",
@@ -59,6 +62,7 @@ func TestTextThatOnlyLooksLabelled(t *testing.T) {
 		`print("token: " + host + "\n")`, `printf("Password: ");`, `printf 'password: %s\n' "$PW"`, `echo "token: $HOSTNAME"`, "token: {{ token }}",
 		`f"token: {host}"`, `#define TOKEN "@TOKEN@"`, "Bearer authentication failed", `printf 'Authorization: Bearer %s\n'`,
 		`"credentials": {"user": "name"}`, "token = strconv.Itoa(os.Getpid())", "token = secrets.token_hex(16)",
+		"token = hostname;", "sort key: name", "password_file: secrets.txt",
 	} {
 		if got := NewMasker(nil).Text(line); got != line {
 			t.Errorf("%s shows as %s", line, got)

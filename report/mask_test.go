@@ -99,7 +99,7 @@ func TestPasswordThatLooksLikeAnExpression(t *testing.T) {
 
 // A search that ran on to the end of the text after each name would take hours.
 func TestManyAssignmentsInOneLine(t *testing.T) {
-	line := strings.Repeat("key=name ", 100_000)
+	line := strings.Repeat("key=name ", 100_000) + strings.Repeat("token:f(),", 20_000)
 	if NewMasker(nil).Text(line) != line {
 		t.Error("the line was changed")
 	}

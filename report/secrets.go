@@ -124,11 +124,13 @@ func valuesAfter(text, separator string, take func(name, rest string) (secrets [
 			return all
 		}
 		// A printed map has its names in quotes.
-		before = strings.TrimRight(before, `'"`)
-		secrets, used := take(before[len(strings.TrimRightFunc(before, inName)):], rest)
+		secrets, used := take(lastName(strings.TrimRight(before, `'"`)), rest)
 		all, text = append(all, secrets...), rest[used:]
 	}
 }
+
+// lastName returns the name that text ends with.
+func lastName(text string) string { return text[len(strings.TrimRightFunc(text, inName)):] }
 
 func inName(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.' || r == '-'
