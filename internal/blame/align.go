@@ -4,6 +4,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // token is a word, a canary's value or a single other byte.
@@ -11,7 +13,7 @@ type token struct {
 	at span
 	// key is equal for tokens that may stand in each other's place.
 	key    string
-	canary *Canary
+	canary *variations.Canary
 }
 
 // Aligning takes quadratic time. Longer stretches are matched line by line, or

@@ -21,29 +21,29 @@ const (
 // canaries holds the values in which two builds differ, ready for searching.
 type canaries struct {
 	// texts has the longest values first, so that a path wins over its parent.
-	texts   []*Canary
-	numbers []*Canary
+	texts   []*variations.Canary
+	numbers []*variations.Canary
 	// parts maps the start of each word that only one variation's second side has to its canary.
-	parts map[string]*Canary
+	parts map[string]*variations.Canary
 	// vocabulary holds, by variation, all the words of each side's values.
 	vocabulary map[string]pair[[]string]
 }
 
-func newCanaries(all []Canary) *canaries {
-	c := &canaries{parts: map[string]*Canary{}, vocabulary: map[string]pair[[]string]{}}
+func newCanaries(all []variations.Canary) *canaries {
+	c := &canaries{parts: map[string]*variations.Canary{}, vocabulary: map[string]pair[[]string]{}}
 	for _, canary := range all {
 		switch {
 		case variations.CluesFor(canary.Variation).Unprinted:
 		case strings.ContainsFunc(canary.Second, unicode.IsLetter):
 			c.texts = append(c.texts, &canary)
 			if canary.Variation == variations.Environment && canary.First == "" {
-				c.texts = append(c.texts, &Canary{Variation: canary.Variation, Field: canary.Field, Second: canary.Field})
+				c.texts = append(c.texts, &variations.Canary{Variation: canary.Variation, Field: canary.Field, Second: canary.Field})
 			}
 		default:
 			c.numbers = append(c.numbers, &canary)
 		}
 	}
-	slices.SortStableFunc(c.texts, func(a, b *Canary) int { return cmp.Compare(len(b.Second), len(a.Second)) })
+	slices.SortStableFunc(c.texts, func(a, b *variations.Canary) int { return cmp.Compare(len(b.Second), len(a.Second)) })
 	var common []string
 	for _, canary := range c.texts {
 		first, second := wordList(strings.ToLower(canary.First)), wordList(strings.ToLower(canary.Second))
@@ -132,11 +132,6 @@ func (c *canaries) explainStrays(changes []*change) {
 			ch.claim(canary.Variation, canary.Field, pair[span]{first, found[1][0]})
 		}
 	}
-}
-
-func (c *change) openOccurrences(side int, value string) []span {
-	found := slices.Collect(occurrences(c.data[side], c.at[side].widen(len(value), len(c.data[side])), value))
-	return slices.DeleteFunc(found, func(at span) bool { return !at.overlaps(c.at[side]) || !c.isOpen(side, at) })
 }
 
 // explainParts finds values that were cut, recased or had their punctuation replaced.

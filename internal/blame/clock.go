@@ -146,7 +146,7 @@ func clocksOf(in *Input, varied []string) pair[*clock] {
 }
 
 // zonesOf returns the builds' time zones, which are the caller's unless varied.
-func zonesOf(canaries []Canary) pair[*time.Location] {
+func zonesOf(canaries []variations.Canary) pair[*time.Location] {
 	zones := pair[*time.Location]{time.Local, time.Local}
 	for _, canary := range canaries {
 		for side, value := range [...]string{canary.First, canary.Second} {

@@ -18,7 +18,7 @@ func isDump(leaks []leak) bool {
 const dumpWords = "declare -x export var env name key value"
 
 // variablesOf returns a text that holds all the words that a dump may have.
-func variablesOf(env []string, canaries []*Canary) string {
+func variablesOf(env []string, canaries []*variations.Canary) string {
 	text := slices.Concat(env, []string{dumpWords})
 	for _, c := range canaries {
 		text = append(text, c.Field, c.First, c.Second)

@@ -150,15 +150,3 @@ func (g *graph) lineage(id int) (ids []int) {
 	}
 	return ids
 }
-
-// commandWords returns the words of a process's arguments with its own build's folders and
-// temporary names taken out, for finding its twin in the other build.
-func (g *graph) commandWords(id int, transient transients) []string {
-	line := strings.Join(g.nodes[id].Args, " ")
-	for _, folder := range [...]string{g.build.Dir, g.build.Home, g.build.Tmp} {
-		if folder != "" {
-			line = strings.ReplaceAll(line, folder, "/")
-		}
-	}
-	return slices.DeleteFunc(wordList(line), func(word string) bool { return transient[word] != "" })
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Input is all that is known of a pair of builds that differ.
@@ -22,19 +23,13 @@ type Input struct {
 	// Varied names the variations whose sides differ between the two builds.
 	Varied []string
 	// Canaries holds the values of those variations.
-	Canaries []Canary
+	Canaries []variations.Canary
 	// Env is the first build's environment. Findings show only what was varied of it.
 	Env []string
 	// Rebuild may be nil. What only a rebuild could settle is then unknown.
 	Rebuild Rebuilder
 	// MaxRebuilds is the most builds that Rebuild is asked for in all.
 	MaxRebuilds int
-}
-
-// Canary is one value that a variation gives to each of the two builds.
-type Canary struct {
-	Variation, Field string
-	First, Second    string
 }
 
 // Build is one finished build. Its tree stays until [Explain] returns.

@@ -42,11 +42,10 @@ func (l *leak) place() report.Place {
 
 // valueIn returns the stretch itself, if the excerpt holds it and something more.
 func (l *leak) valueIn(excerpt string, side int) string {
-	value := sideOf(l.diff, side).Data[l.at[side].start:l.at[side].end]
-	if len(value) >= len(excerpt) || !strings.Contains(excerpt, string(value)) {
-		return ""
+	if value := l.text(side); len(value) < len(excerpt) && strings.Contains(excerpt, value) {
+		return value
 	}
-	return string(value)
+	return ""
 }
 
 func (l *leak) excerpt(side int) string {

@@ -70,8 +70,7 @@ func (q *inquiry) note(l leak) leak {
 func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 	scores := q.locator.suspicions(&l, q.in.Varied)
 	if l.goodGuess && scores[l.guess] >= sure && slices.Contains(q.in.Varied, l.guess) {
-		l.cause, l.evidence = l.guess, report.ByValue
-		return []leak{l}, nil
+		return l.blamedOn([]string{l.guess}, report.ByValue), nil
 	}
 	t := q.newTrial(&l, q.weigh(&l, scores))
 	v, err := q.try(ctx, t, func(s *sample) string { return s.observe(&l, q.samples[0]) })

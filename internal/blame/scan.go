@@ -37,9 +37,9 @@ func scan(in *Input, varied []string, files []diffing.File) (leaks []leak) {
 
 func newScanner(in *Input, varied []string, files []diffing.File) *scanner {
 	builds := pair[*Build]{&in.First, &in.Second}
-	values := slices.DeleteFunc(slices.Clone(in.Canaries), func(c Canary) bool { return !slices.Contains(varied, c.Variation) })
+	values := slices.DeleteFunc(slices.Clone(in.Canaries), func(c variations.Canary) bool { return !slices.Contains(varied, c.Variation) })
 	if first, second := in.First.Tmp, in.Second.Tmp; first != second {
-		values = append(values, Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
+		values = append(values, variations.Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
 	}
 	canaries := newCanaries(values)
 	return &scanner{

@@ -41,10 +41,7 @@ func madeUpAt(t testing.TB, start time.Time) (Input, pair[world]) {
 		Locale: variations.Locale{Name: "fr_FR.UTF-8"}, Shells: []string{"/bin/bash", "/bin/sh"},
 	}
 	plan := variations.NewPlan(variations.Request{Host: host, Vary: variations.Names(), Scratch: "/tmp/s", Project: "widget"})
-	in := Input{Source: t.TempDir(), Varied: plan.Varied()}
-	for _, canary := range plan.Canaries() {
-		in.Canaries = append(in.Canaries, Canary(canary))
-	}
+	in := Input{Source: t.TempDir(), Varied: plan.Varied(), Canaries: plan.Canaries()}
 	var worlds pair[world]
 	for side, build := range []*Build{&in.First, &in.Second} {
 		values := plan.Values(pair[[]string]{nil, in.Varied}[side]...)

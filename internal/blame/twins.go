@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"path"
 	"slices"
+	"strings"
 )
 
 // twins matches the processes of the two builds by their command lines.
@@ -69,4 +70,16 @@ func (lo *locator) twinOfWriter(artifact string) int {
 		}
 	}
 	return -1
+}
+
+// commandWords returns the words of a process's arguments with its own build's folders and
+// temporary names taken out, for finding its twin in the other build.
+func (g *graph) commandWords(id int, transient transients) []string {
+	line := strings.Join(g.nodes[id].Args, " ")
+	for _, folder := range [...]string{g.build.Dir, g.build.Home, g.build.Tmp} {
+		if folder != "" {
+			line = strings.ReplaceAll(line, folder, "/")
+		}
+	}
+	return slices.DeleteFunc(wordList(line), func(word string) bool { return transient[word] != "" })
 }

@@ -20,14 +20,12 @@ func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Res
 		Second:      builds.second.evidence(),
 		Differences: differences,
 		Varied:      j.plan.Varied(),
+		Canaries:    j.plan.Canaries(),
 		Env:         builds.first.Env,
 		MaxRebuilds: j.rebuildsLeft(),
 		Rebuild: func(ctx context.Context, experiments []blame.Experiment) ([]blame.Outcome, error) {
 			return j.rebuild(ctx, builds, experiments)
 		},
-	}
-	for _, canary := range j.plan.Canaries() {
-		input.Canaries = append(input.Canaries, blame.Canary(canary))
 	}
 	return blame.Explain(ctx, input)
 }
