@@ -2,8 +2,11 @@ package sandbox_test
 
 import (
 	"os"
+	"strconv"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -70,4 +73,9 @@ func TestEverywhereASignalBeforeTheStartArrives(t *testing.T) {
 	if err != nil || trace.Signal != syscall.SIGTERM {
 		t.Errorf("got %+v and %v", trace, err)
 	}
+}
+
+func TestEverywhereTimersAreAsExactAsOutside(t *testing.T) {
+	outside := strconv.Itoa(must(unix.PrctlRetInt(unix.PR_GET_TIMERSLACK, 0, 0, 0, 0)))
+	expect(t, everything(), "sleep 0.3; cat /proc/self/timerslack_ns", outside)
 }

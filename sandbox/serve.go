@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -25,6 +27,7 @@ func init() { //nolint:gochecknoinits // so that no main needs a special call
 
 // serve is a supervisor's main function.
 func serve(fd int) int {
+	collectLate()
 	unix.CloseOnExec(fd)
 	link := os.NewFile(uintptr(fd), "caller")
 	decoder := gob.NewDecoder(bufio.NewReader(link))
@@ -43,6 +46,13 @@ func serve(fd int) int {
 		return 1
 	}
 	return 0
+}
+
+// collectLate puts GOGC back to its usual value after the first collection, which the
+// higher one delays until the heap has 16 MB. On the build's own core each costs several
+// milliseconds however small the heap, and most builds then need one or none.
+func collectLate() {
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 100)
 }
 
 // shield separates the supervisor from its caller's surroundings.

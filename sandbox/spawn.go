@@ -111,8 +111,8 @@ func spawn(namespaces confine.Namespaces, command Command) (*os.File, *exec.Cmd,
 		Path: "/proc/self/exe",
 		Args: []string{supervisorName, strconv.Itoa(2 + len(extra))},
 		// Two threads sleep in raw calls, where they keep their processors and only
-		// the runtime's preemption signal reaches them.
-		Env:   append(os.Environ(), "GOMAXPROCS=4", "GODEBUG=asyncpreemptoff=0", "GOGC=100", "GOMEMLIMIT=off"),
+		// the runtime's preemption signal reaches them. For GOGC see collectLate.
+		Env:   append(os.Environ(), "GOMAXPROCS=4", "GODEBUG=asyncpreemptoff=0", "GOGC=400", "GOMEMLIMIT=off"),
 		Dir:   "/",
 		Stdin: command.Stdin, Stdout: command.Stdout, Stderr: command.Stderr,
 		ExtraFiles:  extra,

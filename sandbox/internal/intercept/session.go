@@ -88,6 +88,8 @@ func (s *Session) Run(confine, start func() error) (unix.WaitStatus, error) {
 				"and run outside any debugger (%w)", errno)
 		}
 	}
+	// A brief command has ended by then, and pays nothing for it.
+	defer time.AfterFunc(grace, calmMonitor).Stop()
 	s.trace()
 	return s.status, <-launched
 }

@@ -45,7 +45,7 @@ func (s *Session) trace() {
 			s.event(int(tid), status)
 		case unix.EINTR:
 			preemptionPoint()
-			// The runtime interrupts about every 10 ms, which makes this a cheap timer.
+			// The runtime interrupts several times a second, which makes this a cheap timer.
 			s.mu.Lock()
 			s.adoptOrphans()
 			s.mu.Unlock()
