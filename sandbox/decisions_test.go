@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 func direntRecords(names []string) (records []byte) {
@@ -119,7 +117,7 @@ func FuzzHostFiles(f *testing.F) {
 // The stub for paths declines those that hold "cale", and nothing else in its folder.
 func TestNoDetourPassesOverAFact(t *testing.T) {
 	for _, file := range factFiles {
-		if _, ok := below(vdso.PathFolder, file.path); ok && !strings.Contains(file.path, "cale") {
+		if isSystemPath(file.path) && !strings.Contains(file.path, "cale") {
 			t.Errorf("%s would be read unseen", file.path)
 		}
 	}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -9,7 +10,7 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
-// Most calls that a build's supervisor gets concern /usr, where it changes nothing, or
+// Most calls that a build's supervisor gets concern the system's files, where it changes nothing, or
 // ask for an id. A site in a program that keeps making such calls gets a detour, by
 // which the process answers them itself. Detours change no answer, and where one cannot
 // be made the process is only slower.
@@ -31,6 +32,15 @@ type detours struct {
 	barred bool
 }
 
+// programSite stands for a site in every run of a program, wherever that is loaded. One
+// that has earned a detour gets it at the first call from then on.
+type programSite struct {
+	program string
+	inPage  uint16
+}
+
+const pageSize = 4096
+
 // count adds to the calls of a site, and returns how many it has had.
 func (d *detours) count(after uint64, calls int) int {
 	for i := range d.sites {
@@ -48,13 +58,22 @@ func (d *detours) count(after uint64, calls int) int {
 // cancelled in mid-call, and no unwinder can leave a stub.
 func (s *supervisor) tally(c *intercept.Call, stub vdso.Stub, value uint32) {
 	p := stateOf(c.Process)
-	if p.vdso == 0 || c.Compat || !stub.Serves(c.Name) || p.detours.barred || !c.Process.Alone() || p.detours.count(c.IP, 1) != detourAfter {
+	if p.vdso == 0 || c.Compat || !stub.Serves(c.Name) || p.detours.barred || !c.Process.Alone() {
+		return
+	}
+	site := programSite{p.name, uint16(c.IP % pageSize)}
+	calls := p.detours.count(c.IP, 1)
+	if calls == 1 && s.earned[site] {
+		calls = p.detours.count(c.IP, detourAfter-1)
+	}
+	if calls != detourAfter {
 		return
 	}
 	detour := vdso.Detour{After: c.IP, Number: c.Number, Stub: stub, Value: value}
 	if vdso.Edit(c.TID, func(memory vdso.Memory) error { return s.install(p, memory, detour) }) != nil {
 		return
 	}
+	s.earned[site] = true
 	// A wrong guess at the loader's size costs only time: a site is checked before it is changed.
 	const loaderSize, mostKept = 256 << 10, 4
 	if detour.After -= p.detours.loader; detour.After < loaderSize && len(s.loaderDetours) < mostKept && !slices.Contains(s.loaderDetours, detour) {
@@ -70,12 +89,13 @@ func (s *supervisor) install(p *process, memory vdso.Memory, detour vdso.Detour)
 	return err
 }
 
+func (s *supervisor) hasLoaderDetours(p *process) bool {
+	return len(s.loaderDetours) > 0 && p.detours.loader != 0 && !p.detours.barred
+}
+
 // detourLoader gives a new program the detours that its loader has earned in others.
 // Most programs end before it would earn them again.
 func (s *supervisor) detourLoader(p *process, memory vdso.Memory) {
-	if p.detours.loader == 0 || p.detours.barred {
-		return
-	}
 	for _, detour := range s.loaderDetours {
 		if detour.After += p.detours.loader; s.install(p, memory, detour) == nil {
 			p.detours.count(detour.After, detourAfter)
@@ -95,21 +115,30 @@ func (s *supervisor) tallyOpen(c *intercept.Call, path string) {
 
 // tallyPath takes a call whose handlers have nothing to do if its path is a plain one.
 func (s *supervisor) tallyPath(c *intercept.Call, path string) {
-	if _, ok := below(vdso.PathFolder, path); !ok || !s.view.plainUsr {
+	if !s.view.plainSystem || !isSystemPath(path) {
 		return
 	}
 	var value uint32
-	if c.Name == "newfstatat" && s.amendsStats() {
+	switch {
+	case c.Name == "newfstatat" && s.amendsStats():
 		value = vdso.ErrorsOnly // a link may lead to a file that needs amending
+	case c.Name == "openat" && len(s.view.moves) == 0:
+		value = vdso.FollowLinks // mounts fake a file by whatever path it is reached
 	}
 	s.tally(c, vdso.Path, value)
+}
+
+// isSystemPath tells whether the stub for paths knows this one's beginning.
+func isSystemPath(path string) bool {
+	starts := vdso.PathStarts()
+	return slices.ContainsFunc(starts[:], func(start string) bool { return strings.HasPrefix(path, start) })
 }
 
 // tallyStat takes a stat that needed no amending. A clock in the past would move every
 // file's times.
 func (s *supervisor) tallyStat(c *intercept.Call) {
-	if s.view.usrMount != 0 && s.clock.shift > 0 {
-		s.tally(c, vdso.Stat, s.view.usrMount)
+	if s.view.systemMounts != 0 && s.clock.shift > 0 {
+		s.tally(c, vdso.Stat, s.view.systemMounts)
 	}
 }
 
@@ -128,20 +157,11 @@ func (s *supervisor) detourRules() []intercept.Rule {
 	if !s.watchesExecs() {
 		return nil
 	}
-	const sharing = unix.CLONE_VM | unix.CLONE_THREAD | unix.CLONE_VFORK
-	return []intercept.Rule{
-		{Call: "seccomp", Handle: s.barDetours},
-		{Call: "prctl", Handle: s.barDetours, When: [][]intercept.Cond{
+	return append(cloneRules(unix.CLONE_VM|unix.CLONE_THREAD|unix.CLONE_VFORK, unix.CLONE_VM, s.barDetours),
+		intercept.Rule{Call: "seccomp", Handle: s.barDetours},
+		intercept.Rule{Call: "prctl", Handle: s.barDetours, When: [][]intercept.Cond{
 			{intercept.Is(0, unix.PR_SET_SECCOMP)}, {intercept.Is(0, unix.PR_SET_SYSCALL_USER_DISPATCH)},
-		}},
-		{Call: "clone", Handle: s.barDetours, When: [][]intercept.Cond{{intercept.Masked(0, sharing, unix.CLONE_VM)}}},
-		{Call: "clone3", Handle: func(c *intercept.Call) {
-			var args [8]byte // struct clone_args begins with the flags
-			if c.Read(c.Args[0], args[:]) && c.Word(args[:])&sharing == unix.CLONE_VM {
-				s.barDetours(c)
-			}
-		}},
-	}
+		}})
 }
 
 // markedCalls lets the stubs' own calls through the filter.

@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -19,11 +20,21 @@ func TestEverywhereDetoursChangeNoAnswer(t *testing.T) {
 
 // sed loads enough libraries to earn the loader its detours, which all later programs get.
 func TestEverywhereALoaderWithDetoursLoadsTheSame(t *testing.T) {
-	policy := everything()
-	policy.Record = sandbox.RecordWrites
-	expect(t, policy, `echo 'int answer(void) { return 7; }' >a.c; echo 'int answer(void); int main(void) { return answer(); }' >b.c
-		sed -n 1q a.c; cc -shared -o liba.so a.c; cc -o b b.c -L. -la; ./b 2>/dev/null || echo $?; LD_LIBRARY_PATH=. ./b || echo $?
-		ask32 ids; stat -c %u b`, "127\n7\n4242 4343 4242 4343\n4242")
+	for _, detail := range []sandbox.Detail{sandbox.RecordWrites, sandbox.RecordReads} {
+		policy, dir := everything(), t.TempDir()
+		if policy.Record = detail; detail == sandbox.RecordReads {
+			policy.TimeStart, policy.NumCPUs = time.Time{}, 0 // so that the vDSO needs no other change
+		}
+		got, trace := shellIn(t, dir, policy, `echo 'int answer(void) { return 7; }' >a.c; echo 'int answer(void); int main(void) { return answer(); }' >b.c
+			sed -n 1q a.c; cc -shared -o liba.so a.c; cc -o b b.c -L. -la; ask32 ids; stat -c %u b
+			./b 2>/dev/null || echo $?; LD_LIBRARY_PATH=$PWD ./b || echo $?`)
+		if want := "4242 4343 4242 4343\n4242\n127\n7"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		if last := trace.Processes[len(trace.Processes)-1]; detail == sandbox.RecordReads && !did(trace, last, sandbox.Read, dir+"/liba.so") {
+			t.Errorf("the library is not in the trace of %+v", last)
+		}
+	}
 }
 
 // tar takes a file whose ctime changes between two looks for one that is being written.
@@ -33,10 +44,10 @@ func TestEverywhereALinkIntoUsrLooksTheSameEachTime(t *testing.T) {
 }
 
 func TestEverywhereDetoursHideNothingFromTheTrace(t *testing.T) {
-	for _, policy := range []sandbox.Policy{everything(), {Uname: everything().Uname, User: everything().User, Record: sandbox.RecordReads}} {
+	for _, policy := range []sandbox.Policy{everything(), {Name: "basalt", Uname: everything().Uname, User: everything().User, Record: sandbox.RecordReads}} {
 		_, trace := shellIn(t, t.TempDir(), policy, "exec detours paths")
-		seen, want := trace.Processes[len(trace.Processes)-1].Observed, sandbox.SawLocaleFile|sandbox.SawKernelFile|sandbox.SawIDs
-		if seen&want != want || !denied(trace, sandbox.DeniedWrite, "/usr/new") {
+		seen, want := trace.Processes[len(trace.Processes)-1].Observed, sandbox.SawLocaleFile|sandbox.SawKernelFile|sandbox.SawHostFile|sandbox.SawIDs
+		if seen&want != want || !denied(trace, sandbox.DeniedWrite, "/usr/new") || !denied(trace, sandbox.DeniedWrite, "/etc/ld.new") {
 			t.Errorf("observed %b, want %b; denials: %v", seen, want, trace.Denials)
 		}
 	}

@@ -18,22 +18,18 @@ func (s *supervisor) watchesExecs() bool {
 	return s.Policy.Record > RecordNothing || s.needsPatch() || s.ids.faked() || len(s.view.moves) > 0
 }
 
+// execRules note the programs that were not found. All else is learnt once an exec has worked.
 func (s *supervisor) execRules() (rules []intercept.Rule) {
 	for _, call := range pathCalls() {
-		if call.effect == executes && s.Policy.Record > RecordNothing {
-			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) { s.execCall(c, call.paths[0]) }})
+		if call.effect == executes && s.Policy.Record == RecordReads {
+			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) {
+				if path := s.lexicalPath(c, call.paths[0]); s.view.isTraced(path) && unix.Access(path, unix.F_OK) != nil {
+					s.notFound(c, path)
+				}
+			}})
 		}
 	}
 	return rules
-}
-
-// execCall notes what an exec asks for, which is gone by the time that it has worked.
-func (s *supervisor) execCall(c *intercept.Call, ref pathRef) {
-	p := stateOf(c.Process)
-	p.nextProgram, p.nextArgc = s.lexicalPath(c, ref), c.CountPointers(c.Args[ref.path+1])
-	if s.record.detail == RecordReads && s.view.isTraced(p.nextProgram) && unix.Access(p.nextProgram, unix.F_OK) != nil {
-		s.notFound(c, p.nextProgram)
-	}
 }
 
 // execed readies a new program before its first instruction, and records it.
@@ -47,18 +43,44 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	if s.record.detail == RecordNothing {
 		return
 	}
-	p.name = filepath.Base(p.nextProgram)
-	// The kernel puts a script's interpreter in front of the arguments.
-	args := image.Args()
-	args = args[max(0, len(args)-max(1, p.nextArgc)):]
+	dir := s.workingFolder(of, of.PID)
+	program, args := s.invocation(image, dir)
+	p.name = filepath.Base(program)
 	entry := s.record.execed(&p.recorded)
-	entry.Args, entry.Program, entry.Dir = args, s.view.seen(p.nextProgram), s.view.seen(descriptorPath(of.PID, unix.AT_FDCWD))
+	entry.Args, entry.Program, entry.Dir = args, s.view.seen(program), s.view.seen(dir)
 	entry.Stdin, entry.Stdout = int(s.fileIndex(descriptorPath(of.PID, 0))), int(s.fileIndex(descriptorPath(of.PID, 1)))
 	if slices.Contains(s.Policy.RecordEnv, p.name) {
 		env, _ := os.ReadFile(procPath(of.PID, "environ")) // it may have been killed
 		entry.Env = strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })
 	}
-	s.record.access(&p.recorded, Read, s.fileIndex(p.nextProgram), -1)
+	s.record.access(&p.recorded, Read, s.fileIndex(program), -1)
+}
+
+// invocation is the file and the arguments that exec was given, in the working folder dir.
+func (s *supervisor) invocation(image *intercept.Image, dir string) (program string, args []string) {
+	given, args := image.Invocation()
+	loaded := procPath(image.TID, "exe")
+	switch {
+	case isOwnDescriptor(given): // as after execveat
+		program = walker{pid: image.TID, tid: image.TID, root: "/", follow: true, view: &redirects{}}.resolve("/", given)
+		if unix.Access(program, unix.F_OK) != nil { // the exec closed the descriptor
+			return readLink(loaded), args
+		}
+	case filepath.IsAbs(given):
+		program = filepath.Join(s.rootOf(image.TID), given)
+	case dir != "":
+		program = filepath.Join(dir, given)
+	}
+	// The kernel puts a script's interpreter in front of its name.
+	if i := slices.Index(args, given); i > 0 && !sameFile(program, loaded) {
+		args = args[i:]
+	}
+	return program, args
+}
+
+func sameFile(a, b string) bool {
+	var one, other unix.Stat_t
+	return unix.Stat(a, &one) == nil && unix.Stat(b, &other) == nil && one.Dev == other.Dev && one.Ino == other.Ino
 }
 
 func (s *supervisor) needsPatch() bool { return !s.Policy.TimeStart.IsZero() || s.cpus.beyond }
@@ -71,14 +93,20 @@ func (s *supervisor) readyVDSO(p *process, image *intercept.Image) {
 	if !image.Compat && s.patch != nil {
 		p.vdso = image.Aux(vdso.AuxKey)
 	}
+	if !s.needsPatch() {
+		if p.vdso != 0 && s.hasLoaderDetours(p) {
+			_ = vdso.Edit(image.TID, func(memory vdso.Memory) error { s.detourLoader(p, memory); return nil }) // it is only slower
+		}
+		return
+	}
 	patch := func(memory vdso.Memory) error {
 		err := s.patch.Apply(memory, p.vdso)
-		if err == nil {
+		if err == nil && s.hasLoaderDetours(p) {
 			s.detourLoader(p, memory)
 		}
 		return err
 	}
-	if s.needsPatch() && (p.vdso == 0 || vdso.Edit(image.TID, patch) != nil) {
+	if p.vdso == 0 || vdso.Edit(image.TID, patch) != nil {
 		p.vdso = 0
 		image.HideAux(vdso.AuxKey)
 	}

@@ -28,8 +28,8 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	if err := attach(&mounts, system, trees); err != nil {
 		return err
 	}
-	if v.plainUsr && !policy.TimeStart.IsZero() {
-		v.usrMount = mounts.Separate(vdso.PathFolder)
+	if v.plainSystem && !policy.TimeStart.IsZero() {
+		v.systemMounts = vdso.Mounts(mounts.Separate("/usr"), mounts.Separate("/etc"))
 	}
 	if !landlock {
 		if err := confine.SetReadOnly("/"); err != nil {

@@ -10,9 +10,8 @@ import (
 type process struct {
 	// name is its program's, where execs are recorded.
 	name string
-	// nextProgram and nextArgc are what the latest exec asked for.
-	nextProgram string
-	nextArgc    int
+	// dir is its working folder, if that is known.
+	dir string
 	// vdso is the address of its vDSO, or 0 if that is of no use.
 	vdso    uint64
 	detours detours
@@ -31,7 +30,7 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	var from *recorded
 	if parent != nil {
 		old := stateOf(parent)
-		p.name, p.vdso, p.detours, p.changedIDs, from = old.name, old.vdso, old.detours, old.changedIDs, &old.recorded
+		p.name, p.dir, p.vdso, p.detours, p.changedIDs, from = old.name, old.dir, old.vdso, old.detours, old.changedIDs, &old.recorded
 		if mask, set := old.affinity[parent.PID]; set {
 			p.affinity = map[int]unix.CPUSet{child.PID: mask}
 		}
@@ -40,3 +39,16 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 }
 
 func (s *supervisor) exited(p *intercept.Process) { s.record.ended(&stateOf(p).recorded) }
+
+// cloneRules hand over the births whose flags, under mask, equal value.
+func cloneRules(mask, value uint64, handle func(*intercept.Call)) []intercept.Rule {
+	return []intercept.Rule{
+		{Call: "clone", Handle: handle, When: [][]intercept.Cond{{intercept.Masked(0, mask, value)}}},
+		{Call: "clone3", Handle: func(c *intercept.Call) {
+			var args [8]byte // struct clone_args begins with the flags
+			if c.Read(c.Args[0], args[:]) && c.Word(args[:])&mask == value {
+				handle(c)
+			}
+		}},
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
-	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // redirects stands in for mounts where there are none: the supervisor rewrites the
@@ -44,7 +43,7 @@ func (v *view) redirect(private string, binds []Bind, files fileSet) error {
 	add := func(seen, host string) {
 		v.moves = append(v.moves, move{seen, host})
 		v.names[filepath.Base(seen)] = true
-		v.plainUsr = v.plainUsr && !folders{vdso.PathFolder}.contain(seen)
+		v.plainSystem = v.plainSystem && !isSystemPath(seen)
 	}
 	for _, path := range v.shown {
 		add(path, path)
@@ -179,7 +178,7 @@ func (s *supervisor) redirected(c *intercept.Call, ref pathRef, given string, op
 		var stat unix.Stat_t
 		byLink = unix.Stat(throughProc(c, ref, given), &stat) == nil && (v.faked[fileID{stat.Dev, stat.Ino}] || v.faked[fileID{stat.Dev, 0}])
 	}
-	if !byLink && !filepath.IsAbs(given) && !v.mayCross(given) || s.rootOf(c) != "/" {
+	if !byLink && !filepath.IsAbs(given) && !v.mayCross(given) || s.rootOf(c.TID) != "/" {
 		return given
 	}
 	base := s.baseOf(c, ref, given)

@@ -62,9 +62,12 @@ func throughProc(c *intercept.Call, ref pathRef, given string) string {
 // as where it is deeper than PATH_MAX.
 func (s *supervisor) baseOf(c *intercept.Call, ref pathRef, given string) string {
 	if filepath.IsAbs(given) {
-		return s.rootOf(c)
+		return s.rootOf(c.TID)
 	}
-	return descriptorPath(c.TID, ref.descriptor(c))
+	if fd := ref.descriptor(c); fd != unix.AT_FDCWD {
+		return descriptorPath(c.TID, fd)
+	}
+	return s.workingFolder(c.Process, c.TID)
 }
 
 // rootRules note a change of root, after which an absolute path means more than it says.
@@ -75,9 +78,9 @@ func (s *supervisor) rootRules() []intercept.Rule {
 	}}}
 }
 
-func (s *supervisor) rootOf(c *intercept.Call) string {
+func (s *supervisor) rootOf(tid int) string {
 	if s.chrooted {
-		return readLink(procPath(c.TID, "root"))
+		return readLink(procPath(tid, "root"))
 	}
 	return "/"
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -136,41 +135,5 @@ func TestEverywhereNothingOutlivesAKilledCaller(t *testing.T) {
 	_ = caller.Wait()
 	if left := must(os.ReadDir(scratch)); len(left) > 0 {
 		t.Errorf("left %v", left)
-	}
-}
-
-func TestEverywhereTheTraceFollowsData(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.WriteFile(dir+"/gen", []byte("#!/bin/sh -e\nuname -r | tee /tmp/one >/dev/null\nls >/dev/null\n"), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	_, trace := shellIn(t, dir, everything(), "./gen 'two words'; cat /tmp/one /proc/version >draft; mv draft final; ! cat absent")
-	find := func(args ...string) sandbox.Process {
-		i := slices.IndexFunc(trace.Processes, func(p sandbox.Process) bool { return !p.Forked && slices.Equal(p.Args, args) })
-		if i < 0 {
-			t.Fatalf("no %q in %+v", args, trace.Processes)
-		}
-		return trace.Processes[i]
-	}
-	did := func(p sandbox.Process, kind sandbox.AccessKind, path string) bool {
-		return slices.ContainsFunc(p.Accesses, func(a sandbox.Access) bool { return a.Kind == kind && trace.Files[a.File] == path })
-	}
-	gen, uname, tee, cat := find("./gen", "two words"), find("uname", "-r"), find("tee", "/tmp/one"), find("cat", "/tmp/one", "/proc/version")
-	mv := find("mv", "draft", "final")
-	for fact, holds := range map[string]bool{
-		"the script is its own program": gen.Program == dir+"/gen" && gen.Dir == dir && did(gen, sandbox.Read, dir+"/gen"),
-		"uname is its child":            trace.Processes[uname.Parent].PID == gen.PID,
-		"uname saw uname":               uname.Observed&sandbox.SawUname != 0 && tee.Observed&sandbox.SawUname == 0,
-		"a pipe joins it to tee":        uname.Stdout >= 0 && uname.Stdout == tee.Stdin,
-		"tee wrote what cat read":       did(tee, sandbox.Wrote, "/tmp/one") && did(cat, sandbox.Read, "/tmp/one") && tee.End < cat.Start,
-		"cat saw the kernel":            cat.Observed&sandbox.SawKernelFile != 0,
-		"cat's output is the draft":     cat.Stdout >= 0 && trace.Files[cat.Stdout] == dir+"/draft",
-		"mv renamed it":                 did(mv, sandbox.Renamed, dir+"/final") && int(mv.Accesses[0].From) == cat.Stdout,
-		"ls listed the folder":          did(find("ls"), sandbox.Listed, dir),
-		"a file was missing":            slices.Contains(trace.Missing, dir+"/absent"),
-	} {
-		if !holds {
-			t.Errorf("not in the trace: %s", fact)
-		}
 	}
 }

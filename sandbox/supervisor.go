@@ -26,6 +26,9 @@ type supervisor struct {
 	patch *vdso.Patch
 	// loaderDetours holds those that a dynamic loader has earned, counted from its start.
 	loaderDetours []vdso.Detour
+	earned        map[programSite]bool
+	// foldersUnsure marks that a folder has been renamed, or processes share a working folder.
+	foldersUnsure bool
 	// chrooted marks that some process has changed its root.
 	chrooted bool
 	// selfLinked marks that the command has made a link that leads through /proc/self.
@@ -51,6 +54,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	s.keepToCores()
 	s.record, s.sockets = newRecorder(s.Policy.Record), newSockets()
 	s.origins, s.givenAway = map[fileID]origin{}, map[fileID][2]uint32{}
+	s.earned = map[programSite]bool{}
 	// The view comes before the rules, which depend on whether it could use mounts.
 	var err error
 	if s.view, err = newView(&s.request, s.fakeFiles); err != nil {
@@ -92,7 +96,7 @@ func (s *supervisor) rules() []intercept.Rule {
 	return slices.Concat(
 		s.redirectRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(), s.socketRules(), s.refusalRules(),
 		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.ownerRules(),
-		s.rootRules(), s.detourRules(),
+		s.rootRules(), s.workingFolderRules(), s.detourRules(),
 	)
 }
 

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // view is the file system as the command sees it. Where mounts work they make it,
@@ -23,10 +21,10 @@ type view struct {
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
-	// plainUsr marks that /usr is a folder in which nothing is traced or moved.
-	plainUsr bool
-	// usrMount is the id of the mount that holds /usr and nothing else, or 0.
-	usrMount uint32
+	// plainSystem marks that nothing is traced or moved where detours answer.
+	plainSystem bool
+	// systemMounts stands for the mounts that hold /usr and /etc and nothing else, or is 0.
+	systemMounts uint32
 	redirects
 }
 
@@ -51,8 +49,9 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 		}
 	}
 	v.shown = v.stillShown(req)
-	v.plainUsr = readLink(vdso.PathFolder) == "" &&
-		!v.traced.contain(vdso.PathFolder) && !slices.ContainsFunc(v.traced, folders{vdso.PathFolder}.contain)
+	v.plainSystem = readLink("/usr") == "" && readLink("/etc") == "" && !slices.ContainsFunc(v.traced, func(dir string) bool {
+		return dir == "/" || isSystemPath(dir) || folders{"/etc"}.contain(dir)
+	})
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}

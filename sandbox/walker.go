@@ -20,7 +20,7 @@ type walker struct {
 
 // walkerFor walks the host's paths, as the kernel does for the call's task.
 func (s *supervisor) walkerFor(c *intercept.Call, follow bool) walker {
-	return walker{pid: c.Process.PID, tid: c.TID, root: s.rootOf(c), follow: follow, view: &redirects{}}
+	return walker{pid: c.Process.PID, tid: c.TID, root: s.rootOf(c.TID), follow: follow, view: &redirects{}}
 }
 
 // resolve walks path from the resolved folder base. Both, like the result, are seen paths.

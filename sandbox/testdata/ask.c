@@ -267,12 +267,38 @@ static void deep(void)
 
 static void stack(void) { printf("%p\n", __builtin_frame_address(0)); }
 
+static int enter(void *folder) { return chdir(folder); }
+
+static void *enter_in_thread(void *folder) { return (void *)(long)enter(folder); }
+
+static void make_file(const char *name) { MUST(close(open(name, O_CREAT | O_WRONLY, 0644)) == 0); }
+
+// Makes a file after each way in which the path of the working folder can change.
+static void moves(void)
+{
+    static char stack[1 << 16];
+    pthread_t thread;
+    int status;
+    make_file("top");
+    MUST(chdir("a") == 0);
+    make_file("chdir");
+    MUST(fchdir(open("b", O_RDONLY)) == 0);
+    make_file("fchdir");
+    MUST(pthread_create(&thread, NULL, enter_in_thread, "c") == 0 && pthread_join(thread, NULL) == 0 && usleep(1000) == 0);
+    make_file("thread");
+    if (!strcmp(operands[0], "shared"))
+        MUST(clone(enter, stack + sizeof stack, CLONE_FS | SIGCHLD, "../../../z/b") > 0 && wait(&status) > 0 && status == 0);
+    else
+        MUST(chdir("..") == 0 && creat("fchdir", 0644) >= 0 && rename("../../a", "../../z") == 0);
+    make_file("last");
+}
+
 int main(int argc, char **argv)
 {
 #define TOPIC(name) {#name, name}
     const struct { const char *name; void (*ask)(void); } topics[] = {
         TOPIC(names), TOPIC(days), TOPIC(waits), TOPIC(cpus), TOPIC(ids), TOPIC(list), TOPIC(reach),
-        TOPIC(storm), TOPIC(threads), TOPIC(jobs), TOPIC(deep), TOPIC(stack),
+        TOPIC(storm), TOPIC(threads), TOPIC(jobs), TOPIC(deep), TOPIC(stack), TOPIC(moves),
     };
     operands = argv + 2;
     for (unsigned i = 0; argc > 1 && i < sizeof topics / sizeof *topics; i++)

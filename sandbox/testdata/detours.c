@@ -48,7 +48,7 @@ long open_here(const char *, long);
 extern const unsigned char open_here_site[];
 __asm__(".text\nopen_here: mov %esi, %edx; mov $257, %eax; mov %rdi, %rsi\nopen_here_site: mov $-100, %edi; syscall; ret");
 
-static struct stat st, before;
+static struct stat st, before, faked;
 static int system_file, own_file;
 static long user;
 static char text[4096];
@@ -59,6 +59,7 @@ static void warm_up(void)
     system_file = open("/usr/bin/env", O_RDONLY);
     own_file = open("own", O_CREAT | O_WRONLY, 0644);
     unlink("early");
+    MUST(stat_at(AT_FDCWD, "/etc/passwd", &faked, 0) == 0);
     MUST(symlink("/usr/bin/tar", "early") == 0 && stat_at(AT_FDCWD, "early", &before, 0) == 0);
     for (int i = 0; i < 20; i++) {
         MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && stat_of(system_file, &st, 0, 0) == 0);
@@ -78,6 +79,8 @@ static void check_answers(void)
     MUST(stat_at(AT_FDCWD, "/usr/none", &st, 0) == -ENOENT && stat_of(999, &st, 0, 0) == -EBADF);
     MUST(stat_at(AT_FDCWD, NULL, &st, 0) == -EFAULT && stat_at(AT_FDCWD, "/usr", NULL, 0) == -EFAULT);
     MUST(stat_at(AT_FDCWD, "early", &st, 0) == 0 && st.st_uid == before.st_uid && st.st_ctime == before.st_ctime);
+    MUST(stat_at(AT_FDCWD, "/etc/ld.so.cache", &st, 0) == 0 && st.st_uid != user);
+    MUST(stat_at(AT_FDCWD, "/etc/passwd", &st, 0) == 0 && st.st_uid == faked.st_uid && st.st_ctime == faked.st_ctime);
     MUST(user_id(0, 0, 0, 0) == user);
 }
 
@@ -105,6 +108,9 @@ static void paths(void)
 {
     MUST(holds(open_at(AT_FDCWD, "/usr/bin/env", (void *)O_CLOEXEC, 0666), "\177ELF"));
     MUST(holds(open_at(AT_FDCWD, "/usr/bin/sh", O_RDONLY, 0), "\177ELF")); // a link
+    MUST(holds(open_at(AT_FDCWD, "/lib64/ld-linux-x86-64.so.2", O_RDONLY, 0), "\177ELF"));
+    MUST(holds(open_at(AT_FDCWD, "/etc/ld.so.cache", O_RDONLY, 0), "") && holds(open_at(AT_FDCWD, "/etc/hostname", O_RDONLY, 0), "basalt"));
+    MUST(open_at(AT_FDCWD, "/etc/ld.new", (void *)(O_WRONLY | O_CREAT), 0644) < 0 && may_use((long)"/etc/ld", F_OK, 0, 0) == -ENOENT);
     MUST(holds(open_at(AT_FDCWD, "/usr/../proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
     MUST(holds(open_at(AT_FDCWD, "/proc/sys/kernel/osrelease", O_RDONLY, 0), "3.18"));
     MUST(holds(open_here("/usr/bin/env", O_RDONLY), "\177ELF") && holds(open_here("/proc/self/loginuid", O_RDONLY), "4242"));

@@ -26,6 +26,9 @@ type Process struct {
 // It needs [Hooks.Execed].
 func (p *Process) Alone() bool { return !p.shared }
 
+// Threaded tells whether the process has more than one thread now.
+func (p *Process) Threaded() bool { return p.threads > 1 }
+
 // task is a thread.
 type task struct {
 	tid     int
@@ -105,7 +108,7 @@ func (s *Session) execed(t *task) {
 	process.spareScratch, process.shared = nil, false
 	if s.hooks.Execed != nil {
 		regs, _ := getRegisters(t.tid) // a killed task reads as empty
-		s.hooks.Execed(process, readImage(t.tid, &regs))
+		s.hooks.Execed(process, s.readImage(t.tid, &regs))
 	}
 }
 

@@ -3,12 +3,15 @@ package intercept
 import (
 	"bytes"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Image is a program that has been loaded and has yet to run its first instruction.
 type Image struct {
 	Memory
 
+	pathBuf            *[unix.PathMax]byte
 	argsStart, argsEnd uint64
 	// aux holds the auxiliary vector by key, up to the last that is of use.
 	aux [34]auxEntry
@@ -27,8 +30,8 @@ const (
 )
 
 // readImage parses a new stack: argc, argv, envp and the auxiliary vector.
-func readImage(pid int, regs *registers) *Image {
-	img := &Image{Memory: Memory{pid, regs.compatMode()}}
+func (s *Session) readImage(pid int, regs *registers) *Image {
+	img := &Image{Memory: Memory{pid, regs.compatMode()}, pathBuf: &s.pathBuf}
 	words := wordReader{Memory: img.Memory, addr: regs.stack()}
 	firstOfList := func() uint64 {
 		first := words.next()
@@ -57,16 +60,18 @@ func readImage(pid int, regs *registers) *Image {
 	return img
 }
 
-// Args is the argument list, with a script's interpreter in front.
-func (img *Image) Args() []string {
+// Invocation is the path that exec was given, and the argument list, with a script's
+// interpreter in front.
+func (img *Image) Invocation() (path string, args []string) {
+	path, _ = img.path(img.aux[atExecFn].value, img.pathBuf) // a killed task reads as empty
 	if img.argsStart == 0 || img.argsEnd <= img.argsStart {
-		return nil
+		return path, nil
 	}
 	buf := make([]byte, img.argsEnd-img.argsStart)
 	if !img.Read(img.argsStart, buf) {
-		return nil
+		return path, nil
 	}
-	return strings.Split(string(bytes.TrimSuffix(buf, []byte{0})), "\x00")
+	return path, strings.Split(string(bytes.TrimSuffix(buf, []byte{0})), "\x00")
 }
 
 // Aux returns an entry of the auxiliary vector, or zero.

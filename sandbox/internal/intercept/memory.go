@@ -81,16 +81,6 @@ func (m Memory) AppendWord(b []byte, word uint64) []byte {
 	return binary.NativeEndian.AppendUint64(b, word)
 }
 
-// CountPointers counts the entries of the NULL-ended array at addr.
-func (m Memory) CountPointers(addr uint64) int {
-	words := wordReader{Memory: m, addr: addr}
-	count := 0
-	for words.next() != 0 {
-		count++
-	}
-	return count
-}
-
 // wordReader reads an array of words of unknown length. Unreadable ones are zero.
 type wordReader struct {
 	Memory

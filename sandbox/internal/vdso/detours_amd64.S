@@ -101,8 +101,8 @@ detour_id:
 	popfq
 	ret
 
-// The kernel's own answer stands if it is an error, or is about a file on the mount
-// whose id is the value.
+// The kernel's own answer stands if it is an error, or is about a file on a mount
+// whose id is a half of the value.
 detour_stat:
 	enter_stub
 	mov	%ecx, %r9d
@@ -121,13 +121,19 @@ detour_stat:
 	mov	%rsp, %r8
 	mov	$__NR_statx, %eax
 	syscall
-	sub	144(%rsp), %r9		// stx_mnt_id
+	mov	144(%rsp), %rcx		// stx_mnt_id
 	add	$256, %rsp
-	or	%r9, %rax
-	jz	.Lanswer
+	test	%rax, %rax
+	jnz	.Ldecline
+	movzwl	%r9w, %edx
+	cmp	%rdx, %rcx
+	je	.Lanswer
+	shr	$16, %r9d
+	cmp	%r9, %rcx
+	je	.Lanswer
 	jmp	.Ldecline
 
-// The kernel's own answer stands for a path in /usr: if the value is not 0, only an error.
+// The kernel's own answer stands for a plain path that starts as the system's do.
 detour_path:
 	enter_stub
 	mov	%ecx, %r8d
@@ -148,26 +154,31 @@ detour_path:
 	cmp	$4, %rcx
 	jb	.Ldecline
 	cmpl	$0x7273752f, (%rsi)	// "/usr"
-	jne	.Ldecline
-	cmp	$4, %rcx
 	je	4f
-	cmpb	$'/', 4(%rsi)
+	cmpl	$0x62696c2f, (%rsi)	// "/lib"
+	je	4f
+	cmp	$8, %rcx
+	jb	.Ldecline
+	movabs	$0x2e646c2f6374652f, %rax // "/etc/ld."
+	cmp	%rax, (%rsi)
 	jne	.Ldecline
 
 4:	mark_descriptor
-	mov	%r9d, %eax
-	cmp	$__NR_openat, %eax
-	je	5f
+	cmp	$__NR_openat, %r9d
+	jne	6f
+	decline_writing
+	test	$FOLLOW_LINKS, %r8b
+	jz	5f
+6:	mov	%r9d, %eax
 	syscall
 	test	%rax, %rax
 	js	.Lanswer
-	test	%r8d, %r8d
+	test	$ERRORS_ONLY, %r8b
 	jz	.Lanswer
 	jmp	.Ldecline
 
 	// A link might lead to a faked file, so this open follows none.
-5:	decline_writing
-	mov	%edx, %edx
+5:	mov	%edx, %edx
 	push	$4			// struct open_how: RESOLVE_NO_SYMLINKS, no mode, the flags
 	push	$0
 	push	%rdx

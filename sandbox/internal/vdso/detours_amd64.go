@@ -10,6 +10,7 @@ import "C"
 import (
 	"bytes"
 	"errors"
+	"math"
 	"unsafe"
 )
 
@@ -19,11 +20,11 @@ type Stub string
 const (
 	// ID returns a [Detour]'s Value.
 	ID Stub = "id"
-	// Stat answers a stat that fails, or finds a file on the mount
-	// whose id is the Value.
+	// Stat answers a stat that fails, or finds a file on one of two mounts. Its Value
+	// comes from [Mounts].
 	Stat Stub = "stat"
-	// Path answers a call that only reads, if its path starts with [PathFolder] and
-	// names no locale. Its Value is 0 or [ErrorsOnly].
+	// Path answers a call that only reads, if its path has one of the [PathStarts] and
+	// names no locale. Its Value is 0, [ErrorsOnly] or [FollowLinks].
 	Path Stub = "path"
 	// Open answers an open for reading, unless the file may be named status or loginuid.
 	Open Stub = "open"
@@ -32,11 +33,23 @@ const (
 )
 
 const (
-	// PathFolder is the folder that [Path] knows.
-	PathFolder = "/usr"
 	// ErrorsOnly has [Path] decline a call that succeeds.
-	ErrorsOnly = 1
+	ErrorsOnly = C.ERRORS_ONLY
+	// FollowLinks has [Path] answer an open that meets a symbolic link.
+	FollowLinks = C.FOLLOW_LINKS
 )
+
+// PathStarts are the beginnings of the paths that [Path] knows: the system's programs
+// and libraries, and the dynamic loader's settings.
+func PathStarts() [3]string { return [...]string{"/usr", "/lib", "/etc/ld."} }
+
+// Mounts is the Value for [Stat], or 0 if an id is missing or too large.
+func Mounts(one, other uint32) uint32 {
+	if min(one, other) == 0 || max(one, other) > math.MaxUint16 {
+		return 0
+	}
+	return one<<16 | other
+}
 
 // Serves tells whether the stub can stand in for a call.
 func (s Stub) Serves(call string) bool {
