@@ -33,7 +33,7 @@ func TestStatIsNeverInterrupted(t *testing.T) {
 }
 
 func TestEverywhereShellPlumbingWorks(t *testing.T) {
-	expect(t, everything(), `mkfifo p /tmp/p; echo a >p & cat p; echo b >/tmp/p & cat /tmp/p
+	expect(t, everything(), `mkfifo p /tmp/plumbing; echo a >p & cat p; echo b >/tmp/plumbing & cat /tmp/plumbing
 		bash -c 'cat <(echo c); test -p /dev/stdin </dev/null || echo d'; echo | { test -p /dev/stdin && echo e; }
 		sh -c 'touch closed' <&- >&- 2>&-; ls closed
 		printf 'all: x y\nx y:\n\t@$(MAKE) -s z\nz:\n\t@echo z\n' >Makefile; make -s -j3`, "a\nb\nc\nd\ne\nclosed\nz\nz")
