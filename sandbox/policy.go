@@ -100,7 +100,7 @@ const (
 	// RecordWrites adds processes, what they wrote, their standard streams, and
 	// what they observed by the calls that the policy intercepts anyway.
 	RecordWrites
-	// RecordReads adds the files that they read, which costs a stop at most opens outside /usr.
+	// RecordReads adds the files that they read, which costs a stop at most opens but those of the system's files.
 	RecordReads
 )
 
