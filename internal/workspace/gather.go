@@ -29,7 +29,7 @@ func runGathered(ctx context.Context, policy sandbox.Policy, command sandbox.Com
 // waits for the rest. A build writes a few bytes at a time, and waking up for each would
 // take its core away, so the pipe is left to fill for a moment after a short read.
 func gather(log io.Writer) (pipe *os.File, finish func() error, err error) {
-	const pause, room = 100 * time.Millisecond, 1 << 20
+	const room = 1 << 20
 	var ends [2]int
 	// Both ends block: the runtime's poller would wake up at each write.
 	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC); err != nil {
@@ -46,10 +46,7 @@ func gather(log io.Writer) (pipe *os.File, finish func() error, err error) {
 				_, _ = log.Write(buf[:n]) // a log keeps its own errors, and the build must not block
 			}
 			if n < 1<<10 && tooSmall == nil {
-				select {
-				case <-ended:
-				case <-time.After(pause):
-				}
+				awaitOutput(ends[0], ended)
 			}
 		}
 		if err == io.EOF {
@@ -61,4 +58,17 @@ func gather(log io.Writer) (pipe *os.File, finish func() error, err error) {
 		close(ended)
 		return errors.Join(pipe.Close(), <-done)
 	}, nil
+}
+
+// awaitOutput looks at the pipe ten times a second. A read that blocked would set the
+// runtime polling every 20 µs for a while.
+func awaitOutput(pipe int, ended <-chan struct{}) {
+	for ready := 0; ready == 0; {
+		select {
+		case <-ended:
+			return
+		case <-time.After(100 * time.Millisecond):
+			ready, _ = unix.Poll([]unix.PollFd{{Fd: int32(pipe), Events: unix.POLLIN}}, 0) // after an error the read tells
+		}
+	}
 }
