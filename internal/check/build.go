@@ -35,6 +35,9 @@ type Build struct {
 	// without lists the files of the source that are taken out of the copy.
 	without []string
 	copy    *workspace.Build
+	// audited marks the build whose inquiry a pass is going to need.
+	audited bool
+	inquiry *inquiry
 	// logFile holds the whole log, if it is to be kept.
 	logFile string
 	outcome
@@ -55,6 +58,7 @@ func (j *job) newPair(suffix string) pair {
 // buildPair runs both sides. If it returns no error, both succeeded.
 func (j *job) buildPair(ctx context.Context, suffix string) (pair, error) {
 	p := j.newPair(suffix)
+	p.first.audited = suffix == ""
 	if err := j.buildAll(ctx, p.first, p.second); err != nil {
 		return p, err
 	}
@@ -90,6 +94,8 @@ func (j *job) buildAll(ctx context.Context, builds ...*Build) error {
 		running.Go(func() {
 			if err := j.build(group, b, cores...); err != nil {
 				stop(err)
+			} else if b.audited && !b.failed() && j.request.Host.Mounts { // without them it may move the folders
+				j.inquire(ctx, b)
 			}
 		})
 	}
@@ -199,6 +205,7 @@ func (j *job) confine(policy sandbox.Policy) sandbox.Policy {
 
 // remove frees the disk space of a build, if it has any.
 func (b *Build) remove() error {
+	b.dropInquiry()
 	if b.copy == nil {
 		return nil
 	}

@@ -79,6 +79,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 	var findings []report.Finding
 	if !differences.Equal() {
 		j.report.Verdict = report.Unreproducible
+		builds.first.dropInquiry()
 		if findings, err = j.explain(ctx, builds, differences); err != nil {
 			return err
 		}

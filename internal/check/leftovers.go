@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,7 @@ import (
 
 // auditGenerated looks at the old files that the judged builds found up to date, and returns them.
 func (j *job) auditGenerated(ctx context.Context) (workspace.Generated, error) {
-	found, err := j.generated(ctx, j.judged.first)
+	found, err := j.inquire(ctx, j.judged.first).answer()
 	open := found
 	if err == nil && found.Leftovers != nil {
 		open, err = j.buildWithout(ctx, found)
@@ -23,13 +22,6 @@ func (j *job) auditGenerated(ctx context.Context) (workspace.Generated, error) {
 	j.notCovered("a leak in generated files that the build found up to date, unless a release ships them", slices.Concat(open.Leftovers, open.Others))
 	j.notCovered("a leak in old generated files, since make would not list the rules of", open.Unknown)
 	return found, nil
-}
-
-func (j *job) generated(ctx context.Context, b *Build) (workspace.Generated, error) {
-	limited, cancel := j.limit(ctx)
-	defer cancel()
-	found, err := b.copy.Generated(limited)
-	return found, errors.Join(err, ctx.Err())
 }
 
 // buildWithout tells leftovers that hide a leak from those that do not, such as a release
@@ -55,7 +47,7 @@ func (j *job) buildWithout(ctx context.Context, old workspace.Generated) (worksp
 		return old, err
 	}
 	if differences.Equal() {
-		return j.generated(ctx, afresh.first)
+		return j.inquire(ctx, afresh.first).answer()
 	}
 	// An accepted leak differs as it did before.
 	differed := map[string]bool{}

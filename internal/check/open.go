@@ -47,6 +47,7 @@ func (j *job) open(ctx context.Context) error {
 
 // close hands over what the caller wants of the builds, and removes them.
 func (j *job) close() error {
+	j.judged.first.dropInquiry()
 	err := j.handOver()
 	// Scratch space that will not go is swept by the next check, and spoils no verdict.
 	if leftover := j.space.Close(); leftover != nil {

@@ -68,41 +68,52 @@ func (b *Build) findProducts(ctx context.Context, runs []makeRun) ([]products, e
 	return found, errors.Join(group.Wait(), leave())
 }
 
+// answer puts both questions in one sandbox, though a makefile may turn out to have no "clean".
 func answer(ctx context.Context, policy sandbox.Policy, questions []question) {
-	var cleaning []question
-	for i, output := range runMakes(ctx, policy, questions, makefile.DatabaseFlags()) {
-		db, ok := makefile.Parse(output)
-		if *questions[i].answer = (products{files: db.Products, unknown: !ok}); db.Cleans && questions[i].clean {
-			cleaning = append(cleaning, questions[i])
+	var makes []makeCall
+	for _, q := range questions {
+		if makes = append(makes, makeCall{q.process, makefile.DatabaseFlags()}); q.clean {
+			makes = append(makes, makeCall{q.process, makefile.CleanFlags()})
 		}
 	}
-	for i, output := range runMakes(ctx, policy, cleaning, makefile.CleanFlags()) {
-		cleaning[i].answer.cleaned = makefile.Removed(output)
+	outputs := runMakes(ctx, policy, makes)
+	for _, q := range questions {
+		db, ok := makefile.Parse(outputs[0])
+		if *q.answer, outputs = (products{files: db.Products, unknown: !ok}), outputs[1:]; !q.clean {
+			continue
+		}
+		if db.Cleans {
+			q.answer.cleaned = makefile.Removed(outputs[0])
+		}
+		outputs = outputs[1:]
 	}
 }
 
-// runMakes returns what each make prints with some more flags. That is nothing if it
+// makeCall is a run of make, with flags to go ahead of its own.
+type makeCall struct {
+	process *sandbox.Process
+	flags   []string
+}
+
+// runMakes returns what each make prints. That is nothing if it
 // cannot be run or is stopped, and no more of such an error matters.
-func runMakes(ctx context.Context, policy sandbox.Policy, questions []question, flags []string) []string {
-	if questions == nil {
-		return nil
-	}
+func runMakes(ctx context.Context, policy sandbox.Policy, makes []makeCall) []string {
 	end := rand.Text()
 	var script, output strings.Builder
-	for _, q := range questions {
-		script.WriteString("(" + report.ShellWords([]string{"cd", q.process.Dir}) + " || exit\n")
+	for _, m := range makes {
+		script.WriteString("(" + report.ShellWords([]string{"cd", m.process.Dir}) + " || exit\n")
 		// As arguments of env(1), secrets would show in the list of processes.
-		for _, entry := range append(slices.Clone(q.process.Env), "LANGUAGE=C") {
+		for _, entry := range append(slices.Clone(m.process.Env), "LANGUAGE=C") {
 			script.WriteString(report.ShellWords([]string{"command", "export", entry}) + "\n")
 		}
-		script.WriteString(report.ShellWords(slices.Concat([]string{"exec", q.process.Program}, flags, q.process.Args[1:])) + ") </dev/null; echo " + end + "\n")
+		script.WriteString(report.ShellWords(slices.Concat([]string{"exec", m.process.Program}, m.flags, m.process.Args[1:])) + ") </dev/null; echo " + end + "\n")
 	}
 	// The sandbox shows what the environment names in the host's /tmp.
 	_, _ = sandbox.Run(ctx, policy, sandbox.Command{
-		Args: []string{"/usr/bin/env", "-i", "/bin/sh"}, Env: questions[0].process.Env, Dir: "/",
+		Args: []string{"/usr/bin/env", "-i", "/bin/sh"}, Env: makes[0].process.Env, Dir: "/",
 		Stdin: strings.NewReader(script.String()), Stdout: &output, Stderr: &output,
 	})
-	outputs := make([]string, len(questions))
+	outputs := make([]string, len(makes))
 	copy(outputs, strings.Split(output.String(), end))
 	return outputs
 }
