@@ -47,8 +47,11 @@ func readEntry(text string) (e entry) {
 	head, comments, _ := strings.Cut(text, "\n#  ")
 	// The target's own variables come ahead of its rule.
 	rule := head[strings.LastIndexByte(head, '\n')+1:]
-	e.name, e.prerequisites, _ = strings.Cut(rule+" ", ": ")
-	e.name, e.comments = strings.TrimSuffix(e.name, ":"), head+"\n"+comments
+	name, prerequisites, isRule := strings.Cut(rule+" ", ": ")
+	if !isRule {
+		return e
+	}
+	e.name, e.prerequisites, e.comments = strings.TrimSuffix(name, ":"), prerequisites, head+"\n"+comments
 	if _, recipe, ok := strings.Cut(comments, "\n#  recipe to execute"); ok {
 		_, e.recipe, _ = strings.Cut(recipe, "\n")
 	}

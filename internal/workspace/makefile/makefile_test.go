@@ -72,6 +72,7 @@ func TestRemoved(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("\n# Files\n\na: X = 1\na: b\n#  File has been updated.\n#  recipe to execute (built-in):\n\trm -r a ''\n")
+	f.Add("\n# Files\n\nno rule\n#  A comment.\n#  recipe to execute:\n\tdate")
 	f.Fuzz(func(t *testing.T, output string) {
 		db, _ := Parse(output)
 		for name := range db.Products {
