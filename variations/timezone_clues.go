@@ -11,6 +11,7 @@ func timezoneClues() Clues {
 			{Programs: list("git", "ls", "stat"), Args: `local| -[a-zA-Z]*l|%[yzwx]`, Reader: Reader{Unless: `\bTZ=`, Fields: list("offset", "abbreviation")}},
 			{Programs: list("tar"), Args: ` --mtime[= ]\d`, Reader: Reader{Formats: list("tar"), Hint: "Give tar the time as --mtime=@SECONDS, or run it with TZ=UTC."}},
 			archiver("zip", "zip", "Run zip with TZ=UTC: the format stores local times."),
+			archiver("jar", "zip", "Pass --date with a fixed time to jar (JDK 17.0.3 or later): the format stores local times."),
 			dumpCommand(),
 		},
 		Calls: []Call{

@@ -17,6 +17,10 @@ func (s *search) fitScript(step *step, script *script) (score float64) {
 		len(s.sources.runBy(step.process)) >= manyModules && n.names(script.path) {
 		score += 2
 	}
+	// Common names such as key and value tie the lines of a bundled library to anything.
+	if !script.isShell() && s.patterns.matches(`(?:^|/)(?:inc|vendor|third_party|node_modules)/`, script.path) {
+		score -= 1.5
+	}
 	if s.leak.shape != reordered {
 		return score
 	}

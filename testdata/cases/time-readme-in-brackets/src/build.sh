@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+{ cat NOTICE; date -u +%F; } > out.txt

@@ -1,0 +1,4 @@
+app.jar:
+	@echo "packing `date`"
+
+	jar cf $@ -C res a.txt
