@@ -114,10 +114,9 @@ func FuzzHostFiles(f *testing.F) {
 	})
 }
 
-// The stub for paths declines those that hold "cale", and nothing else in its folder.
 func TestNoDetourPassesOverAFact(t *testing.T) {
 	for _, file := range factFiles {
-		if isSystemPath(file.path) && !strings.Contains(file.path, "cale") {
+		if isSystemPath(file.path) {
 			t.Errorf("%s would be read unseen", file.path)
 		}
 	}

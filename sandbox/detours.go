@@ -105,10 +105,9 @@ func (s *supervisor) detourLoader(p *process, memory vdso.Memory) {
 
 // tallyOpen takes an open for reading.
 func (s *supervisor) tallyOpen(c *intercept.Call, path string) {
-	switch {
-	case s.record.detail < RecordReads && len(s.view.moves) == 0:
+	if s.record.detail < RecordReads && len(s.view.moves) == 0 {
 		s.tally(c, vdso.Open, 0)
-	case factIn(path) == 0:
+	} else {
 		s.tallyPath(c, path)
 	}
 }

@@ -46,7 +46,7 @@ func TestEverywhereALinkIntoUsrLooksTheSameEachTime(t *testing.T) {
 func TestEverywhereDetoursHideNothingFromTheTrace(t *testing.T) {
 	for _, policy := range []sandbox.Policy{everything(), {Name: "basalt", Uname: everything().Uname, User: everything().User, Record: sandbox.RecordReads}} {
 		_, trace := shellIn(t, t.TempDir(), policy, "exec detours paths")
-		seen, want := trace.Processes[len(trace.Processes)-1].Observed, sandbox.SawLocaleFile|sandbox.SawKernelFile|sandbox.SawHostFile|sandbox.SawIDs
+		seen, want := trace.Processes[len(trace.Processes)-1].Observed, sandbox.SawKernelFile|sandbox.SawHostFile|sandbox.SawIDs
 		if seen&want != want || !denied(trace, sandbox.DeniedWrite, "/usr/new") || !denied(trace, sandbox.DeniedWrite, "/etc/ld.new") {
 			t.Errorf("observed %b, want %b; denials: %v", seen, want, trace.Denials)
 		}

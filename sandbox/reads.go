@@ -31,7 +31,6 @@ var factFiles = [...]struct {
 	{"/dev/random", SawRandomFile},
 	{"/dev/urandom", SawRandomFile},
 	{"/proc/sys/kernel/random", SawRandomFile},
-	{"/usr/lib/locale", SawLocaleFile},
 }
 
 func factIn(path string) Facts {

@@ -100,7 +100,6 @@ const (
 	SawIDs                          // getuid and the like, where they are faked; a fork's may count for its parent
 	SawUserFile                     // /etc/passwd or /etc/group
 	SawRandomFile                   // /dev/urandom, /dev/random or the kernel's uuid file
-	SawLocaleFile                   // a locale's data
 )
 
 // Denial is something that the sandbox refused.

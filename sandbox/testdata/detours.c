@@ -128,7 +128,6 @@ static void paths(void)
     MUST(mprotect(end, 4096, PROT_NONE) == 0 && may_use((long)end, F_OK, 0, 0) == -EFAULT && may_use(0, F_OK, 0, 0) == -EFAULT);
     MUST(may_use((long)memcpy(end - 2, "/", 2), F_OK, 0, 0) == 0 && may_use((long)memcpy(end - 5, "/usr", 5), F_OK, 0, 0) == 0);
     MUST(may_use((long)memcpy(end - 8, "/usr/bin", 8), F_OK, 0, 0) == -EFAULT);
-    open_at(AT_FDCWD, "/usr/lib/locale/none", O_RDONLY, 0);
 }
 
 // Prints which of the calls have a detour. Older kernels put the vDSO out of a jump's reach.

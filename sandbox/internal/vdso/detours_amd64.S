@@ -38,7 +38,7 @@ detours_off:
 .endm
 
 // Finds the end of the path at rsi. It leaves that in rcx, and the last four bytes in
-// eax, the latest lowest. A plain path neither leads out nor names a locale.
+// eax, the latest lowest. A plain path holds no "..".
 .macro	read_path plain
 	// A bad pointer must give EFAULT and no crash. This call reads before it refuses.
 	push	%rsi
@@ -65,8 +65,6 @@ detours_off:
 	mov	(%rcx), %al
 .if \plain
 	cmp	$0x2e2e, %ax		// ".."
-	je	.Ldecline
-	cmp	$0x63616c65, %eax	// "cale"
 	je	.Ldecline
 .endif
 	inc	%rcx

@@ -24,7 +24,7 @@ const (
 	// comes from [Mounts].
 	Stat Stub = "stat"
 	// Path answers a call that only reads, if its path has one of the [PathStarts] and
-	// names no locale. Its Value is 0, [ErrorsOnly] or [FollowLinks].
+	// holds no "..". Its Value is 0, [ErrorsOnly] or [FollowLinks].
 	Path Stub = "path"
 	// Open answers an open for reading, unless the file may be named status or loginuid.
 	Open Stub = "open"
