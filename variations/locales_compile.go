@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -31,7 +33,8 @@ func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string
 		return "", fmt.Errorf("no other locale is installed, and there is no folder to make one in: %w", err)
 	}
 	folder := filepath.Join(cache, "locales-"+fingerprint(localedef, source, localeArchive))
-	if _, err := os.Stat(filepath.Join(folder, madeLocale+".utf8", "LC_COLLATE")); err == nil {
+	ready := func() bool { return slices.Contains(localeFolders(folder), madeLocale+".UTF-8") }
+	if ready() {
 		return folder, nil
 	}
 	// Checks that start together wait for one of them to do the work.
@@ -41,7 +44,7 @@ func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string
 	}
 	defer lock.Close()
 	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) // Without the lock, work is only repeated.
-	if len(localeFolders(folder)) > len(archived) {
+	if ready() {
 		return folder, nil
 	}
 	if err := compileLocale(ctx, folder, archived); err != nil {
@@ -64,6 +67,12 @@ func compileLocale(ctx context.Context, folder string, archived []archivedLocale
 	}
 	if err := unpackLocales(localeArchive, archived, draft); err != nil {
 		return err
+	}
+	// Each program tries these spellings first, for each of a dozen files.
+	for name, target := range map[string]string{madeLocale + ".UTF-8": madeLocale + ".utf8", plainLocale: filepath.Join("/", localeFolder, "C.utf8")} {
+		if err := os.Symlink(target, filepath.Join(draft, name)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
 	}
 	return os.Rename(draft, folder)
 }
