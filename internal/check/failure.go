@@ -16,7 +16,7 @@ import (
 // logLines is how much of a failed build's log the report shows.
 const logLines = 25
 
-// A trial hangs if it takes hangFactor times as long as a build that passed, and hangMargin more.
+// A trial or an inquiry hangs if it takes hangFactor times as long as a build that passed, and hangMargin more.
 const (
 	hangFactor = 4
 	hangMargin = 5 * time.Second
@@ -35,7 +35,7 @@ func (j *job) diagnose(ctx context.Context, builds pair) error {
 	if failed.timeout != 0 {
 		// The build that passed shows how long a trial needs, which spares each a whole
 		// timeout. If it came near the limit itself, the other was merely slow.
-		enough := hangFactor * other.trace.End.Sub(other.trace.Start)
+		enough := hangFactor * other.took()
 		if enough > j.Timeout {
 			return failure
 		}

@@ -20,7 +20,8 @@ func (j *job) inquire(ctx context.Context, b *Build) *inquiry {
 	if b.inquiry != nil {
 		return b.inquiry
 	}
-	limited, cancel := j.limit(ctx)
+	// A makefile may wait for ever, as for a lock that it cannot take in a read-only tree.
+	limited, cancel := context.WithTimeout(ctx, hangFactor*b.took()+hangMargin)
 	answer := sync.OnceValues(func() (workspace.Generated, error) {
 		defer cancel()
 		found, err := b.copy.Generated(limited)

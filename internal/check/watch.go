@@ -23,6 +23,8 @@ type outcome struct {
 
 func (o outcome) failed() bool { return o.timeout != 0 || o.trace.ExitCode != 0 }
 
+func (o outcome) took() time.Duration { return o.trace.End.Sub(o.trace.Start) }
+
 // clashed tells whether the command wanted a port that was taken.
 func (o outcome) clashed() bool {
 	return slices.ContainsFunc(o.trace.Denials, func(d sandbox.Denial) bool { return d.Kind == sandbox.DeniedPort }) ||
@@ -31,7 +33,7 @@ func (o outcome) clashed() bool {
 
 // entry is the outcome as the report lists it.
 func (o outcome) entry(name string, second []string) report.Build {
-	return report.Build{Name: name, Seconds: o.trace.End.Sub(o.trace.Start).Seconds(), ExitCode: o.trace.ExitCode, Varied: second}
+	return report.Build{Name: name, Seconds: o.took().Seconds(), ExitCode: o.trace.ExitCode, Varied: second}
 }
 
 // list adds a build to the report, in which the first stands before the second
@@ -54,21 +56,17 @@ func title(name string) string {
 	return name
 }
 
-// limit applies the timeout, if there is one.
-func (o Options) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if o.Timeout > 0 {
-		return context.WithTimeout(ctx, o.Timeout)
-	}
-	return ctx, func() {}
-}
-
 // watch runs a command under the options' timeout, and shows its progress. Its
 // output goes to log as well. Neither failing nor timing out is an error.
 func watch(ctx context.Context, options Options, name string, log io.Writer,
 	run func(ctx context.Context, output io.Writer) (*sandbox.Trace, error),
 ) (outcome, error) {
-	limited, cancel := options.limit(ctx)
-	defer cancel()
+	limited := ctx
+	if options.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, options.Timeout)
+		defer cancel()
+	}
 	task := options.Progress.Start(title(name))
 	var end tail
 	trace, err := run(limited, io.MultiWriter(&end, task, log))
