@@ -54,9 +54,10 @@ type Build struct {
 	// binds shows the stores in the home.
 	binds []sandbox.Bind
 
-	// policy is that of the run, before [Build.enter] added to it.
-	policy sandbox.Policy
-	trace  *sandbox.Trace
+	// policy and command are those of the run, before [Build.enter] added to them.
+	policy  sandbox.Policy
+	command sandbox.Command
+	trace   *sandbox.Trace
 	output
 }
 

@@ -42,7 +42,7 @@ func (b *Build) Generated(ctx context.Context) (g Generated, err error) {
 		for _, pattern := range found[i].cleaned {
 			patterns = append(patterns, glob(b.named(run.dir, pattern)))
 		}
-		if name := strings.TrimPrefix(run.read[0], b.Seen.Tree+"/"); found[i].unknown && !slices.Contains(g.Unknown, name) {
+		if name := strings.TrimPrefix(found[i].unknown, b.Seen.Tree+"/"); name != "" && !slices.Contains(g.Unknown, name) {
 			g.Unknown = append(g.Unknown, name)
 		}
 	}

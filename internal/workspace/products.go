@@ -23,13 +23,14 @@ type products struct {
 	files map[string]bool
 	// cleaned holds the patterns of what `make clean` removes, or what ninja's log says it made.
 	cleaned []string
-	// unknown tells that make would not say.
-	unknown bool
+	// unknown is the makefile, if make would not say.
+	unknown string
 }
 
 // question is a run of make that is asked for its products.
 type question struct {
-	process *sandbox.Process
+	process  *sandbox.Process
+	makefile string
 	// clean is set for the first run that read these makefiles.
 	clean  bool
 	answer *products
@@ -42,16 +43,18 @@ func (b *Build) findProducts(ctx context.Context, runs []makeRun) ([]products, e
 	var questions []question
 	for i, run := range runs {
 		found[i] = b.ninjaProducts(run)
-		// configure tries make on files that it then removes.
-		if slices.Contains(makePrograms(), path.Base(run.process.Program)) && tree.Exists(b.RealPath(run.read[0])) {
-			makefiles := run.dir + "\x00" + strings.Join(run.read, "\x00")
-			questions, seen[makefiles] = append(questions, question{run.process, !seen[makefiles], &found[i]}), true
+		// configure tries make on files that it then removes. A jobserver's FIFO is gone too.
+		left := slices.DeleteFunc(slices.Clone(run.read), func(file string) bool { return !tree.Exists(b.RealPath(file)) })
+		if slices.Contains(makePrograms(), path.Base(run.process.Program)) && len(left) > 0 {
+			makefiles := run.dir + "\x00" + strings.Join(left, "\x00")
+			questions, seen[makefiles] = append(questions, question{run.process, left[0], !seen[makefiles], &found[i]}), true
 		}
 	}
 	if questions == nil {
 		return found, nil
 	}
 	policy := b.policy
+	policy.Readable = slices.Concat(policy.Readable, policy.Writable)
 	policy.Network, policy.Writable, policy.Cores, policy.Record = false, nil, nil, sandbox.RecordNothing
 	leave, err := b.enter(ctx, &policy)
 	if err != nil {
@@ -63,23 +66,26 @@ func (b *Build) findProducts(ctx context.Context, runs []makeRun) ([]products, e
 	var group errgroup.Group
 	group.SetLimit(runtime.NumCPU())
 	for batch := range slices.Chunk(questions, min(largestBatch, 1+(len(questions)-1)/runtime.NumCPU())) {
-		group.Go(func() error { answer(ctx, policy, batch); return nil })
+		group.Go(func() error { b.answer(ctx, policy, batch); return nil })
 	}
 	return found, errors.Join(group.Wait(), leave())
 }
 
 // answer puts both questions in one sandbox, though a makefile may turn out to have no "clean".
-func answer(ctx context.Context, policy sandbox.Policy, questions []question) {
+func (b *Build) answer(ctx context.Context, policy sandbox.Policy, questions []question) {
 	var makes []makeCall
 	for _, q := range questions {
 		if makes = append(makes, makeCall{q.process, makefile.DatabaseFlags()}); q.clean {
 			makes = append(makes, makeCall{q.process, makefile.CleanFlags()})
 		}
 	}
-	outputs := runMakes(ctx, policy, makes)
+	outputs := b.runMakes(ctx, policy, makes)
 	for _, q := range questions {
 		db, ok := makefile.Parse(outputs[0])
-		if *q.answer, outputs = (products{files: db.Products, unknown: !ok}), outputs[1:]; !q.clean {
+		if !ok {
+			q.answer.unknown = q.makefile
+		}
+		if q.answer.files, outputs = db.Products, outputs[1:]; !q.clean {
 			continue
 		}
 		if db.Cleans {
@@ -97,7 +103,7 @@ type makeCall struct {
 
 // runMakes returns what each make prints. That is nothing if it
 // cannot be run or is stopped, and no more of such an error matters.
-func runMakes(ctx context.Context, policy sandbox.Policy, makes []makeCall) []string {
+func (b *Build) runMakes(ctx context.Context, policy sandbox.Policy, makes []makeCall) []string {
 	end := rand.Text()
 	var script, output strings.Builder
 	for _, m := range makes {
@@ -108,9 +114,10 @@ func runMakes(ctx context.Context, policy sandbox.Policy, makes []makeCall) []st
 		}
 		script.WriteString(report.ShellWords(slices.Concat([]string{"exec", m.process.Program}, m.flags, m.process.Args[1:])) + ") </dev/null; echo " + end + "\n")
 	}
-	// The sandbox shows what the environment names in the host's /tmp.
+	// Of the host's /tmp the sandbox shows what a command and its environment name, so
+	// this one has the build's, though it uses neither.
 	_, _ = sandbox.Run(ctx, policy, sandbox.Command{
-		Args: []string{"/usr/bin/env", "-i", "/bin/sh"}, Env: makes[0].process.Env, Dir: "/",
+		Args: append([]string{"/usr/bin/env", "-i", "/bin/sh", "-s", "--"}, b.command.Args...), Env: b.command.Env, Dir: "/",
 		Stdin: strings.NewReader(script.String()), Stdout: &output, Stderr: &output,
 	})
 	outputs := make([]string, len(makes))

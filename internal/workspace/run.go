@@ -30,7 +30,7 @@ func (b *Build) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 		policy.RecordEnv = makePrograms()
 	}
 	policy.Binds = slices.Concat(policy.Binds, b.binds)
-	b.policy = policy
+	b.policy, b.command = policy, command
 	leave, err := b.enter(ctx, &policy)
 	if err != nil {
 		return nil, err

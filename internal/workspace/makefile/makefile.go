@@ -24,10 +24,10 @@ type Database struct {
 	Cleans bool
 }
 
-// Parse reads make's untranslated output. It fails if make is not GNU's, or stopped early.
+// Parse reads make's untranslated output. It fails if make is not GNU's, stopped early or lacked a makefile.
 func Parse(output string) (db Database, ok bool) {
 	before, files, found := strings.Cut(output, "\n# Files\n")
-	if !found || regexp.MustCompile(`(?m)^\S+ \*\*\* .*  Stop\.$`).MatchString(before) {
+	if !found || regexp.MustCompile(`(?m)^\S+ (\*\*\* .*  Stop|Failed to remake makefile .*)\.$`).MatchString(before) {
 		return db, false
 	}
 	db.Products = map[string]bool{}

@@ -49,7 +49,9 @@ func TestProducts(t *testing.T) {
 }
 
 func TestADatabaseThatIsCutShortIsRefused(t *testing.T) {
-	for _, output := range []string{"", "usage: make [-BeikNnqrSstWwX]", ask(t, "$(error no)\na:; date", DatabaseFlags())} {
+	for _, output := range []string{
+		"", "usage: make [-BeikNnqrSstWwX]", ask(t, "$(error no)\na:; date", DatabaseFlags()), ask(t, "include gone\na:; date", DatabaseFlags()),
+	} {
 		if _, ok := Parse(output); ok {
 			t.Errorf("took %.40q", output)
 		}
