@@ -2,6 +2,7 @@ package home
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,6 +62,24 @@ func TestDownloadsNeverReachTheRealHome(t *testing.T) {
 	_, unlinked := os.Readlink(dir + "/go/pkg/mod/x.org/m@v1.0.0")
 	if err := errors.Join(err, unlinked); err != nil || string(list) != "v1" || tree.Reachable(root+"/go/pkg/mod/x.org/m@v2.0.0") {
 		t.Errorf("the real list is %q (%v)", list, err)
+	}
+}
+
+func TestManyModulesFitTheLimitOnOpenFiles(t *testing.T) {
+	root, dir, files, sum := t.TempDir(), t.TempDir(), map[string]string{}, ""
+	for i := range 1030 {
+		files[fmt.Sprintf("go/pkg/mod/m%d@v1.0.0/a.go", i)] = "text"
+		sum += fmt.Sprintf("m%d v1.0.0 h1:x\n", i)
+	}
+	write(t, root, files)
+	binds, err := Survey([]string{"HOME=" + root}, false, always).WithModules([]string{sum}).Furnish(t.Context(), dir, View{Seen: dir})
+	if err != nil || len(binds) < maxBoundModules || len(binds) > 900 {
+		t.Fatalf("there are %d binds (%v)", len(binds), err)
+	}
+	for name := range files {
+		if !tree.Reachable(filepath.Join(dir, name)) {
+			t.Fatalf("%s is missing", name)
+		}
 	}
 }
 

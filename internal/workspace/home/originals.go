@@ -66,9 +66,19 @@ func (f *furnishing) want(folder, path string) {
 	f.wanted[path] = folder
 }
 
+// maxBoundModules leaves room under a limit of 1,024 open files: each bind takes one
+// while a sandbox starts. The other modules stay links to where their store is bound.
+const maxBoundModules = 800
+
 // bind makes a place for each wanted folder that may be bound, where a link may have been.
 func (f *furnishing) bind() (binds []sandbox.Bind, err error) {
+	modules := 0
 	for _, path := range slices.Sorted(maps.Keys(f.wanted)) {
+		if f.modules[path] {
+			if modules++; modules > maxBoundModules {
+				continue
+			}
+		}
 		from, ok := f.bindable(f.wanted[path])
 		if !ok {
 			continue
