@@ -55,17 +55,14 @@ func (s *supervisor) chown(c *intercept.Call, ref pathRef) {
 // statOf describes the file that a call names.
 func (s *supervisor) statOf(c *intercept.Call, ref pathRef) (stat unix.Stat_t, err error) {
 	given, ok := ref.given(c)
-	flags := 0
 	switch {
 	case !ok:
 		return stat, unix.EFAULT
 	case s.chrooted || isOwnDescriptor(given):
 		err = unix.Lstat(s.resolvedPath(c, ref), &stat)
-		return stat, err
-	case given != "" && !ref.follows(c):
-		flags = unix.AT_SYMLINK_NOFOLLOW
+	default:
+		err = unix.Fstatat(unix.AT_FDCWD, throughProc(c, ref, given), &stat, int(linkFlag(c, ref, given)))
 	}
-	err = unix.Fstatat(unix.AT_FDCWD, throughProc(c, ref, given), &stat, flags)
 	return stat, err
 }
 

@@ -58,6 +58,14 @@ func throughProc(c *intercept.Call, ref pathRef, given string) string {
 	}
 }
 
+// linkFlag goes with [throughProc], where a descriptor's own link must be followed.
+func linkFlag(c *intercept.Call, ref pathRef, given string) uint64 {
+	if given == "" || ref.follows(c) {
+		return 0
+	}
+	return unix.AT_SYMLINK_NOFOLLOW
+}
+
 // baseOf is the folder that a path starts from. It is empty if that is unknown,
 // as where it is deeper than PATH_MAX.
 func (s *supervisor) baseOf(c *intercept.Call, ref pathRef, given string) string {

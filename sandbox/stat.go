@@ -66,11 +66,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	if c.Compat || s.chrooted || s.selfLinked || stateOf(c.Process).changedIDs || isOwnDescriptor(given) {
 		return false
 	}
-	if given == "" {
-		flags &^= unix.AT_SYMLINK_NOFOLLOW
-	} else if !ref.follows(c) {
-		flags |= unix.AT_SYMLINK_NOFOLLOW
-	}
+	flags = flags&^unix.AT_SYMLINK_NOFOLLOW | linkFlag(c, ref, given)
 	switch errno := rawStat(c, throughProc(c, ref, given), flags, buf); {
 	case (errno == unix.ENOENT || errno == unix.ENOTDIR) && given != "" && (given[0] == '/' || ref.descriptor(c) >= 0 || ref.descriptor(c) == unix.AT_FDCWD):
 		c.Fail(errno)
