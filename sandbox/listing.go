@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"os"
 
 	"golang.org/x/sys/unix"
 
@@ -14,13 +13,9 @@ func (s *supervisor) listingRules() []intercept.Rule {
 		return nil
 	}
 	// Where descriptors cannot be borrowed, every call is going to need a stop.
-	own, borrowed := borrow(os.Getpid(), os.Getpid(), 0)
-	if borrowed {
-		unix.Close(own)
-	}
 	return []intercept.Rule{
-		{Call: "getdents64", Stop: !borrowed, Handle: s.list},
-		{Call: "getdents", Stop: !borrowed, Handle: s.list},
+		{Call: "getdents64", Stop: !s.Borrows, Handle: s.list},
+		{Call: "getdents", Stop: !s.Borrows, Handle: s.list},
 	}
 }
 

@@ -35,10 +35,11 @@ func Probe() Abilities { return probe().Abilities }
 type machine struct {
 	Abilities
 	namespaces confine.Namespaces
+	borrows    bool
 }
 
 var probe = sync.OnceValue(func() machine {
-	m := machine{namespaces: workingNamespaces()}
+	m := machine{namespaces: workingNamespaces(), borrows: probeBorrowing()}
 	m.Mounts, m.OwnLoopback, m.CPUs = m.namespaces.Mount, m.namespaces.Network, runtime.NumCPU()
 	m.NoASLR, m.ASLR = probeASLR()
 	if confine.LandlockABI() == 0 && !m.Mounts {
@@ -71,6 +72,14 @@ func workingNamespaces() confine.Namespaces {
 		}
 	}
 	return confine.Namespaces{}
+}
+
+func probeBorrowing() bool {
+	own, ok := borrow(os.Getpid(), os.Getpid(), 0)
+	if ok {
+		unix.Close(own)
+	}
+	return ok
 }
 
 const (

@@ -74,7 +74,7 @@ func newRequest(policy Policy, command Command) (*request, error) {
 	if err := here.allows(policy); err != nil {
 		return nil, err
 	}
-	req := &request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Umask: -1}
+	req := &request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Borrows: here.borrows, Umask: -1}
 	req.Namespaces.Network = here.namespaces.Network && !policy.Network
 	if req.Env == nil {
 		req.Env = os.Environ()

@@ -27,6 +27,8 @@ type request struct {
 	Dir        string
 	Terminal   bool
 	Namespaces confine.Namespaces
+	// Borrows tells whether [borrow] works here.
+	Borrows bool
 	// Umask is -1 for the caller's: gob would drop Policy's pointer to a zero.
 	Umask int
 	// Private is an empty folder for the run's own files, where there are no mounts.
