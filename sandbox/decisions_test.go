@@ -54,6 +54,13 @@ func TestAListingInUseOutlastsFinishedOnes(t *testing.T) {
 	}
 }
 
+func TestNoCursorOfProcPointsIntoASnapshot(t *testing.T) {
+	const endOfProc = 1<<22 + 258 // PID_MAX_LIMIT and TGID_OFFSET
+	if first := new(listings).add(direntRecords([]string{"a"}), Sorted); first.base <= endOfProc {
+		t.Errorf("cursors start at %d", first.base)
+	}
+}
+
 func TestOldFilesKeepTheirOrderBehindAPastClock(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	start := time.Unix(1_800_000_000, 0)

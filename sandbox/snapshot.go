@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	// Cursors fit in 31 bits, for 32-bit programs and every file system's lseek.
-	firstCursor  = 1 << 20
+	// Cursors fit in 31 bits, for 32-bit programs and every file system's lseek. They lie
+	// above those of /proc, which the kernel lists itself and counts by process id.
+	firstCursor  = 1 << 23
 	endOfListing = 1<<31 - 16
 
 	// Snapshots that were read to their end are kept only for seekdir. The others are
