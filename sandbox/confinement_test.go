@@ -47,7 +47,8 @@ func TestEverywhereNothingOutsideChanges(t *testing.T) {
 		"chown $(id -u) $v", "rm -f $v", "mv $v here", "mkdir $v.d", "ln -s x $v.l", "ln $v hard", "touch f; mv f $v",
 		"cd ${v%/*}; chmod 600 victim", "chmod 600 /dev/fd/5 5<$v", `perl -e 'truncate(shift, 0) or die' $v`,
 		`perl -e 'open(F, shift); chmod(0600, \*F) or die' $v`, `perl -e 'sysopen(F, shift, 01000) or die' $v`,
-		`perl -e 'open(F, shift); ioctl(F, 0x80086601, $f = "") and ioctl(F, 0x40086602, $f |= "\x40") or die' $v`, // chattr +d
+		`perl -e 'open(F, shift); ioctl(F, 0x80086601, $f = "") and ioctl(F, 0x40086602, $f |= "\x40") or die' $v`,     // chattr +d
+		`perl -e '$d = "d" x 200; mkdir $d and chdir $d for 1 .. 25; symlink(shift, "l"); chmod(0600, "l") or die' $v`, // deeper than PATH_MAX
 	} {
 		fmt.Fprintf(&script, "if (%s) 2>/dev/null; then echo %q; fi\n", attempt, strings.ReplaceAll(attempt, "$", ""))
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"path/filepath"
 	"strconv"
 
@@ -116,9 +117,27 @@ func (s *supervisor) resolvedPath(c *intercept.Call, ref pathRef) string {
 	if !ok {
 		return ""
 	}
-	base := s.baseOf(c, ref, given)
-	if !filepath.IsAbs(base) {
-		return base
+	path := s.baseOf(c, ref, given)
+	if filepath.IsAbs(path) {
+		path = s.walkerFor(c, ref.follows(c)).resolve(path, given)
 	}
-	return s.walkerFor(c, ref.follows(c)).resolve(base, given)
+	if path == "" || len(path) >= unix.PathMax {
+		return cmp.Or(reachedPath(c, ref, given), path)
+	}
+	return path
+}
+
+// reachedPath asks the kernel where a path leads. Deeper than PATH_MAX no walk
+// can read a link, and one there may lead to any file.
+func reachedPath(c *intercept.Call, ref pathRef, given string) string {
+	flags := unix.O_PATH | unix.O_CLOEXEC
+	if linkFlag(c, ref, given) != 0 {
+		flags |= unix.O_NOFOLLOW
+	}
+	fd, err := unix.Open(throughProc(c, ref, given), flags, 0)
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(fd)
+	return descriptorPath(unix.Getpid(), fd)
 }
