@@ -61,6 +61,20 @@ func TestEverywhereNothingOutsideChanges(t *testing.T) {
 	}
 }
 
+// Root on a workstation can still watch such a program.
+func TestEverywhereAnUnreadableProgramIsWatchedOrRefused(t *testing.T) {
+	dir := t.TempDir()
+	var output strings.Builder
+	policy := sandbox.Policy{Writable: []string{dir}, Record: sandbox.RecordWrites, NumCPUs: 67}
+	_, err := sandbox.Run(t.Context(), policy, sandbox.Command{
+		Args: []string{"dash", "-c", "cp /usr/bin/nproc .; chmod 111 nproc; ./nproc; true"}, Env: environment(), Dir: dir, Stdout: &output,
+	})
+	refused := err != nil && strings.Contains(err.Error(), `"nproc"`) && output.Len() == 0
+	if watched := err == nil && output.String() == "67\n"; !watched && !refused {
+		t.Errorf("got %q (%v)", &output, err)
+	}
+}
+
 func TestEverywhereOrdinaryWritesAreNotDenied(t *testing.T) {
 	_, trace := shellIn(t, t.TempDir(), everything(), `mkdir -p "$PWD/a/b"; echo x >a/f; mv a/f a/b; ln a/b/f g; chmod 0 a/b; chmod 700 a/b
 		echo x >/dev/null; echo x >/dev/stderr; echo x | cat /dev/stdin >/dev/stdout; touch /dev/null; rm -r a; id; script -qc true /dev/null`)

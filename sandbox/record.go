@@ -131,8 +131,13 @@ func (s *supervisor) recordAccess(c *intercept.Call, kind AccessKind, path, from
 func (s *supervisor) deny(c *intercept.Call, kind DenialKind, target string) {
 	name := stateOf(c.Process).name
 	if name == "" {
-		short, _ := os.ReadFile(procPath(c.Process.PID, "comm")) // it may have been killed
-		name = strings.TrimSuffix(string(short), "\n")
+		name = shortName(c.Process.PID)
 	}
 	s.record.deny(Denial{Kind: kind, Target: target, Program: name})
+}
+
+// shortName is the kernel's name for a process.
+func shortName(pid int) string {
+	name, _ := os.ReadFile(procPath(pid, "comm")) // it may have been killed
+	return strings.TrimSuffix(string(name), "\n")
 }

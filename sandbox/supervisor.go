@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/gob"
 	"slices"
 	"sync/atomic"
@@ -29,6 +30,8 @@ type supervisor struct {
 	earned        map[programSite]bool
 	// foldersUnsure marks that a folder has been renamed, or processes share a working folder.
 	foldersUnsure bool
+	// unwatchable fails the run, once a program has had to be ended.
+	unwatchable error
 	// chrooted marks that some process has changed its root.
 	chrooted bool
 	// selfLinked marks that the command has made a link that leads through /proc/self.
@@ -78,7 +81,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 		s.patch, _ = vdso.New(s.clock.shift, s.cpus.beyond) // without it the vDSO is hidden
 	}
 	status, err := session.Run(s.confine, s.start)
-	if err != nil {
+	if err = cmp.Or(err, s.unwatchable); err != nil {
 		return err
 	}
 	trace := &s.record.trace

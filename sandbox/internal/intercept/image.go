@@ -21,6 +21,8 @@ type auxEntry struct{ addr, value uint64 }
 
 // Entries of the auxiliary vector, from linux/auxvec.h.
 const (
+	// AtPageSize is never 0 in an image that could be read.
+	AtPageSize = 6
 	// AtLoader holds the address of the dynamic loader, or 0.
 	AtLoader = 7
 
