@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // fileSet holds the content of faked files, by path.
@@ -27,7 +29,7 @@ func (f fileSet) set(path, content string) { f.replace(path, func(string) string
 func (f fileSet) roots() []string {
 	roots := map[string]bool{}
 	for path := range f {
-		if _, ok := below(cpuFolder, path); ok {
+		if _, ok := tree.Below(cpuFolder, path); ok {
 			path = cpuFolder
 		}
 		roots[path] = true
@@ -41,7 +43,7 @@ func (f fileSet) write(dir string) ([]string, error) {
 	for i, root := range f.roots() {
 		written = append(written, filepath.Join(dir, strconv.Itoa(i)))
 		for path, content := range f {
-			rest, ok := below(root, path)
+			rest, ok := tree.Below(root, path)
 			if !ok {
 				continue
 			}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
@@ -35,7 +36,7 @@ var factFiles = [...]struct {
 
 func factIn(path string) Facts {
 	for i := range factFiles {
-		if _, ok := below(factFiles[i].path, path); ok {
+		if _, ok := tree.Below(factFiles[i].path, path); ok {
 			return factFiles[i].fact
 		}
 	}

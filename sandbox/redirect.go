@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
@@ -86,7 +87,7 @@ func (r *redirects) host(path string) string {
 		return folder
 	}
 	for _, m := range r.moves {
-		if rest, ok := below(m.seen, path); ok {
+		if rest, ok := tree.Below(m.seen, path); ok {
 			if m.host == m.seen {
 				break
 			}
@@ -99,7 +100,7 @@ func (r *redirects) host(path string) string {
 // seen undoes host.
 func (r *redirects) seen(path string) string {
 	for _, m := range r.moves {
-		if rest, ok := below(m.host, path); ok && m.host != m.seen {
+		if rest, ok := tree.Below(m.host, path); ok && m.host != m.seen {
 			return m.seen + rest
 		}
 	}

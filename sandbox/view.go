@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // view is the file system as the command sees it. Where mounts work they make it,
@@ -96,7 +98,7 @@ func (v *view) stillShown(req *request) folders {
 // topEntry cuts a path down to an entry of a private folder, or else to nothing.
 func (v *view) topEntry(path string) string {
 	for dir := range v.private {
-		if rest, ok := below(dir, path); ok && rest != "" {
+		if rest, ok := tree.Below(dir, path); ok && rest != "" {
 			name, _, _ := strings.Cut(rest[1:], "/")
 			return dir + "/" + name
 		}
@@ -107,7 +109,7 @@ func (v *view) topEntry(path string) string {
 // hides tells whether the host has a file at this seen path in a private folder.
 func (v *view) hides(path string) bool {
 	for dir, fd := range v.private {
-		if rest, ok := below(dir, path); ok && rest != "" {
+		if rest, ok := tree.Below(dir, path); ok && rest != "" {
 			return unix.Faccessat(fd, rest[1:], unix.F_OK, 0) == nil
 		}
 	}

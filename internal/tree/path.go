@@ -13,6 +13,15 @@ func Join(dir, name string) string {
 	return dir + "/" + name
 }
 
+// Below returns what follows the clean folder dir in a path: nothing, or a slash and more.
+func Below(dir, path string) (string, bool) {
+	if dir == "/" {
+		return path, strings.HasPrefix(path, "/")
+	}
+	rest, ok := strings.CutPrefix(path, dir)
+	return rest, ok && (rest == "" || rest[0] == '/')
+}
+
 // Within returns a clean path relative to the clean folder dir, if it is dir or lies below it.
 func Within(dir, path string) (string, bool) {
 	switch {
@@ -21,7 +30,10 @@ func Within(dir, path string) (string, bool) {
 	case dir == ".":
 		return path, true
 	}
-	return strings.CutPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+	if rest, ok := Below(dir, path); ok {
+		return rest[1:], true
+	}
+	return path, false
 }
 
 // Exists tells whether anything is at a path, if only a link that leads nowhere.
