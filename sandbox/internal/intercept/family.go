@@ -83,7 +83,7 @@ func (s *Session) forked(parent *task, event int) {
 }
 
 func (s *Session) claim(tid int, parent *Process, event int) {
-	if s.tasks[tid] != nil || !awaited(tid) {
+	if _, waiting := s.unclaimed[tid]; s.tasks[tid] != nil || !waiting && !awaited(tid) {
 		return // it was adopted, or killed before it ran
 	}
 	s.add(tid, parent, event)

@@ -71,7 +71,7 @@ func New(rules []Rule, marked Marked, hooks Hooks) (*Session, error) {
 // forks, changes the working folder and executes, and its error is returned as it is.
 func (s *Session) Run(confine, start func() error) (unix.WaitStatus, error) {
 	runtime.LockOSThread() // a tracee belongs to one thread
-	if err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), allowRawWaits()); err != nil {
+	if err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), allowRawWaits(), dropChildSignals()); err != nil {
 		return 0, err
 	}
 	launched := make(chan error, 1)

@@ -35,11 +35,12 @@ func (s *Session) attach(pid int) unix.Errno {
 	return 0
 }
 
-// trace serves stops until no task is left.
+// trace serves stops until no task is left. Tracees and orphans all belong to this thread,
+// the process's first, so the kernel need not search the others.
 func (s *Session) trace() {
 	var status unix.WaitStatus
 	for {
-		tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL, 0, 0, 0)
+		tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL|unix.WNOTHREAD, 0, 0, 0)
 		switch errno {
 		case 0:
 			s.event(int(tid), status)

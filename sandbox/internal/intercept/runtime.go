@@ -19,13 +19,25 @@ import (
 // The runtime asks with SIGURG, so that signal has to end the wait with EINTR and
 // not restart it.
 func allowRawWaits() error {
-	const restart, maskSize = 0x10000000, 8 // SA_RESTART
-	var action struct{ handler, flags, restorer, mask uint64 }
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGURG), 0, uintptr(unsafe.Pointer(&action)), maskSize, 0, 0)
-	if errno == 0 {
-		action.flags &^= restart
-		_, _, errno = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGURG), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
+	const restart = 0x10000000 // SA_RESTART
+	var action sigaction
+	if err := setAction(unix.SIGURG, nil, &action); err != nil {
+		return err
 	}
+	action.flags &^= restart
+	return setAction(unix.SIGURG, &action, nil)
+}
+
+// dropChildSignals takes away the runtime's handler for SIGCHLD, which would run at every
+// stop. The default action discards the signal, and leaves the children to be waited for.
+func dropChildSignals() error { return setAction(unix.SIGCHLD, &sigaction{}, nil) }
+
+// sigaction is the kernel's struct of that name.
+type sigaction struct{ handler, flags, restorer, mask uint64 }
+
+func setAction(signal unix.Signal, action, old *sigaction) error {
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal),
+		uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(old)), unsafe.Sizeof(action.mask), 0, 0)
 	if errno != 0 {
 		return errno
 	}
