@@ -43,11 +43,13 @@ func (b *Build) findProducts(ctx context.Context, runs []makeRun) ([]products, e
 	var questions []question
 	for i, run := range runs {
 		found[i] = b.ninjaProducts(run)
-		// configure tries make on files that it then removes. A jobserver's FIFO is gone too.
-		left := slices.DeleteFunc(slices.Clone(run.read), func(file string) bool { return !tree.Exists(b.RealPath(file)) })
-		if slices.Contains(makePrograms(), path.Base(run.process.Program)) && len(left) > 0 {
-			makefiles := run.dir + "\x00" + strings.Join(left, "\x00")
-			questions, seen[makefiles] = append(questions, question{run.process, left[0], !seen[makefiles], &found[i]}), true
+		if !slices.Contains(makePrograms(), path.Base(run.process.Program)) {
+			continue
+		}
+		// configure tries make on files that it then removes.
+		if first := slices.IndexFunc(run.read, b.mayBeMakefile); first >= 0 {
+			makefiles := run.dir + "\x00" + strings.Join(run.read, "\x00")
+			questions, seen[makefiles] = append(questions, question{run.process, run.read[first], !seen[makefiles], &found[i]}), true
 		}
 	}
 	if questions == nil {
@@ -69,6 +71,13 @@ func (b *Build) findProducts(ctx context.Context, runs []makeRun) ([]products, e
 		group.Go(func() error { b.answer(ctx, policy, batch); return nil })
 	}
 	return found, errors.Join(group.Wait(), leave())
+}
+
+// mayBeMakefile is true for text that is still there. Before its makefile, make may
+// open its locale, its libraries and a jobserver's FIFO.
+func (b *Build) mayBeMakefile(seen string) bool {
+	dir, name := path.Split(b.RealPath(seen))
+	return tree.Exists(dir+name) && !strings.Contains(tree.Head(dir, name, 512), "\x00")
 }
 
 // answer puts both questions in one sandbox, though a makefile may turn out to have no "clean".
