@@ -63,15 +63,27 @@ func TestEverywhereNothingOutsideChanges(t *testing.T) {
 
 // Root on a workstation can still watch such a program.
 func TestEverywhereAnUnreadableProgramIsWatchedOrRefused(t *testing.T) {
-	dir := t.TempDir()
-	var output strings.Builder
-	policy := sandbox.Policy{Writable: []string{dir}, Record: sandbox.RecordWrites, NumCPUs: 67}
-	_, err := sandbox.Run(t.Context(), policy, sandbox.Command{
-		Args: []string{"dash", "-c", "cp /usr/bin/nproc .; chmod 111 nproc; ./nproc; true"}, Env: environment(), Dir: dir, Stdout: &output,
-	})
-	refused := err != nil && strings.Contains(err.Error(), `"nproc"`) && output.Len() == 0
-	if watched := err == nil && output.String() == "67\n"; !watched && !refused {
-		t.Errorf("got %q (%v)", &output, err)
+	outside := t.TempDir()
+	for _, c := range []struct {
+		policy                   sandbox.Policy
+		program, arguments, want string
+	}{
+		{sandbox.Policy{Record: sandbox.RecordWrites, NumCPUs: 67}, "nproc", "", "67\n"},
+		{sandbox.Policy{Name: "basalt"}, "uname", "-n", "basalt\n"},
+		{sandbox.Policy{}, "chmod", "-f 0 " + outside, ""},
+	} {
+		dir := t.TempDir()
+		var output strings.Builder
+		c.policy.Writable = []string{dir}
+		script := fmt.Sprintf("cp /usr/bin/%[1]s .; chmod 111 %[1]s; ./%[1]s %s; true", c.program, c.arguments)
+		_, err := sandbox.Run(t.Context(), c.policy, sandbox.Command{Args: []string{"dash", "-c", script}, Env: environment(), Dir: dir, Stdout: &output})
+		refused := err != nil && strings.Contains(err.Error(), `"`+c.program+`"`) && output.Len() == 0
+		if watched := err == nil && output.String() == c.want; !watched && !refused {
+			t.Errorf("%s: got %q (%v)", c.program, &output, err)
+		}
+	}
+	if must(os.Stat(outside)).Mode().Perm() == 0 {
+		t.Error("the folder's mode was changed")
 	}
 }
 

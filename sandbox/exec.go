@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,17 +57,6 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 		entry.Env = strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })
 	}
 	s.record.access(&p.recorded, Read, s.fileIndex(program), -1)
-}
-
-// refuseUnreadable ends a program whose stack could not be read, unless that is because it
-// was killed. The kernel closes the memory of a file that may only be executed, so it would
-// get the host's answers, and nothing would stop its chmod.
-func (s *supervisor) refuseUnreadable(pid int) {
-	if _, err := os.Readlink(procPath(pid, "exe")); errors.Is(err, unix.EACCES) {
-		s.unwatchable = fmt.Errorf("the sandbox cannot watch the program %q, whose file may be executed but not read: "+
-			"run chmod +r on it", shortName(pid))
-		_ = unix.Kill(pid, unix.SIGKILL) // it may be on its way out
-	}
 }
 
 // invocation is the file and the arguments that exec was given, in the working folder dir.

@@ -1,6 +1,10 @@
 package sandbox
 
 import (
+	"errors"
+	"fmt"
+	"os"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -43,4 +47,17 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 		rules = append(rules, intercept.Rule{Call: name, Errno: unix.EPERM})
 	}
 	return rules
+}
+
+// refuseUnreadable follows a failure to look into a process, and ends it if its file may only
+// be executed. The kernel closes such a program's memory, so it would get the host's answers,
+// and nothing would stop its chmod.
+func (s *supervisor) refuseUnreadable(pid int) bool {
+	if _, err := os.Readlink(procPath(pid, "exe")); !errors.Is(err, unix.EACCES) {
+		return false
+	}
+	s.unwatchable = fmt.Errorf("the sandbox cannot watch the program %q, whose file may be executed but not read: "+
+		"run chmod +r on it", shortName(pid))
+	_ = unix.Kill(pid, unix.SIGKILL) // it may be on its way out
+	return true
 }

@@ -41,7 +41,9 @@ func (s *supervisor) unameRules() []intercept.Rule {
 				if value, set := overrides[f.name]; set {
 					var padded [maxUnameLen + 1]byte
 					copy(padded[:], value)
-					c.Write(c.Args[0]+uint64(i*len(padded)), padded[:])
+					if !c.Write(c.Args[0]+uint64(i*len(padded)), padded[:]) && s.refuseUnreadable(c.Process.PID) {
+						return
+					}
 				}
 			}
 		})

@@ -87,6 +87,10 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 		return
 	}
 	flags, path := openFlags(c, ref), s.resolvedPath(c, ref)
+	if path == "" && s.refuseUnreadable(c.Process.PID) {
+		c.Fail(unix.EACCES)
+		return
+	}
 	if !s.outside(path) {
 		if flags&unix.O_TMPFILE == unix.O_TMPFILE {
 			return
@@ -153,6 +157,8 @@ func (s *supervisor) place(c *intercept.Call, kind AccessKind, from, to pathRef)
 func (s *supervisor) alter(c *intercept.Call, ref pathRef) {
 	path := s.resolvedPath(c, ref)
 	switch {
+	case path == "" && s.refuseUnreadable(c.Process.PID):
+		c.Fail(unix.EACCES) // the answer may arrive before the signal
 	case !s.outside(path):
 	case unix.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
 		c.Fail(unix.ENOENT)
