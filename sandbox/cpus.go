@@ -1,9 +1,6 @@
 package sandbox
 
 import (
-	"os"
-	"slices"
-	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -11,13 +8,13 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
-// cpus is the CPUs that the command sees, and those that it runs on.
+// cpus is the CPUs that the command sees, and those that it may run on.
 type cpus struct {
 	// all is what it sees, and count the number past the last of them.
 	all   unix.CPUSet
 	count int
-	real  unix.CPUSet
-	// untrue marks that the two sets differ.
+	host  unix.CPUSet
+	// untrue marks that it does not run on just those that it sees.
 	untrue bool
 	// beyond marks that the command may run on a CPU that it does not see.
 	beyond bool
@@ -31,24 +28,17 @@ func firstCPUs(count int) (set unix.CPUSet) {
 }
 
 func newCPUs(policy Policy, host unix.CPUSet) cpus {
-	c := cpus{all: host}
+	c := cpus{all: host, host: host}
 	if policy.NumCPUs > 0 {
 		c.all = firstCPUs(policy.NumCPUs)
 	}
-	for cpu, index := 0, 0; cpu < MaxCPUs; cpu++ {
+	for cpu := range MaxCPUs {
 		if c.all.IsSet(cpu) {
 			c.count = cpu + 1
 		}
-		if !host.IsSet(cpu) {
-			continue
-		}
-		if len(policy.Cores) == 0 || slices.Contains(policy.Cores, index) {
-			c.real.Set(cpu)
-			c.beyond = c.beyond || !c.all.IsSet(cpu)
-		}
-		index++
+		c.beyond = c.beyond || host.IsSet(cpu) && !c.all.IsSet(cpu)
 	}
-	c.untrue = c.real != c.all
+	c.untrue = host != c.all || len(policy.Cores) > 0 && host.Count() > 0
 	return c
 }
 
@@ -56,19 +46,6 @@ func newCPUs(policy Policy, host unix.CPUSet) cpus {
 func hostCPUs() (set unix.CPUSet) {
 	_ = unix.SchedGetaffinity(0, &set)
 	return set
-}
-
-// keepToCores moves the supervisor's threads to the policy's cores. One that
-// is missed only makes the run slower.
-func (s *supervisor) keepToCores() {
-	if len(s.Policy.Cores) == 0 {
-		return
-	}
-	threads, _ := os.ReadDir("/proc/self/task")
-	for _, thread := range threads {
-		tid, _ := strconv.Atoi(thread.Name())
-		_ = unix.SchedSetaffinity(tid, &s.cpus.real)
-	}
 }
 
 func maskBytes(set *unix.CPUSet) []byte {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func direntRecords(names []string) (records []byte) {
@@ -126,5 +128,26 @@ func TestNoDetourPassesOverAFact(t *testing.T) {
 		if isSystemPath(file.path) {
 			t.Errorf("%s would be read unseen", file.path)
 		}
+	}
+}
+
+func TestRunsOnDifferentCoresNeverMeet(t *testing.T) {
+	var host unix.CPUSet
+	for _, cpu := range []int{1, 4, 70} {
+		host.Set(cpu)
+	}
+	visited := map[unix.CPUSet]bool{}
+	for step := range 12 {
+		now := time.Unix(1e9, 0).Add(time.Duration(step) * turn / 3)
+		one, others := coresAt(now, host, []int{0}), coresAt(now, host, []int{1, 2})
+		visited[one] = true
+		for i := range host {
+			if one[i]&others[i] != 0 || one[i]|others[i] != host[i] {
+				t.Errorf("step %d: %x and %x", step, one[i], others[i])
+			}
+		}
+	}
+	if len(visited) != host.Count() {
+		t.Errorf("a run had %d cores in turn", len(visited))
 	}
 }

@@ -28,8 +28,9 @@ type Policy struct {
 	// NumCPUs is the number of CPUs that programs see. It limits nothing.
 	NumCPUs int
 	// Cores keeps the command and its supervisor on these of the caller's CPUs,
-	// counted from 0. Programs do not see that. On a single core, the many turns
-	// between the two are cheapest.
+	// counted from 0. Programs do not see that. On a single core, the many switches
+	// between the two are cheapest. All runs move on by one core at the same
+	// instants, a few times a second, so that none is left with a slow one.
 	Cores []int
 	// User is who the command appears to run as. It gains no rights by that.
 	User *User

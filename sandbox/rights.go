@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,12 +12,6 @@ import (
 
 // confine sets up the thread that the command is forked from.
 func (s *supervisor) confine() error {
-	// Here it is no mere matter of speed: the count that the command sees rests on it.
-	if len(s.Policy.Cores) > 0 {
-		if err := unix.SchedSetaffinity(0, &s.cpus.real); err != nil {
-			return os.NewSyscallError("sched_setaffinity", err)
-		}
-	}
 	if s.Umask >= 0 {
 		unix.Umask(s.Umask)
 	}

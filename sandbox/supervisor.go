@@ -54,7 +54,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	s.shield()
 	s.stdio = stdioIDs()
 	s.cpus, s.ids = newCPUs(s.Policy, hostCPUs()), newIDs(s.Policy.User)
-	s.keepToCores()
+	limited := hasQuota() // which the view may hide
 	s.record, s.sockets = newRecorder(s.Policy.Record), newSockets()
 	s.origins, s.givenAway = map[fileID]origin{}, map[fileID][2]uint32{}
 	s.earned = map[programSite]bool{}
@@ -66,6 +66,11 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	session, err := intercept.New(s.rules(), s.markedCalls(), s.hooks())
 	if err != nil {
 		return err
+	}
+	if len(s.Policy.Cores) > 0 {
+		s.takeTurns(session)
+	} else if !limited && s.cpus.host.Count() > 1 {
+		session.Poll(s.cpus.host.Count())
 	}
 	var killed atomic.Bool
 	go func() {

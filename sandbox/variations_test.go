@@ -1,14 +1,18 @@
 package sandbox_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -103,8 +107,29 @@ func TestEverywhereKeepingToACoreDoesNotShow(t *testing.T) {
 			expect(t, sandbox.Policy{NumCPUs: count, Cores: []int{core}}, script, free)
 		}
 	}
-	// The 39th field is the CPU that the process last ran on.
-	expect(t, sandbox.Policy{Cores: []int{0}}, "for i in $(seq 20); do cut -d' ' -f39 /proc/self/stat & done | uniq | wc -l", "1")
+}
+
+func TestEverywhereARunTakesTurnsOnSingleCores(t *testing.T) {
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	out, in := io.Pipe()
+	go func() {
+		_, err := sandbox.Run(ctx, sandbox.Policy{Cores: []int{0}}, sandbox.Command{Args: []string{"dash", "-c", "sleep 99 & echo $!; wait"}, Stdout: in})
+		in.CloseWithError(err)
+	}()
+	var pid int
+	must(fmt.Fscanln(out, &pid))
+	for seen := map[unix.CPUSet]bool{}; len(seen) < min(2, sandbox.Probe().CPUs); time.Sleep(10 * time.Millisecond) {
+		var cores unix.CPUSet
+		if err := unix.SchedGetaffinity(pid, &cores); err != nil {
+			t.Fatalf("only on %d cores in turn: %v", len(seen), err)
+		}
+		if cores.Count() == 1 {
+			seen[cores] = true
+		}
+	}
+	stop()
+	_, _ = io.ReadAll(out)
 }
 
 func TestEverywhereUserAgrees(t *testing.T) {

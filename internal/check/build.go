@@ -89,7 +89,7 @@ func (j *job) buildAll(ctx context.Context, builds ...*Build) error {
 		// supervisor behind the other build, while its own core stood idle.
 		var cores []int
 		if len(builds) == j.request.Host.CPUs {
-			cores = []int{len(builds) - 1 - i} // core 0 is what the second build seems to have
+			cores = []int{i}
 		}
 		running.Go(func() {
 			if err := j.build(group, b, cores...); err != nil {

@@ -38,6 +38,8 @@ type task struct {
 	summoned bool
 	// held is the call whose exit the tracer awaits.
 	held *heldCall
+	// movedTo holds its new cores, which a child that it was bearing meanwhile lacks.
+	movedTo *unix.CPUSet
 	// stopsAtExec marks that the tracer has asked for that stop of this task alone.
 	stopsAtExec bool
 }
@@ -79,6 +81,10 @@ func (s *Session) add(tid int, parent *Process, event int) {
 func (s *Session) forked(parent *task, event int) {
 	if message, ok := eventMessage(parent.tid); ok {
 		s.claim(int(message), parent.process, event)
+		if s.tasks[int(message)] != nil && parent.movedTo != nil {
+			_ = unix.SchedSetaffinity(int(message), parent.movedTo) // it may have been killed
+		}
+		parent.movedTo = nil
 	}
 }
 

@@ -32,8 +32,9 @@ type Session struct {
 	attached  bool
 	toAttach  chan int
 	attachErr chan unix.Errno
-	// resumptions belongs to the tracer's thread.
+	// resumptions and poller belong to the tracer's thread.
 	resumptions []resumption
+	poller      *poller
 
 	mu      sync.Mutex
 	numbers map[callNumber]known
@@ -121,6 +122,16 @@ func (s *Session) Signal(signal unix.Signal) {
 		_ = unix.Kill(s.root, signal) // it may be on its way out
 	} else {
 		s.early = append(s.early, signal)
+	}
+}
+
+// MoveTo confines every task to these cores.
+func (s *Session) MoveTo(cores unix.CPUSet) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for tid, t := range s.tasks {
+		t.movedTo = &cores
+		_ = unix.SchedSetaffinity(tid, &cores) // it may be on its way out
 	}
 }
 

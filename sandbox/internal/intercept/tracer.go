@@ -35,15 +35,13 @@ func (s *Session) attach(pid int) unix.Errno {
 	return 0
 }
 
-// trace serves stops until no task is left. Tracees and orphans all belong to this thread,
-// the process's first, so the kernel need not search the others.
+// trace serves stops until no task is left.
 func (s *Session) trace() {
 	var status unix.WaitStatus
 	for {
-		tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL|unix.WNOTHREAD, 0, 0, 0)
-		switch errno {
+		switch tid, errno := s.poller.wait(&status); errno {
 		case 0:
-			s.event(int(tid), status)
+			s.event(tid, status)
 		case unix.EINTR:
 			preemptionPoint()
 			// The runtime interrupts several times a second, which makes this a cheap timer.

@@ -1,0 +1,27 @@
+package intercept
+
+import (
+	"fmt"
+	"math"
+	"testing"
+)
+
+func TestACoreIsSpareOnlyIfThereAreEnough(t *testing.T) {
+	for cores, want := range map[int]bool{0: false, math.MaxInt: true} {
+		var s Session
+		if s.Poll(cores); s.poller.hasSpareCore() != want {
+			t.Errorf("with %d cores, want %v", cores, want)
+		}
+	}
+}
+
+func FuzzRunningTasks(f *testing.F) {
+	f.Add("0.98 1.68 2.18", uint16(2), "131 22570\n")
+	f.Add("/", uint16(0), "")
+	f.Fuzz(func(t *testing.T, loads string, running uint16, rest string) {
+		runningTasks([]byte(loads + rest))
+		if got, ok := runningTasks(fmt.Appendf(nil, "%x %d/%s", loads, running, rest)); !ok || got != int(running) {
+			t.Errorf("got %d, %v", got, ok)
+		}
+	})
+}
