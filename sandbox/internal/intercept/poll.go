@@ -17,18 +17,20 @@ const pollFor = 3 * time.Millisecond
 type poller struct {
 	// load is a descriptor for /proc/loadavg.
 	load, cores int
+	// credit is by how much the recent stops with a spare core outnumber those without.
+	credit int
 }
 
 // Poll lets the tracer keep one of this many cores busy while the machine has no other use for it.
 func (s *Session) Poll(cores int) {
 	if load, err := unix.Open("/proc/loadavg", unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
-		s.poller = &poller{load, cores}
+		s.poller = &poller{load: load, cores: cores}
 	}
 }
 
 // wait returns the next task that has stopped or ended. A nil poller sleeps at once.
 func (p *poller) wait(status *unix.WaitStatus) (int, unix.Errno) {
-	if p != nil {
+	if p != nil && p.pays() {
 		for start := time.Now(); time.Since(start) < pollFor; {
 			if tid, errno := waitForTask(status, unix.WNOHANG); tid != 0 {
 				return tid, errno
@@ -40,6 +42,18 @@ func (p *poller) wait(status *unix.WaitStatus) (int, unix.Errno) {
 		}
 	}
 	return waitForTask(status, 0)
+}
+
+// pays tells whether a core has mostly been spare. Polling in the gaps of a busy machine
+// uses up the share by which the scheduler lets the tracer in first when it wakes.
+func (p *poller) pays() bool {
+	const memory = 32
+	if !p.hasSpareCore() {
+		p.credit = max(p.credit-1, -memory)
+		return false
+	}
+	p.credit = min(p.credit+1, memory)
+	return p.credit > 0
 }
 
 func (p *poller) hasSpareCore() bool {

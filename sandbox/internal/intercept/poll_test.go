@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-func TestACoreIsSpareOnlyIfThereAreEnough(t *testing.T) {
+func TestPollingPaysOnlyWhereACoreIsSpare(t *testing.T) {
 	for cores, want := range map[int]bool{0: false, math.MaxInt: true} {
 		var s Session
-		if s.Poll(cores); s.poller.hasSpareCore() != want {
+		if s.Poll(cores); s.poller.pays() != want {
 			t.Errorf("with %d cores, want %v", cores, want)
 		}
 	}
