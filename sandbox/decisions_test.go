@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 func direntRecords(names []string) (records []byte) {
@@ -125,7 +127,7 @@ func FuzzHostFiles(f *testing.F) {
 
 func TestNoDetourPassesOverAFact(t *testing.T) {
 	for _, file := range factFiles {
-		if isSystemPath(file.path) {
+		if (vdso.System{Starts: systemStarts(nil, nil)}).Holds(file.path) {
 			t.Errorf("%s would be read unseen", file.path)
 		}
 	}

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -114,7 +113,7 @@ func (s *supervisor) tallyOpen(c *intercept.Call, path string) {
 
 // tallyPath takes a call whose handlers have nothing to do if its path is a plain one.
 func (s *supervisor) tallyPath(c *intercept.Call, path string) {
-	if !s.view.plainSystem || !isSystemPath(path) {
+	if !s.view.system.Holds(path) {
 		return
 	}
 	var value uint32
@@ -127,17 +126,11 @@ func (s *supervisor) tallyPath(c *intercept.Call, path string) {
 	s.tally(c, vdso.Path, value)
 }
 
-// isSystemPath tells whether the stub for paths knows this one's beginning.
-func isSystemPath(path string) bool {
-	starts := vdso.PathStarts()
-	return slices.ContainsFunc(starts[:], func(start string) bool { return strings.HasPrefix(path, start) })
-}
-
 // tallyStat takes a stat that needed no amending. A clock in the past would move every
 // file's times.
 func (s *supervisor) tallyStat(c *intercept.Call) {
-	if s.view.systemMounts != 0 && s.clock.shift > 0 {
-		s.tally(c, vdso.Stat, s.view.systemMounts)
+	if len(s.view.system.Mounts) > 0 && s.clock.shift > 0 {
+		s.tally(c, vdso.Stat, 0)
 	}
 }
 

@@ -1,6 +1,12 @@
 package sandbox_test
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,5 +77,23 @@ func TestEverywhereDetoursAreMadeWhereTheyAreRight(t *testing.T) {
 		if got, _ := shellIn(t, t.TempDir(), c.policy, "detours made"); got != want && got != "far ok" {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestEverywhereAFolderOfTheSystemLooksTheSameEachTime(t *testing.T) {
+	parent, dir := must(filepath.EvalSymlinks(t.TempDir())), t.TempDir()
+	for _, name := range []string{"/kit", "/kite"} {
+		if err := errors.Join(os.Mkdir(parent+name, 0o755), os.WriteFile(parent+name+"/f", []byte(name), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	policy := everything()
+	policy.System, policy.Readable = []string{parent + "/kit"}, []string{parent + "/kite"}
+	got, trace := shellIn(t, dir, policy, `exec perl -le 'for (("kit") x 9, "kite") { open(F, "$ARGV[0]/$_/f"); print <F>, " ", (stat F)[4] }' `+parent)
+	if want := strings.Repeat(fmt.Sprintf("/kit %d\n", os.Geteuid()), 9) + "/kite 4242"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if slices.Contains(trace.Files, parent+"/kit/f") || !slices.Contains(trace.Files, parent+"/kite/f") {
+		t.Errorf("traced %q", trace.Files)
 	}
 }

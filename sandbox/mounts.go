@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
-	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // mount makes the view by mounts. Every source is taken hold of before any path is covered.
@@ -28,9 +27,7 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	if err := attach(&mounts, system, trees); err != nil {
 		return err
 	}
-	if v.plainSystem && !policy.TimeStart.IsZero() {
-		v.systemMounts = vdso.Mounts(mounts.Separate("/usr"), mounts.Separate("/etc"))
-	}
+	v.separate(&mounts, policy, "/usr", "/etc")
 	if !landlock {
 		if err := confine.SetReadOnly("/"); err != nil {
 			return err
@@ -46,7 +43,20 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	if err := attach(&mounts, binds, trees[len(system):]); err != nil {
 		return err
 	}
+	v.separate(&mounts, policy, policy.System...)
 	return mountFiles(&mounts, fakeFiles())
+}
+
+// separate makes each of the system's folders a mount of its own, by which a detour knows its files.
+func (v *view) separate(mounts *confine.Mounts, policy Policy, dirs ...string) {
+	if v.system.Starts == nil || policy.TimeStart.IsZero() {
+		return
+	}
+	for _, dir := range dirs {
+		if id := mounts.Separate(dir); id != 0 {
+			v.system.Mounts = append(v.system.Mounts, id)
+		}
+	}
 }
 
 // binds lists the mounts that the policy's paths need, parents first. A rename

@@ -29,7 +29,7 @@ func (s *supervisor) originOf(c *intercept.Call, ref pathRef, id fileID, ctime t
 	switch path := s.resolvedPath(c, ref); {
 	case s.view.mayWrite(path):
 		from = provided
-	case s.view.isTraced(path) || path != "/" && !systemFolders.contain(path):
+	case s.view.isTraced(path) || path != "/" && !systemFolders.contain(path) && !folders(s.Policy.System).contain(path):
 		from = personal
 	}
 	s.origins[id] = from

@@ -45,6 +45,9 @@ type Policy struct {
 	// /dev/shm. Paths in the command's arguments and environment need no entry.
 	// Reads below them are traced, like those below Writable.
 	Readable []string
+	// System lists folders that stay visible too, but count as part of the system, like
+	// /usr: reads there are quicker and not traced, and files keep their owners.
+	System []string
 	// Binds shows folders at other paths. See [Abilities.Mounts].
 	Binds []Bind
 	// Root is a folder to use as the root, read-only. The host's /dev, /proc and

@@ -44,7 +44,9 @@ func (v *view) redirect(private string, binds []Bind, files fileSet) error {
 	add := func(seen, host string) {
 		v.moves = append(v.moves, move{seen, host})
 		v.names[filepath.Base(seen)] = true
-		v.plainSystem = v.plainSystem && !isSystemPath(seen)
+		if seen != host && v.system.Holds(seen) {
+			v.system.Starts = nil
+		}
 	}
 	for _, path := range v.shown {
 		add(path, path)

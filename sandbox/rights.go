@@ -72,5 +72,5 @@ func (s *supervisor) needsOverride() bool {
 		return false
 	}
 	return slices.ContainsFunc(s.view.writable, func(path string) bool { return lacks(path, anyOwner) }) ||
-		slices.ContainsFunc(slices.Concat(s.view.traced, searchPath(s.Env)), closed)
+		slices.ContainsFunc(slices.Concat(s.view.traced, s.Policy.System, searchPath(s.Env)), closed)
 }

@@ -110,6 +110,11 @@ func (p Policy) withRealPaths() (Policy, error) {
 	for i, path := range p.Readable {
 		p.Readable[i] = realPath(path, "a readable path")
 	}
+	p.System = slices.Clone(p.System)
+	for i, path := range p.System {
+		p.System[i] = realPath(path, "a folder of the system")
+	}
+	p.Readable = append(p.Readable, p.System...)
 	for i, bind := range p.Binds {
 		p.Binds[i] = Bind{realPath(bind.From, "the source of a bind"), filepath.Clean(bind.To), bind.ReadOnly}
 	}

@@ -83,7 +83,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	// The clock starts as late as it can, so that the command begins at TimeStart.
 	s.clock = newClock(s.Policy.TimeStart)
 	if s.watchesExecs() {
-		s.patch, _ = vdso.New(s.clock.shift, s.cpus.beyond) // without it the vDSO is hidden
+		s.patch, _ = vdso.New(s.clock.shift, s.cpus.beyond, s.view.system) // without it the vDSO is hidden
 	}
 	status, err := session.Run(s.confine, s.start)
 	if err = cmp.Or(err, s.unwatchable); err != nil {

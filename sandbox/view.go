@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
 // view is the file system as the command sees it. Where mounts work they make it,
@@ -23,17 +24,15 @@ type view struct {
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
-	// plainSystem marks that nothing is traced or moved where detours answer.
-	plainSystem bool
-	// systemMounts stands for the mounts that hold /usr and /etc and nothing else, or is 0.
-	systemMounts uint32
+	// system is where detours may answer.
+	system vdso.System
 	redirects
 }
 
 func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 	defer unix.Umask(unix.Umask(0o022))
 	v := &view{writable: slices.Clone(req.Policy.Writable), private: map[string]int{}}
-	v.traced = slices.Concat(req.Policy.Writable, req.Policy.Readable)
+	v.traced = slices.Concat(req.Policy.Writable, slices.DeleteFunc(slices.Clone(req.Policy.Readable), folders(req.Policy.System).contain))
 	for _, bind := range req.Policy.Binds {
 		if v.traced = append(v.traced, bind.To); !bind.ReadOnly {
 			v.writable = append(v.writable, bind.To)
@@ -51,13 +50,25 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 		}
 	}
 	v.shown = v.stillShown(req)
-	v.plainSystem = readLink("/usr") == "" && readLink("/etc") == "" && !slices.ContainsFunc(v.traced, func(dir string) bool {
-		return dir == "/" || isSystemPath(dir) || folders{"/etc"}.contain(dir)
-	})
+	v.system.Starts = systemStarts(req.Policy.System, v.traced)
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}
 	return v, v.redirect(req.Private, req.Policy.Binds, fakeFiles())
+}
+
+// systemStarts lists the beginnings of the paths of programs, libraries, the dynamic
+// loader's settings and [Policy.System]. There are none if anything there is traced.
+func systemStarts(more []string, traced folders) []string {
+	system := vdso.System{Starts: []string{"/usr", "/lib", "/etc/ld."}}
+	for _, dir := range more {
+		system.Starts = append(system.Starts, dir+"/")
+	}
+	overlaps := func(dir string) bool { return system.Holds(dir+"/") || folders{"/etc"}.contain(dir) }
+	if readLink("/usr") != "" || readLink("/etc") != "" || slices.ContainsFunc(traced, overlaps) || slices.ContainsFunc(system.Starts, traced.contain) {
+		return nil
+	}
+	return system.Starts
 }
 
 func (v *view) mayWrite(path string) bool {

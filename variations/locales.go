@@ -46,7 +46,7 @@ var locales = variation{
 				path += ":" + inherited
 			}
 			s.Env.Set("LOCPATH", path)
-			s.Policy.Readable = append(s.Policy.Readable, v.Locale.Path)
+			s.Policy.System = append(s.Policy.System, v.Locale.Path)
 		}
 	},
 	fields: func(v Values) []field { return []field{{"LC_ALL", v.Locale.Name}} },

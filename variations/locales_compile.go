@@ -60,7 +60,7 @@ func compileLocale(ctx context.Context, folder string, archived []archivedLocale
 		return err
 	}
 	defer os.RemoveAll(draft)
-	command := exec.CommandContext(ctx, localedef, "-i", madeLocale, "-f", "UTF-8", filepath.Join(draft, madeLocale+".utf8"))
+	command := exec.CommandContext(ctx, localedef, "-i", madeLocale, "-f", "UTF-8", filepath.Join(draft, madeLocale+".UTF-8"))
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("localedef: %w: %s", err, bytes.TrimSpace(output))
@@ -68,8 +68,8 @@ func compileLocale(ctx context.Context, folder string, archived []archivedLocale
 	if err := unpackLocales(localeArchive, archived, draft); err != nil {
 		return err
 	}
-	// Each program tries these spellings first, for each of a dozen files.
-	for name, target := range map[string]string{madeLocale + ".UTF-8": madeLocale + ".utf8", plainLocale: filepath.Join("/", localeFolder, "C.utf8")} {
+	// A program tries the spelling that it was given first, for each of a dozen files.
+	for name, target := range map[string]string{madeLocale + ".utf8": madeLocale + ".UTF-8", plainLocale: filepath.Join("/", localeFolder, "C.utf8")} {
 		if err := os.Symlink(target, filepath.Join(draft, name)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}

@@ -11,12 +11,15 @@
 #include "detours_amd64.h"
 
 	.section .rodata
-	.globl	detours, detours_end, detours_off, detour_id, detour_stat, detour_path, detour_open
+	.globl	detours, detours_end, detours_off, detours_mounts, detour_id, detour_stat, detour_path, detour_open
 detours:
 detours_off:
 .Loff:	.byte 0
 .Lempty:
 	.byte 0
+detours_mounts:
+.Lmounts:
+	.fill	MOST_MOUNTS, 4, 0
 
 .macro	enter_stub
 	pushfq
@@ -99,11 +102,10 @@ detour_id:
 	popfq
 	ret
 
-// The kernel's own answer stands if it is an error, or is about a file on a mount
-// whose id is a half of the value.
+// The kernel's own answer stands if it is an error, or is about a file on one of
+// the mounts.
 detour_stat:
 	enter_stub
-	mov	%ecx, %r9d
 	mark_descriptor
 	syscall
 	test	%rax, %rax
@@ -119,19 +121,18 @@ detour_stat:
 	mov	%rsp, %r8
 	mov	$__NR_statx, %eax
 	syscall
-	mov	144(%rsp), %rcx		// stx_mnt_id
+	mov	144(%rsp), %edx		// stx_mnt_id
 	add	$256, %rsp
 	test	%rax, %rax
 	jnz	.Ldecline
-	movzwl	%r9w, %edx
-	cmp	%rdx, %rcx
+	lea	.Lmounts(%rip), %rsi
+	mov	$MOST_MOUNTS, %ecx
+2:	cmp	-4(%rsi,%rcx,4), %edx
 	je	.Lanswer
-	shr	$16, %r9d
-	cmp	%r9, %rcx
-	je	.Lanswer
+	loop	2b
 	jmp	.Ldecline
 
-// The kernel's own answer stands for a plain path that starts as the system's do.
+// The kernel's own answer stands for a plain path with one of the starts.
 detour_path:
 	enter_stub
 	mov	%ecx, %r8d
@@ -148,18 +149,21 @@ detour_path:
 	mov	$__NR_faccessat, %r9d
 
 1:	read_path plain=1
-	sub	%rsi, %rcx
-	cmp	$4, %rcx
-	jb	.Ldecline
-	cmpl	$0x7273752f, (%rsi)	// "/usr"
-	je	4f
-	cmpl	$0x62696c2f, (%rsi)	// "/lib"
-	je	4f
-	cmp	$8, %rcx
-	jb	.Ldecline
-	movabs	$0x2e646c2f6374652f, %rax // "/etc/ld."
-	cmp	%rax, (%rsi)
-	jne	.Ldecline
+	lea	.Lstarts(%rip), %r11
+2:	cmpb	$0, (%r11)
+	je	.Ldecline
+	mov	%rsi, %rcx
+3:	mov	(%r11), %al
+	inc	%r11
+	test	%al, %al
+	jz	4f
+	inc	%rcx
+	cmp	-1(%rcx), %al
+	je	3b
+7:	inc	%r11			// on to the next start
+	cmpb	$0, -1(%r11)
+	jne	7b
+	jmp	2b
 
 4:	mark_descriptor
 	cmp	$__NR_openat, %r9d
@@ -204,6 +208,9 @@ detour_open:
 	mov	$__NR_openat, %eax
 	syscall
 	jmp	.Lanswer
+
+// The starts are put here, each with a NUL, and then another.
+.Lstarts:
 detours_end:
 
 	.section .note.GNU-stack, "", @progbits

@@ -3,14 +3,17 @@ package vdso
 /*
 #include "detours_amd64.h"
 
-extern const char detours[], detours_end[], detours_off[], detour_id[], detour_stat[], detour_path[], detour_open[];
+extern const char detours[], detours_end[], detours_off[], detours_mounts[], detour_id[], detour_stat[], detour_path[], detour_open[];
 */
 import "C"
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
+	"strings"
 	"unsafe"
 )
 
@@ -20,16 +23,15 @@ type Stub string
 const (
 	// ID returns a [Detour]'s Value.
 	ID Stub = "id"
-	// Stat answers a stat that fails, or finds a file on one of two mounts. Its Value
-	// comes from [Mounts].
+	// Stat answers a stat that fails, or finds a file on one of the [System]'s mounts.
 	Stat Stub = "stat"
-	// Path answers a call that only reads, if its path has one of the [PathStarts] and
-	// holds no "..". Its Value is 0, [ErrorsOnly] or [FollowLinks].
+	// Path answers a call that only reads, if its path has one of the [System]'s starts
+	// and holds no "..". Its Value is 0, [ErrorsOnly] or [FollowLinks].
 	Path Stub = "path"
 	// Open answers an open for reading, unless the file may be named status or loginuid.
 	Open Stub = "open"
 
-	offSwitch = "off"
+	offSwitch, mountList = "off", "mounts"
 )
 
 const (
@@ -39,16 +41,17 @@ const (
 	FollowLinks = C.FOLLOW_LINKS
 )
 
-// PathStarts are the beginnings of the paths that [Path] knows: the system's programs
-// and libraries, and the dynamic loader's settings.
-func PathStarts() [3]string { return [...]string{"/usr", "/lib", "/etc/ld."} }
+// System says where the supervisor changes and records nothing.
+type System struct {
+	// Starts holds beginnings of paths.
+	Starts []string
+	// Mounts holds ids of mounts, of which the first few count.
+	Mounts []uint32
+}
 
-// Mounts is the Value for [Stat], or 0 if an id is missing or too large.
-func Mounts(one, other uint32) uint32 {
-	if min(one, other) == 0 || max(one, other) > math.MaxUint16 {
-		return 0
-	}
-	return one<<16 | other
+// Holds tells whether a path has one of the starts.
+func (s System) Holds(path string) bool {
+	return slices.ContainsFunc(s.Starts, func(start string) bool { return strings.HasPrefix(path, start) })
 }
 
 // Serves tells whether the stub can stand in for a call.
@@ -78,14 +81,27 @@ func MarkedCalls() []string {
 }
 
 // detourStubs is detours_amd64.S, by [Stub].
-func detourStubs() assembled {
-	return copyOf(unsafe.Pointer(&C.detours), unsafe.Pointer(&C.detours_end), map[string]unsafe.Pointer{
+func detourStubs(system System) assembled {
+	a := copyOf(unsafe.Pointer(&C.detours), unsafe.Pointer(&C.detours_end), map[string]unsafe.Pointer{
 		string(ID):   unsafe.Pointer(&C.detour_id),
 		string(Stat): unsafe.Pointer(&C.detour_stat),
 		string(Path): unsafe.Pointer(&C.detour_path),
 		string(Open): unsafe.Pointer(&C.detour_open),
 		offSwitch:    unsafe.Pointer(&C.detours_off),
+		mountList:    unsafe.Pointer(&C.detours_mounts),
 	})
+	for i := range C.MOST_MOUNTS {
+		id := uint32(math.MaxUint32) // which no mount has
+		if i < len(system.Mounts) {
+			id = system.Mounts[i]
+		}
+		binary.NativeEndian.PutUint32(a.code[a.labels[mountList]+4*uint64(i):], id)
+	}
+	for _, start := range system.Starts {
+		a.code = append(append(a.code, start...), 0)
+	}
+	a.code = append(a.code, 0)
+	return a
 }
 
 // Detour leads one place in a program, where it makes a system call, through a stub.

@@ -5,3 +5,5 @@
 // The bits of the value of detour_path.
 #define ERRORS_ONLY 1
 #define FOLLOW_LINKS 2
+
+#define MOST_MOUNTS 4

@@ -36,7 +36,7 @@ type Patch struct {
 
 // New makes a patch from this process's own vDSO. It moves the real-time clocks by
 // shift unless that is zero, and with firstCPU has getcpu always answer 0.
-func New(shift time.Duration, firstCPU bool) (*Patch, error) {
+func New(shift time.Duration, firstCPU bool, system System) (*Patch, error) {
 	image, err := ownImage()
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func New(shift time.Duration, firstCPU bool) (*Patch, error) {
 	if firstCPU {
 		replace = append(replace, "getcpu")
 	}
-	return patch(image, shift, replace)
+	return patch(image, shift, replace, system)
 }
 
 func ownImage() ([]byte, error) {
@@ -77,7 +77,7 @@ func ownImage() ([]byte, error) {
 	return image, err
 }
 
-func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) {
+func patch(image []byte, shift time.Duration, replace []string, system System) (*Patch, error) {
 	file, err := elf.NewFile(bytes.NewReader(image))
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 		binary.NativeEndian.PutUint64(code[8*i:], word)
 	}
 	copy(image[at:], code)
-	return &Patch{image: image, symbols: table, stubs: at, room: at - used, detours: detourStubs()}, nil
+	return &Patch{image: image, symbols: table, stubs: at, room: at - used, detours: detourStubs(system)}, nil
 }
 
 // Apply changes the vDSO at base.
