@@ -1,10 +1,10 @@
 package sandbox
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -60,7 +60,7 @@ func hasQuota() bool {
 		// Each version of cgroups has one of the two. No limit is "max" or "-1".
 		return slices.ContainsFunc([]string{"/cpu.max", "/cpu.cfs_quota_us"}, func(name string) bool {
 			limit, _ := os.ReadFile(dir + name)
-			return strings.IndexAny(string(limit), "0123456789") == 0
+			return bytes.IndexAny(limit, "0123456789") == 0
 		})
 	})
 }
