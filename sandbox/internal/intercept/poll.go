@@ -19,6 +19,9 @@ type poller struct {
 	load, cores int
 	// credit is by how much the recent stops with a spare core outnumber those without.
 	credit int
+	// idle marks that the last wait brought no stop. The runtime interrupts one up to
+	// a hundred times a second, however long the command sleeps.
+	idle bool
 }
 
 // Poll lets the tracer keep one of this many cores busy while the machine has no other use for it.
@@ -29,10 +32,14 @@ func (s *Session) Poll(cores int) {
 }
 
 // wait returns the next task that has stopped or ended. A nil poller sleeps at once.
-func (p *poller) wait(status *unix.WaitStatus) (int, unix.Errno) {
-	if p != nil && p.pays() {
+func (p *poller) wait(status *unix.WaitStatus) (tid int, errno unix.Errno) {
+	if p == nil {
+		return waitForTask(status, 0)
+	}
+	defer func() { p.idle = errno != 0 }()
+	if !p.idle && p.pays() {
 		for start := time.Now(); time.Since(start) < pollFor; {
-			if tid, errno := waitForTask(status, unix.WNOHANG); tid != 0 {
+			if tid, errno = waitForTask(status, unix.WNOHANG); tid != 0 {
 				return tid, errno
 			}
 			if !p.hasSpareCore() {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"testing"
+
+	"golang.org/x/sys/unix"
 )
 
 func TestPollingPaysOnlyWhereACoreIsSpare(t *testing.T) {
@@ -12,6 +14,17 @@ func TestPollingPaysOnlyWhereACoreIsSpare(t *testing.T) {
 		if s.Poll(cores); s.poller.pays() != want {
 			t.Errorf("with %d cores, want %v", cores, want)
 		}
+	}
+}
+
+func TestOnlyAStopIsFollowedByPolling(t *testing.T) {
+	var s Session
+	s.Poll(math.MaxInt)
+	for range 3 {
+		s.poller.wait(new(unix.WaitStatus)) // which fails, as for an interruption
+	}
+	if s.poller.credit > 1 {
+		t.Errorf("polled %d times", s.poller.credit)
 	}
 }
 
