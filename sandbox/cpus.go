@@ -69,12 +69,10 @@ func (s *supervisor) cpuRules() []intercept.Rule {
 	return rules
 }
 
-// affinityOf is the mask of one of a process's threads.
-func (s *supervisor) affinityOf(of *intercept.Process, tid int) unix.CPUSet {
-	for _, id := range []int{tid, of.PID} {
-		if mask, set := stateOf(of).affinity[id]; set {
-			return mask
-		}
+// affinityOf is the mask that a task seems to have.
+func (s *supervisor) affinityOf(c *intercept.Call, tid int) unix.CPUSet {
+	if mask := c.Affinity(tid); mask != nil {
+		return *mask
 	}
 	return s.cpus.all
 }
@@ -96,7 +94,7 @@ func (s *supervisor) getAffinity(c *intercept.Call) {
 		c.Fail(unix.EINVAL)
 		return
 	}
-	mask := s.affinityOf(c.Process, tid)
+	mask := s.affinityOf(c, tid)
 	size := min(room, (s.cpus.count+63)/64*8)
 	c.ReturnWith(int64(size), c.Args[2], maskBytes(&mask)[:size])
 }
@@ -115,11 +113,7 @@ func (s *supervisor) setAffinity(c *intercept.Call) {
 		c.Fail(unix.EINVAL)
 		return
 	}
-	p := stateOf(c.Process)
-	if p.affinity == nil {
-		p.affinity = map[int]unix.CPUSet{}
-	}
-	p.affinity[affinityTarget(c)] = mask
+	c.NoteAffinity(affinityTarget(c), mask)
 	c.Return(0)
 }
 

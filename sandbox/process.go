@@ -1,10 +1,6 @@
 package sandbox
 
-import (
-	"golang.org/x/sys/unix"
-
-	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
-)
+import "github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 
 // process is what the supervisor keeps about a living process.
 type process struct {
@@ -15,8 +11,6 @@ type process struct {
 	// vdso is the address of its vDSO, or 0 if that is of no use.
 	vdso    uint64
 	detours detours
-	// affinity holds the masks that its threads have set, by thread id.
-	affinity map[int]unix.CPUSet
 	// changedIDs marks a process that has really become another user.
 	changedIDs bool
 	recorded
@@ -31,9 +25,6 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	if parent != nil {
 		old := stateOf(parent)
 		p.name, p.dir, p.vdso, p.detours, p.changedIDs, from = old.name, old.dir, old.vdso, old.detours, old.changedIDs, &old.recorded
-		if mask, set := old.affinity[parent.PID]; set {
-			p.affinity = map[int]unix.CPUSet{child.PID: mask}
-		}
 	}
 	s.record.born(&p.recorded, from, child.PID)
 }

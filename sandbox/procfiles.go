@@ -29,7 +29,7 @@ func (s *supervisor) openProcessFile(c *intercept.Call, ref pathRef, given strin
 	}
 	content := strconv.Itoa(int(s.ids.user.fake)) // which getlogin(3) looks up
 	if name == "status" {
-		content = s.amendStatus(string(host), s.affinityOf(c.Process, tid))
+		content = s.amendStatus(string(host), s.affinityOf(c, tid))
 	}
 	c.ReturnFile([]byte(content), openFlags(c, ref)&unix.O_CLOEXEC != 0)
 }

@@ -109,6 +109,16 @@ func TestEverywhereKeepingToACoreDoesNotShow(t *testing.T) {
 	}
 }
 
+func TestEverywhereAnAffinityBelongsToItsTask(t *testing.T) {
+	policy := sandbox.Policy{NumCPUs: 67, Cores: []int{0}}
+	expect(t, policy, `taskset -pc 1-3 $$ >/dev/null; nproc; sleep 99 & taskset -pc 2 $! >/dev/null
+		grep -h Cpus_allowed_list /proc/$!/status /proc/$$/status | cut -f2; taskset -pc $! | cut -d: -f2; kill $!
+		taskset -c 5 sh -c "taskset -pc $$" | cut -d: -f2`, "3\n2\n1-3\n 2\n 1-3")
+	// A thread passes its own on to its threads, its children and its next program.
+	expect(t, policy, `perl -Mthreads -e 'threads->create(sub { syscall(203, 0, 8, $mask = pack("Q", 3));
+		threads->create(sub { system "nproc" })->join; exec "nproc" })->join'`, "2\n2")
+}
+
 func TestEverywhereARunTakesTurnsOnSingleCores(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()

@@ -63,6 +63,21 @@ func (c *Call) ReturnWith(result int64, addr uint64, data []byte) {
 	}
 }
 
+// Affinity is the mask that was noted for a task, or for one that it descends from, or else nil.
+func (c *Call) Affinity(tid int) *unix.CPUSet {
+	if t := c.session.tasks[tid]; t != nil {
+		return t.affinity
+	}
+	return nil
+}
+
+// NoteAffinity remembers a mask for one of the session's tasks, and leaves the real one alone.
+func (c *Call) NoteAffinity(tid int, mask unix.CPUSet) {
+	if t := c.session.tasks[tid]; t != nil {
+		t.affinity = &mask
+	}
+}
+
 // Stopped tells whether ptrace holds the call.
 func (c *Call) Stopped() bool { return c.stopped }
 

@@ -38,6 +38,8 @@ type task struct {
 	summoned bool
 	// held is the call whose exit the tracer awaits.
 	held *heldCall
+	// affinity is the mask that it is told it has, if one was set.
+	affinity *unix.CPUSet
 	// movedTo holds its new cores, which a child that it was bearing meanwhile lacks.
 	movedTo *unix.CPUSet
 	// stopsAtExec marks that the tracer has asked for that stop of this task alone.
@@ -81,8 +83,11 @@ func (s *Session) add(tid int, parent *Process, event int) {
 func (s *Session) forked(parent *task, event int) {
 	if message, ok := eventMessage(parent.tid); ok {
 		s.claim(int(message), parent.process, event)
-		if s.tasks[int(message)] != nil && parent.movedTo != nil {
-			_ = unix.SchedSetaffinity(int(message), parent.movedTo) // it may have been killed
+		if child := s.tasks[int(message)]; child != nil {
+			child.affinity = parent.affinity
+			if parent.movedTo != nil {
+				_ = unix.SchedSetaffinity(child.tid, parent.movedTo) // it may have been killed
+			}
 		}
 		parent.movedTo = nil
 	}
@@ -106,11 +111,14 @@ func (s *Session) execed(t *task) {
 	process := t.process
 	if process.threads > 1 {
 		if former, ok := eventMessage(t.tid); ok && int(former) != t.tid {
+			if caller := s.tasks[int(former)]; caller != nil {
+				t.affinity = caller.affinity
+			}
 			delete(s.tasks, int(former))
 			process.threads--
 		}
 	}
-	*t = task{tid: t.tid, process: process}
+	*t = task{tid: t.tid, process: process, affinity: t.affinity}
 	process.spareScratch, process.shared = nil, false
 	if s.hooks.Execed != nil {
 		regs, _ := getRegisters(t.tid) // a killed task reads as empty
