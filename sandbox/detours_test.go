@@ -97,3 +97,27 @@ func TestEverywhereAFolderOfTheSystemLooksTheSameEachTime(t *testing.T) {
 		t.Errorf("traced %q", trace.Files)
 	}
 }
+
+func TestEverywhereOddFoldersOfTheSystemChangeNoAnswer(t *testing.T) {
+	const script = `echo >/dev/shm/f; echo >f; exec perl -le '$, = " ";
+		for $path ("/dev/shm/f", "f", "/etc/hostname", "/proc/version", "/proc/self/loginuid") {
+			for (("/usr/bin/env") x 9, $path) { open(F, $_) or die "$_: $!" }
+			print $path =~ /f$/ ? ((stat F)[4], (gmtime((stat $path)[9]))[5]) : scalar <F> }'`
+	run := func(system []string) string {
+		policy := everything()
+		policy.System = system
+		got, trace := shellIn(t, t.TempDir(), policy, script)
+		perl := trace.Processes[len(trace.Processes)-1]
+		return fmt.Sprint(got, perl.Observed, did(trace, perl, sandbox.Read, "/dev/shm/f"))
+	}
+	long := filepath.Join(t.TempDir(), strings.Repeat("folder/", 400))
+	if err := os.MkdirAll(long, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	want := run(nil)
+	for _, system := range [][]string{{"/"}, {"/dev/shm"}, {"/etc"}, {"/proc"}, {"/usr/share/", "."}, {long}, slices.Repeat([]string{"/usr/bin"}, 9)} {
+		if got := run(system); got != want {
+			t.Errorf("with %.40q\n got %q\nwant %q", system, got, want)
+		}
+	}
+}

@@ -43,7 +43,7 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 	if err := attach(&mounts, binds, trees[len(system):]); err != nil {
 		return err
 	}
-	v.separate(&mounts, policy, policy.System...)
+	v.separate(&mounts, policy, plainFolders(policy.System)...)
 	return mountFiles(&mounts, fakeFiles())
 }
 

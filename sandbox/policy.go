@@ -51,7 +51,7 @@ type Policy struct {
 	// Binds shows folders at other paths. See [Abilities.Mounts].
 	Binds []Bind
 	// Root is a folder to use as the root, read-only. The host's /dev, /proc and
-	// /sys, and Writable and Readable, appear in it. See [Abilities.Mounts].
+	// /sys, and Writable, Readable and System, appear in it. See [Abilities.Mounts].
 	Root string
 	// Network allows IP traffic beyond the sockets that the command bound itself.
 	Network bool

@@ -29,6 +29,8 @@ type view struct {
 	redirects
 }
 
+var privateFolders = [...]string{"/tmp", "/var/tmp", "/dev/shm"}
+
 func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 	defer unix.Umask(unix.Umask(0o022))
 	v := &view{writable: slices.Clone(req.Policy.Writable), private: map[string]int{}}
@@ -43,18 +45,30 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 			v.readOnly = append(v.readOnly, bind.To)
 		}
 	}
-	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+	for _, dir := range privateFolders {
 		// One that is a link leads to another of them.
 		if fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil && !v.writable.contain(dir) {
 			v.private[dir] = fd
 		}
 	}
 	v.shown = v.stillShown(req)
-	v.system.Starts = systemStarts(req.Policy.System, v.traced)
+	v.system.Starts = systemStarts(plainFolders(req.Policy.System), v.traced)
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}
 	return v, v.redirect(req.Private, req.Policy.Binds, fakeFiles())
+}
+
+// plainFolders leaves out those that no detour may pass over, since they hold a private
+// folder or files that are faked or noted.
+func plainFolders(system []string) []string {
+	watched := folders{"/proc"}
+	for _, file := range factFiles {
+		watched = append(watched, file.path)
+	}
+	return slices.DeleteFunc(slices.Clone(system), func(dir string) bool {
+		return watched.contain(dir) || slices.ContainsFunc(slices.Concat(watched, privateFolders[:]), folders{dir}.contain)
+	})
 }
 
 // systemStarts lists the beginnings of the paths of programs, libraries, the dynamic
