@@ -61,6 +61,14 @@ func TestEverywhereNothingOutsideChanges(t *testing.T) {
 	}
 }
 
+// Only root can change its user, and in a container it then loses sight of the process.
+func TestEverywhereAChangeOfUserIsWatchedOrExplained(t *testing.T) {
+	_, err := sandbox.Run(t.Context(), sandbox.Policy{}, sandbox.Command{Args: []string{"perl", "-e", `$> = 5; open(F, ">/dev/null")`}, Env: environment()})
+	if err != nil && !strings.Contains(err.Error(), "another user") {
+		t.Error(err)
+	}
+}
+
 // Root on a workstation can still watch such a program.
 func TestEverywhereAnUnreadableProgramIsWatchedOrRefused(t *testing.T) {
 	outside := t.TempDir()

@@ -49,15 +49,15 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 	return rules
 }
 
-// refuseUnreadable follows a failure to look into a process, and ends it if its file may only
-// be executed. The kernel closes such a program's memory, so it would get the host's answers,
-// and nothing would stop its chmod.
+// refuseUnreadable follows a failure to look into a process, and ends it if the kernel has closed
+// its memory, as where its file may only be executed or it has changed its user. It would get
+// the host's answers, and nothing would stop its chmod.
 func (s *supervisor) refuseUnreadable(pid int) bool {
 	if _, err := os.Readlink(procPath(pid, "exe")); !errors.Is(err, unix.EACCES) {
 		return false
 	}
-	s.unwatchable = fmt.Errorf("the sandbox cannot watch the program %q, whose file may be executed but not read: "+
-		"run chmod +r on it", shortName(pid))
+	s.unwatchable = fmt.Errorf("the sandbox cannot watch the program %q: if its file may be executed but not read, run chmod +r on it; "+
+		"if it runs as another user in a container, start that with --cap-add SYS_PTRACE", shortName(pid))
 	_ = unix.Kill(pid, unix.SIGKILL) // it may be on its way out
 	return true
 }
