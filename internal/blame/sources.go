@@ -72,7 +72,7 @@ func (s *sources) runBy(id int) []*script {
 	}
 	var code []*script
 	language := interpreterOf(n.name)
-	if program := s.graph.file(n.Program); program >= 0 {
+	if program := s.linkedTo(n.Program); program >= 0 {
 		code = s.behind(program, language, true)
 		if len(code) > 0 {
 			language = code[0].language
@@ -95,6 +95,21 @@ func (s *sources) runBy(id int) []*script {
 	})
 	s.code[id] = code
 	return code
+}
+
+// linkedTo returns the file of the trace that a path leads to, through the source's links, or -1.
+func (s *sources) linkedTo(seen string) int {
+	own := s.graph.file(seen)
+	if name, ok := s.graph.build.relative(seen); ok && own >= 0 && len(s.graph.writers[own]) == 0 {
+		root, _ := filepath.EvalSymlinks(s.root)
+		target, _ := filepath.EvalSymlinks(filepath.Join(root, name)) // a failure leaves nothing
+		if name, ok := strings.CutPrefix(target, root+"/"); ok {
+			if file := s.graph.file(path.Join(s.graph.build.Dir, name)); file >= 0 {
+				return file
+			}
+		}
+	}
+	return own
 }
 
 // takesAsCode tells whether a process that runs a language, or none that is known,
