@@ -15,6 +15,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -110,6 +111,7 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 	} else if len(options.Command) == 0 {
 		return usageError(errors.New(`there is no build command: give one, as in "sandrepro check -- make", or set command in ` + config.FileName))
 	}
+	go sandbox.Probe() // which starts a process, and is done once
 	options.Progress = newProgress(command, settings.Verbose, append([]string{options.Prepare}, options.Command...))
 	r := run(command.Context(), options)
 	options.Progress.Close()
