@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"math"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -78,11 +80,15 @@ func (s *supervisor) noteOwner(c *intercept.Call, ref pathRef) {
 		if wanted, given := idArg(c, ref.next()+i); given {
 			owner[i] = wanted
 		}
+		// With no id to change, the kernel still checks the call, renews the file's ctime
+		// and clears its set-id bits.
+		c.SetArg(ref.next()+i, math.MaxUint32)
 	}
-	if s.givenAway[id] = owner; owner == plain {
-		delete(s.givenAway, id)
-	}
-	c.Return(0)
+	c.OnSuccess(func() {
+		if s.givenAway[id] = owner; owner == plain {
+			delete(s.givenAway, id)
+		}
+	})
 }
 
 // forgetOwner follows the removal or replacement of a file's last name, since the

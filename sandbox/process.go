@@ -13,6 +13,8 @@ type process struct {
 	detours detours
 	// changedIDs marks a process that has really become another user.
 	changedIDs bool
+	// changedGroups marks one that has really taken other supplementary groups.
+	changedGroups bool
 	recorded
 }
 
@@ -24,7 +26,8 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	var from *recorded
 	if parent != nil {
 		old := stateOf(parent)
-		p.name, p.dir, p.vdso, p.detours, p.changedIDs, from = old.name, old.dir, old.vdso, old.detours, old.changedIDs, &old.recorded
+		p.name, p.dir, p.vdso, p.detours, from = old.name, old.dir, old.vdso, old.detours, &old.recorded
+		p.changedIDs, p.changedGroups = old.changedIDs, old.changedGroups
 	}
 	s.record.born(&p.recorded, from, child.PID)
 }

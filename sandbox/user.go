@@ -51,6 +51,7 @@ func (s *supervisor) idRules() (rules []intercept.Rule) {
 	}
 	if s.Policy.User != nil {
 		add(s.getGroups, "getgroups")
+		add(func(c *intercept.Call) { c.OnSuccess(func() { stateOf(c.Process).changedGroups = true }) }, "setgroups")
 	}
 	for letter, mapping := range map[string]idMap{"u": s.ids.user, "g": s.ids.group} {
 		if mapping.real != mapping.fake {
@@ -90,8 +91,8 @@ func encodeID(c *intercept.Call, id uint32) []byte {
 }
 
 func (s *supervisor) getGroups(c *intercept.Call) {
-	switch room := c.Int(0); {
-	case room < 0 || stateOf(c.Process).changedIDs:
+	switch p, room := stateOf(c.Process), c.Int(0); {
+	case room < 0 || p.changedIDs || p.changedGroups:
 	case room == 0:
 		c.Return(1)
 	default:

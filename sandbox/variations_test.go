@@ -189,6 +189,28 @@ func TestEverywhereRootMayGiveFilesAway(t *testing.T) {
 	expect(t, policy, `install -d -o 7 d; touch f; mv f d; rmdir --ignore-fail-on-non-empty d; stat -c %u d`, "7")
 }
 
+// gnulib's configure tries these, and compiles other code where one differs.
+func TestEverywhereANotedChownDoesAllElseThatARealOneDoes(t *testing.T) {
+	policy := everything()
+	if os.Geteuid() != 0 {
+		policy.User = &sandbox.User{Name: "root", Group: "root"}
+	}
+	expect(t, policy, `touch f; chmod 4755 f; before=$(stat -c %z f)
+		for try in $(seq 500); do chown 7 f; [ "$(stat -c %z f)" = "$before" ] || break; done; [ $try -lt 500 ]; stat -c '%u %a' f
+		perl -le 'for (["", 0], ["f", 1]) { syscall(260, -100, $path = $_->[0], 8, 8, $_->[1]); print $! }'; stat -c %u f`,
+		"7 755\nNo such file or directory\nInvalid argument\n7")
+}
+
+func TestEverywhereAProcessSeesTheGroupsThatItSet(t *testing.T) {
+	policy := sandbox.Policy{User: &sandbox.User{UID: os.Geteuid(), GID: os.Getegid(), Name: "mason", Group: "masons"}}
+	want := "set 41 42"
+	if os.Geteuid() != 0 {
+		want = fmt.Sprint("refused ", os.Getegid())
+	}
+	expect(t, policy, `perl -e 'print syscall(116, 2, $new = pack("LL", 41, 42)) ? "refused" : "set";
+		if (fork) { wait } else { $count = syscall(115, 9, $got = " " x 36); print " $_" for unpack("L$count", $got) }'`, want)
+}
+
 func TestEverywhereUmaskAndASLR(t *testing.T) {
 	for _, mask := range []fs.FileMode{0, 0o027} {
 		expect(t, sandbox.Policy{Umask: &mask}, "umask", fmt.Sprintf("%04o", uint32(mask)))
