@@ -22,6 +22,10 @@ func descriptorLink(tid, fd int) string {
 
 func descriptorPath(tid, fd int) string { return readLink(descriptorLink(tid, fd)) }
 
+func isOpen(tid, fd int) bool {
+	return fd == unix.AT_FDCWD || unix.Lstat(descriptorLink(tid, fd), new(unix.Stat_t)) == nil
+}
+
 // readLink returns nothing for what is not a link.
 func readLink(path string) string {
 	var buf [unix.PathMax]byte

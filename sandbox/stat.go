@@ -68,7 +68,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref pathRef, layout *statLay
 	}
 	flags = flags&^unix.AT_SYMLINK_NOFOLLOW | linkFlag(c, ref, given)
 	switch errno := rawStat(c, throughProc(c, ref, given), flags, buf); {
-	case (errno == unix.ENOENT || errno == unix.ENOTDIR) && given != "" && (given[0] == '/' || ref.descriptor(c) >= 0 || ref.descriptor(c) == unix.AT_FDCWD):
+	case (errno == unix.ENOENT || errno == unix.ENOTDIR) && given != "" && (given[0] == '/' || isOpen(c.TID, ref.descriptor(c))):
 		c.Fail(errno)
 		s.tallyStat(c)
 		return true

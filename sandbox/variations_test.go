@@ -211,6 +211,11 @@ func TestEverywhereAProcessSeesTheGroupsThatItSet(t *testing.T) {
 		if (fork) { wait } else { $count = syscall(115, 9, $got = " " x 36); print " $_" for unpack("L$count", $got) }'`, want)
 }
 
+func TestEverywhereAStatFromAClosedDescriptorSaysSo(t *testing.T) {
+	expect(t, everything(), `perl -le 'opendir(D, "."); for (-1, 99, fileno(D)) { syscall(262, $_, $path = "f", $buf = " " x 256, 0); print $! }'`,
+		"Bad file descriptor\nBad file descriptor\nNo such file or directory")
+}
+
 func TestEverywhereUmaskAndASLR(t *testing.T) {
 	for _, mask := range []fs.FileMode{0, 0o027} {
 		expect(t, sandbox.Policy{Umask: &mask}, "umask", fmt.Sprintf("%04o", uint32(mask)))
