@@ -63,7 +63,12 @@ type Build struct {
 
 // NewBuild copies the source and furnishes a home.
 func (w *Workspace) NewBuild(ctx context.Context, layout Layout) (*Build, error) {
-	slot, err := os.MkdirTemp(w.space.Dir, "b")
+	// Beside the stage, a slot would be taken for it by a getcwd that climbs through "..".
+	holder, err := os.MkdirTemp(w.space.Dir, "b")
+	slot := filepath.Join(holder, "s")
+	if err == nil {
+		err = os.Mkdir(slot, 0o700)
+	}
 	if err != nil {
 		return nil, nameFullDisk(err, w.space.Dir)
 	}
