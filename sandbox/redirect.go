@@ -60,6 +60,9 @@ func (v *view) redirect(private string, binds []Bind, files fileSet) error {
 		if err := unix.Chmod(host, 0o1777); err != nil {
 			return err
 		}
+		if err := standIn(v.shown, dir, host); err != nil {
+			return err
+		}
 		add(dir, host)
 		v.writable = append(v.writable, host)
 	}
@@ -78,6 +81,19 @@ func (v *view) redirect(private string, binds []Bind, files fileSet) error {
 		add(root, written[i])
 		if target, err := filepath.EvalSymlinks(root); err == nil && target != root {
 			add(target, written[i])
+		}
+	}
+	return nil
+}
+
+// standIn lists in host the folders that are shown in dir, as their mount points would be.
+// A getcwd that climbs through ".." looks for them there.
+func standIn(shown []string, dir, host string) error {
+	for _, path := range shown {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() && filepath.Dir(path) == dir {
+			if err := os.MkdirAll(filepath.Join(host, info.Name()), 0o700); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
