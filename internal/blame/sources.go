@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -101,9 +102,9 @@ func (s *sources) runBy(id int) []*script {
 func (s *sources) linkedTo(seen string) int {
 	own := s.graph.file(seen)
 	if name, ok := s.graph.build.relative(seen); ok && own >= 0 && len(s.graph.writers[own]) == 0 {
-		root, _ := filepath.EvalSymlinks(s.root)
+		root, err := filepath.EvalSymlinks(s.root)
 		target, _ := filepath.EvalSymlinks(filepath.Join(root, name)) // a failure leaves nothing
-		if name, ok := strings.CutPrefix(target, root+"/"); ok {
+		if name, ok := tree.Within(root, target); ok && err == nil {
 			if file := s.graph.file(path.Join(s.graph.build.Dir, name)); file >= 0 {
 				return file
 			}
