@@ -4,7 +4,7 @@ GO ?= go
 
 # The binary is remade only when these change, so that "sudo make install"
 # after "make" needs no Go on root's PATH.
-SOURCES := go.mod go.sum $(shell find cmd diffing internal report sandbox variations -name testdata -prune -o -type f ! -name '*_test.go' -print)
+SOURCES := go.mod go.sum $(shell find check cmd diffing internal report sandbox variations -name testdata -prune -o -type f ! -name '*_test.go' -print)
 
 # The builds that sandrepro runs must not take themselves for part of this one.
 OUTSIDE_MAKE = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/config"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/progress"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/variations"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 )

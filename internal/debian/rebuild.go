@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"

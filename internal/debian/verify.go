@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/workspace"

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/report"
 )
 

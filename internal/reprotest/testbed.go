@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/check"
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
