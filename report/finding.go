@@ -16,6 +16,10 @@ type Finding struct {
 	// version are in the output". Without one, renderers list the fields.
 	Summary  string   `json:"summary,omitempty"`
 	Evidence Evidence `json:"evidence,omitempty"`
+	// Rule is the stable id of a known leak, such as "tar-member-order".
+	Rule string `json:"rule,omitempty" text:"own"`
+	// Tool is the installed program in which the leak is born, if it is born in one.
+	Tool *Tool `json:"tool,omitempty"`
 	// Places lists where the leak shows, the most telling first. Every artifact
 	// that it reaches should have one, since [[accept]] entries go by them.
 	Places []Place `json:"places"`
@@ -36,6 +40,8 @@ type Finding struct {
 	// Patch is the file in debian/patches that brought Source in.
 	Patch string `json:"patch,omitempty"`
 	Hint  string `json:"hint,omitempty"`
+	// Edits together remove the leak.
+	Edits []Edit `json:"edits,omitempty"`
 
 	// Accepted marks a finding that an [[accept]] entry covers, for Reason.
 	Accepted bool   `json:"accepted,omitempty"`
@@ -49,6 +55,7 @@ type Evidence string
 const (
 	ByValue     Evidence = "value"
 	ByStructure Evidence = "structure"
+	ByReplay    Evidence = "replay"
 	ByRebuild   Evidence = "rebuild"
 	ByTrace     Evidence = "trace"
 )
@@ -86,6 +93,27 @@ type Source struct {
 	// Line counts from 1. It is 0 where only the file is known.
 	Line int    `json:"line,omitempty"`
 	Text string `json:"text,omitempty" text:"excerpt"`
+	// Proven tells that the line was observed or tried. Any other is shown as "likely".
+	Proven bool `json:"proven,omitempty"`
+}
+
+// Tool is a program that the project calls and does not own.
+type Tool struct {
+	Program string `json:"program"`
+	// Package is the installed package that owns Program, at Version.
+	Package string `json:"package,omitempty"`
+	Version string `json:"version,omitempty"`
+}
+
+// Edit replaces whole lines of a source file.
+type Edit struct {
+	Path string `json:"path"`
+	// Line is the first line that is replaced, counted from 1 in the unedited file.
+	Line int `json:"line"`
+	// Removed is the number of lines that go. With none, Text goes in before Line.
+	Removed int `json:"removed,omitempty"`
+	// Text holds the new lines, each with its line end.
+	Text string `json:"text,omitempty"`
 }
 
 // Step is a process or a file on a leak's way. One of the two fields is set.

@@ -28,10 +28,14 @@ type Report struct {
 	Error *Error `json:"error,omitempty"`
 
 	// Builds lists every build that ran, the first and the second leading.
-	Builds     []Build     `json:"builds"`
+	Builds []Build `json:"builds"`
+	// Replays counts the single steps that were run again, which are not in Builds.
+	Replays    int         `json:"replays,omitempty"`
 	Variations []Variation `json:"variations"`
 	Artifacts  []Artifact  `json:"artifacts"`
 	Findings   []Finding   `json:"findings"`
+	// Inputs lists what the output was seen to depend on and a rebuilder must match.
+	Inputs []Input `json:"inputs,omitempty"`
 	// UnusedAccepts lists the [[accept]] entries that matched nothing.
 	UnusedAccepts []Accept `json:"unused_accepts,omitempty"`
 	// Notes are sentences that qualify the verdict.
@@ -111,6 +115,8 @@ type Artifact struct {
 	Status Status `json:"status"`
 	// Size is in bytes, in the first build that has the file.
 	Size int64 `json:"size,omitempty"`
+	// SHA256 is the digest in hex of a regular file, in that same build.
+	SHA256 string `json:"sha256,omitempty" text:"own"`
 	// Owner names the build system whose bookkeeping the file is.
 	Owner string `json:"owner,omitempty"`
 }
@@ -131,6 +137,29 @@ const (
 // Differs tells whether the status counts against the build.
 func (s Status) Differs() bool { return s != Identical && s != Bookkeeping }
 
+// Input is something outside the source on which the output depends. It fails nothing.
+type Input struct {
+	Kind InputKind `json:"kind"`
+	// Name is the program, file, command, variable or host. It is never a variable's value.
+	Name string `json:"name"`
+	// Package and Version are those of a tool, where they are known.
+	Package string `json:"package,omitempty"`
+	Version string `json:"version,omitempty"`
+}
+
+// InputKind is the sort of an input.
+type InputKind string
+
+// The kinds of input.
+const (
+	InputTool         InputKind = "tool"
+	InputArchitecture InputKind = "architecture"
+	InputDistribution InputKind = "distribution"
+	InputHistory      InputKind = "history"
+	InputVariable     InputKind = "variable"
+	InputNetwork      InputKind = "network"
+)
+
 // Accept is an [[accept]] entry of sandrepro.toml.
 type Accept struct {
 	Variation string `json:"variation,omitempty"`
@@ -140,6 +169,8 @@ type Accept struct {
 
 // Error is why there is no verdict.
 type Error struct {
+	// Kind is empty where none of the kinds fits.
+	Kind ErrorKind `json:"kind,omitempty"`
 	// Cause is a clause without a full stop: "the second build exited with status 2".
 	Cause string `json:"cause"`
 	// Next is a sentence that says what to do about it.
@@ -154,6 +185,21 @@ type Error struct {
 	Log     []string `json:"log,omitempty"`
 	Denials []Denial `json:"denials,omitempty"`
 }
+
+// ErrorKind sorts errors for scripts.
+type ErrorKind string
+
+// The kinds of error.
+const (
+	// ErrorBuild is a command that failed for a reason of its own.
+	ErrorBuild ErrorKind = "build"
+	// ErrorDenial is a command that failed after the sandbox refused it something.
+	ErrorDenial  ErrorKind = "denial"
+	ErrorTimeout ErrorKind = "timeout"
+	// ErrorDependencies is a program or a package that the build needs and the machine lacks.
+	ErrorDependencies ErrorKind = "dependencies"
+	ErrorInterrupted  ErrorKind = "interrupted"
+)
 
 // Error lets an *Error travel up as an error until it is put in a report.
 func (e *Error) Error() string {
