@@ -117,6 +117,9 @@ const (
 	maxID = 1<<32 - 2
 )
 
+// PrivateFolders returns the temporary folders, of which each command gets empty ones of its own.
+func PrivateFolders() []string { return []string{"/tmp", "/var/tmp", "/dev/shm"} }
+
 // UnameFields returns the keys that [Policy.Uname] accepts.
 func UnameFields() []string {
 	return []string{"sysname", "release", "version", "machine", "domainname"}

@@ -29,8 +29,6 @@ type view struct {
 	redirects
 }
 
-var privateFolders = [...]string{"/tmp", "/var/tmp", "/dev/shm"}
-
 func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 	defer unix.Umask(unix.Umask(0o022))
 	v := &view{writable: slices.Clone(req.Policy.Writable), private: map[string]int{}}
@@ -45,7 +43,7 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 			v.readOnly = append(v.readOnly, bind.To)
 		}
 	}
-	for _, dir := range privateFolders {
+	for _, dir := range PrivateFolders() {
 		// One that is a link leads to another of them.
 		if fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil && !v.writable.contain(dir) {
 			v.private[dir] = fd
@@ -67,7 +65,7 @@ func plainFolders(system []string) []string {
 		watched = append(watched, file.path)
 	}
 	return slices.DeleteFunc(slices.Clone(system), func(dir string) bool {
-		return watched.contain(dir) || slices.ContainsFunc(slices.Concat(watched, privateFolders[:]), folders{dir}.contain)
+		return watched.contain(dir) || slices.ContainsFunc(slices.Concat(watched, PrivateFolders()), folders{dir}.contain)
 	})
 }
 

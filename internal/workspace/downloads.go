@@ -3,6 +3,7 @@ package workspace
 import (
 	"path/filepath"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 )
@@ -14,7 +15,7 @@ func (w *Workspace) findModules() {
 	}
 	var texts []string
 	for name, node := range w.source.root.All() {
-		if (node.Name == "go.mod" || node.Name == "go.sum") && !isDependency(name) {
+		if (node.Name == "go.mod" || node.Name == "go.sum") && !toolchain.IsDependency(name) {
 			texts = append(texts, tree.Head(w.source.top, name, maxScript))
 		}
 	}

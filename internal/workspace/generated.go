@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
@@ -67,7 +68,7 @@ func (b *Build) Generated(ctx context.Context) (g Generated, err error) {
 
 // mayBeGenerated is true for a file that is no input, by its mark or by its nature.
 func mayBeGenerated(name string, node *tree.Node) bool {
-	return node.IsFile() && node.Marks&input == 0 && !isDependency(name)
+	return node.IsFile() && node.Marks&input == 0 && !toolchain.IsDependency(name)
 }
 
 // mayHaveGenerated is false if every file is an input, as in a clean clone.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
@@ -33,7 +34,7 @@ func (b *Build) Inherited(generated Generated) []Inherited {
 		}
 		relative := b.source.relative(name)
 		if used[name] || b.workspace.artifacts.match(relative) && b.kept(name) {
-			files = append(files, Inherited{relative, path.Join(b.source.top, name), dependencyFolder(relative)})
+			files = append(files, Inherited{relative, path.Join(b.source.top, name), toolchain.DependencyFolder(relative)})
 		}
 	}
 	for _, seen := range slices.Sorted(maps.Keys(b.accessed(isRead))) {

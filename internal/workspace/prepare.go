@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
@@ -32,7 +33,8 @@ func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command 
 	if err != nil || trace.ExitCode != 0 {
 		return b, trace, err
 	}
-	compiled := ranCompiler(trace)
+	// If no compiler ran, the programs that the command left are downloads.
+	compiled := slices.ContainsFunc(trace.Processes, func(p sandbox.Process) bool { return toolchain.MayCompile(p.Program) })
 	w.source, w.home = b.asSource(compiled), b.home.Inherit(b.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
 	w.findModules()
@@ -68,7 +70,7 @@ func (b *Build) asSource(compiled bool) *source {
 				child.Marks = fresh | input | swept
 			case child.IsFile() && isFetched(path.Join(s.top, name)):
 				child.Marks = fresh | input | swept
-			case !child.IsFile() || isDependency(name) || !isCompiled(s.top, name):
+			case !child.IsFile() || toolchain.IsDependency(name) || !isCompiled(s.top, name):
 				child.Marks = fresh | prepared
 			case compiled:
 				s.left = append(s.left, name)

@@ -3,8 +3,8 @@ package workspace
 import (
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
 )
 
 // prune leaves behind the caches of earlier builds, which can be known only once
@@ -14,7 +14,7 @@ func (s *source) prune(dir string, node *tree.Node) {
 	for _, child := range node.Children {
 		if child.IsDir() {
 			name := tree.Join(dir, child.Name)
-			switch isCache := bookkeeping.IsCache(node, child); {
+			switch isCache := toolchain.IsCache(node, child); {
 			case isCache && child.Marks&named != 0:
 			case isCache && !isInputItself(child):
 				s.keepInputs(name, child)

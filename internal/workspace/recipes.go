@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -74,7 +75,7 @@ func (b *Build) buildable(names []string, runs []makeRun) []string {
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		base := path.Base(name)
-		if isArchiveName(name) {
+		if toolchain.IsArchiveName(name) {
 			return !targets[base]
 		}
 		stem, _, _ := strings.Cut(base, ".")

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/bookkeeping"
 )
@@ -41,7 +42,7 @@ func (b *Build) asksForBytecode() bool {
 	}
 	for name := range b.usedFiles() {
 		script := path.Ext(name) == ".py" || path.Ext(name) == ".sh" || b.source.root.Find(name).IsExecutable()
-		if script && !isDependency(name) && asks(tree.Head(b.source.top, name, maxScript)) {
+		if script && !toolchain.IsDependency(name) && asks(tree.Head(b.source.top, name, maxScript)) {
 			return true
 		}
 	}

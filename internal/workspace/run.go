@@ -80,7 +80,7 @@ func withHome(given *sandbox.User, dir string) *sandbox.User {
 func hiddenBySandbox(paths []string) []string {
 	var hidden []string
 	for _, path := range paths {
-		if isBelowAny(path, "/tmp", "/var/tmp", "/dev/shm") && tree.Reachable(path) {
+		if isBelowAny(path, sandbox.PrivateFolders()...) && tree.Reachable(path) {
 			hidden = append(hidden, path)
 		}
 	}

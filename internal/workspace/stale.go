@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"slices"
-	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
 
 // maxScript is how much of a script or makefile is searched.
@@ -69,7 +69,7 @@ func (b *Build) keptStale() []string {
 		if !node.IsFile() || !mayBeBuilt(node) || !b.keptOld(name) {
 			continue
 		}
-		if (artifacts == nil || artifacts.match(b.source.relative(name))) && (isArchiveName(name) || isCompiled(b.source.top, name)) {
+		if (artifacts == nil || artifacts.match(b.source.relative(name))) && (toolchain.IsArchiveName(name) || isCompiled(b.source.top, name)) {
 			kept = append(kept, name)
 		}
 	}
@@ -92,18 +92,4 @@ func (b *Build) keptOld(name string) bool { return b.source.mayBeLeftover(name) 
 func (s *source) mayBeLeftover(name string) bool {
 	node := s.root.Find(name)
 	return mayBeGenerated(name, node) && node.Marks&prepared == 0
-}
-
-func isDependency(name string) bool { return dependencyFolder(name) != "" }
-
-// dependencyFolder returns the outermost folder of other people's code, or of test
-// data, that a path lies in, if there is one.
-func dependencyFolder(name string) string {
-	folders := strings.Split(path.Dir(name), "/")
-	i := slices.IndexFunc(folders, func(folder string) bool {
-		return slices.Contains([]string{
-			"node_modules", "vendor", "site-packages", ".venv", "venv", ".yarn", ".cargo", ".m2", ".git", "testdata",
-		}, folder)
-	})
-	return path.Join(folders[:i+1]...)
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
 
 func rules() []rule {
@@ -41,8 +43,8 @@ func rules() []rule {
 		{"cargo", cargo, "{.cargo-*lock,.fingerprint/**,incremental/**,deps/*.{rlib,rmeta,o,dwo}}", nil},
 		{"cargo", cargo, "build/*/{output,root-output,stderr,invoked.timestamp,build-script-*,build_script_*}", nil},
 		{"cargo", cargo, "deps/lib*-????????????????.so", nil},
-		{"cache", nil, "CACHEDIR.TAG", says(cacheSignature)},
-		{"go", goCacheSigns(), "{README,trim.txt,testexpire.txt,[0-9a-f][0-9a-f],[0-9a-f][0-9a-f]/**}", nil},
+		{"cache", nil, "CACHEDIR.TAG", says("Signature: 8a477f597d28d172789f06886806bc55")},
+		{"go", toolchain.GoCacheSigns(), "{README,trim.txt,testexpire.txt,[0-9a-f][0-9a-f],[0-9a-f][0-9a-f]/**}", nil},
 		{"go", []string{"cache/download", "cache/lock"}, "cache/**", nil},
 		{"ccache", []string{"CACHEDIR.TAG", "stats"}, "**", func(f file) bool { return len(path.Base(f.dir)) == 1 && f.dir != "." }},
 

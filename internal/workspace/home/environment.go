@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
@@ -20,19 +21,6 @@ func movers() map[string]string {
 		"npm_config_cache": ".npm", "NPM_CONFIG_CACHE": ".npm", "YARN_CACHE_FOLDER": ".cache/yarn",
 		"XDG_CACHE_HOME": ".cache", "XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share", "XDG_STATE_HOME": ".local/state",
 	}
-}
-
-// namesCache tells whether a variable leads to a cache of compiled results. Without
-// it, each of these tools keeps its cache in the home or in the tree.
-func namesCache(name string) bool {
-	return strings.HasPrefix(name, "SCCACHE_") || slices.Contains([]string{
-		"GOCACHE", "GOCACHEPROG", "GOTMPDIR", "CARGO_BUILD_BUILD_DIR",
-		"CCACHE_DIR", "CCACHE_TEMPDIR", "CCACHE_CONFIGPATH", "CCACHE_LOGFILE", "CCACHE_STATSLOG",
-		"CCACHE_REMOTE_STORAGE", "CCACHE_SECONDARY_STORAGE", "CCACHE_REMOTE_ONLY",
-		"ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR", "DUNE_CACHE_ROOT", "CLANG_MODULE_CACHE_PATH",
-		"PYTHONPYCACHEPREFIX", "PIP_CACHE_DIR", "UV_CACHE_DIR", "NUMBA_CACHE_DIR",
-		"NODE_COMPILE_CACHE", "BABEL_CACHE_PATH", "TURBO_CACHE_DIR", "NX_CACHE_DIRECTORY",
-	}, name)
 }
 
 // Places are the folders of a build, as it sees them, and the source that it copies.
@@ -50,7 +38,7 @@ func (h *Home) Environment(env []string, places Places) []string {
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
-		case namesCache(name):
+		case toolchain.IsCacheVariable(name):
 			continue
 		case own[name] != "":
 			entry = name + "=" + own[name]

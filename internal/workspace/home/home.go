@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
@@ -80,7 +81,7 @@ func (h *Home) Roots() []string { return slices.Sorted(maps.Values(h.roots)) }
 // whether the command ran a compiler.
 func (h *Home) Inherit(dir string, online, compiled bool) *Home {
 	next := &Home{roots: map[string]string{".": dir}, stores: stores(), online: online, uses: h.uses, switches: h.switches, parent: h}
-	known := notInherited(compiled)
+	known := toolchain.HomeCaches(compiled)
 	for _, store := range next.stores {
 		known = append(known, store.path)
 	}

@@ -80,16 +80,3 @@ func stores() []store {
 	}
 	return all
 }
-
-// notInherited lists the folders of a prepared home that builds do not get, apart
-// from the stores in them. Once a compiler has run, no cache is above suspicion.
-func notInherited(compiled bool) []string {
-	paths := []string{".ccache", ".gradle", ".npm", ".cargo", ".m2", ".stack", ".cabal/store", ".conan2", ".config/go", ".config/ccache", ".config/sccache"}
-	if compiled {
-		return append(paths, ".cache")
-	}
-	for _, name := range []string{"go-build", "ccache", "sccache", "zig", "bazel", "dune", "pip", "uv", "deno", "turbo"} {
-		paths = append(paths, ".cache/"+name)
-	}
-	return paths
-}

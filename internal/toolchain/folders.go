@@ -1,0 +1,31 @@
+package toolchain
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// DependencyFolder returns the outermost folder around a relative path that holds
+// installed packages, test data or history, and so nothing that the project builds.
+// It is empty if there is none.
+func DependencyFolder(name string) string {
+	folders := strings.Split(path.Dir(name), "/")
+	i := slices.IndexFunc(folders, func(folder string) bool {
+		return slices.Contains([]string{
+			"node_modules", "vendor", "site-packages", ".venv", "venv", ".yarn", ".cargo", ".m2", ".git", "testdata",
+		}, folder)
+	})
+	return path.Join(folders[:i+1]...)
+}
+
+// IsDependency tells whether a relative path lies in a [DependencyFolder].
+func IsDependency(name string) bool { return DependencyFolder(name) != "" }
+
+// IsThirdParty tells whether a relative path is other people's code. Beside the dependencies,
+// that is what a project bundles and builds itself, where an old object is still a leftover.
+func IsThirdParty(name string) bool {
+	return IsDependency(name) || slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+		return folder == "third_party" || folder == "inc" // Perl's Module::Install lives in inc
+	})
+}

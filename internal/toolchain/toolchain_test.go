@@ -1,0 +1,35 @@
+package toolchain
+
+import "testing"
+
+func TestPrograms(t *testing.T) {
+	for program, want := range map[string]struct {
+		name     string
+		role     Role
+		compiles bool
+	}{
+		"/usr/bin/x86_64-linux-gnu-gcc-14": {"gcc", Compiler | CDriver, true},
+		"arm-linux-gnueabihf-g++":          {"g++", Compiler | CDriver, true},
+		"x86_64-linux-gnu-ld.bfd":          {"ld.bfd", Stage, true},
+		"/usr/lib/gcc/12/cc1":              {"cc1", Stage, true},
+		"python3.11":                       {"python", Interpreter, false},
+		"gmake":                            {"gmake", Make | Incremental, false},
+		"avr-gcc":                          {"avr-gcc", 0, true},
+		"bzip2":                            {"bzip2", 0, false},
+	} {
+		if name := Name(program); name != want.name || roleOf(name) != want.role || MayCompile(program) != want.compiles {
+			t.Errorf("%s is %s, with the roles %b, and may compile: %v", program, name, roleOf(name), MayCompile(program))
+		}
+	}
+}
+
+func TestFolders(t *testing.T) {
+	for name, want := range map[string]string{"a/vendor/b/node_modules/c": "a/vendor", "vendor": "", "third_party/z/a.o": ""} {
+		if got := DependencyFolder(name); got != want {
+			t.Errorf("%s lies in %q, want %q", name, got, want)
+		}
+	}
+	if !IsThirdParty("third_party/z/a.c") || IsThirdParty("src/a.c") {
+		t.Error("bundled code is not told from the project's own")
+	}
+}
