@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -39,6 +40,6 @@ func (s *scanner) explainAddresses(c *change) {
 		return c.integers(side, 8, binary.LittleEndian, func(n uint64) bool { return isAddress(side, n) })
 	}
 	if first := find(0); len(first) > 0 {
-		c.settle(variations.ASLR, variations.FieldAddress, pair[[]span]{first, find(1)})
+		c.settle(variations.ASLR, clues.FieldAddress, pair[[]span]{first, find(1)})
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // anchor is the constant text on either side of a leaked value.
@@ -46,7 +46,7 @@ func (a anchor) sinks(scripts []*script) (best []*line, weight int) {
 	for _, s := range scripts {
 		for _, name := range slices.Concat(sides[0], sides[1], head) {
 			for _, l := range s.byName[name] {
-				if _, ok := weights[l]; ok || l.comment && s.language != variations.Python {
+				if _, ok := weights[l]; ok || l.comment && s.language != clues.Python {
 					continue
 				}
 				weights[l], order = l.weigh(sides[0])+l.weigh(sides[1])+2*l.weigh(head), append(order, l)

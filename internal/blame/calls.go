@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // byInlineCode searches a program that has no file of its own, since it stands in
 // the command that runs it or in a here-document after that.
-func (s *search) byInlineCode(step *step, language variations.Language, clues *variations.Clues) (found []candidate) {
+func (s *search) byInlineCode(step *step, language clues.Language, known *clues.Clues) (found []candidate) {
 	if n := &s.graph.nodes[step.process]; n.isBuildCommand() {
 		// The build's own command stands in no file, so it has no line to name.
-		found = s.byCalls(step, newScript("", language, strings.Join(n.Args, "\n")), language, true, clues)
+		found = s.byCalls(step, newScript("", language, strings.Join(n.Args, "\n")), language, true, known)
 		for i := range found {
 			found[i].line = nil
 		}
@@ -25,7 +25,7 @@ func (s *search) byInlineCode(step *step, language variations.Language, clues *v
 				last = i.line.script.byName[end][at].number
 			}
 		}
-		found = append(found, slices.DeleteFunc(s.byCalls(step, i.line.script, language, true, clues), func(c candidate) bool {
+		found = append(found, slices.DeleteFunc(s.byCalls(step, i.line.script, language, true, known), func(c candidate) bool {
 			return c.line.number < i.line.number || c.line.number > last
 		})...)
 	}
@@ -34,9 +34,9 @@ func (s *search) byInlineCode(step *step, language variations.Language, clues *v
 
 // byCalls returns the lines of a script that read a cause. Unless the script ran,
 // only what a compiler expands counts.
-func (s *search) byCalls(step *step, script *script, language variations.Language, ran bool, clues *variations.Clues) (found []candidate) {
+func (s *search) byCalls(step *step, script *script, language clues.Language, ran bool, known *clues.Clues) (found []candidate) {
 	n := &s.graph.nodes[step.process]
-	for _, call := range clues.Calls {
+	for _, call := range known.Calls {
 		if expanded := call.Compiled && isIn(n.name, "cc1 cc1plus clang clang++ cpp rustc"); !ran && !expanded {
 			continue
 		}
@@ -44,10 +44,10 @@ func (s *search) byCalls(step *step, script *script, language variations.Languag
 		if !ok {
 			continue
 		}
-		if language == variations.Other && len(call.In) == 0 {
+		if language == clues.Other && len(call.In) == 0 {
 			score += scoreWeak // The file may be prose that only speaks of the call.
 		}
-		if clues.Facts != 0 && !call.Silent && n.observed&clues.Facts == 0 {
+		if known.Facts != 0 && !call.Silent && n.observed&known.Facts == 0 {
 			score += scoreUnseen
 		}
 		for _, l := range s.patterns.calls(script, language, &call) {

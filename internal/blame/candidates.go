@@ -3,7 +3,7 @@ package blame
 import (
 	"slices"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // The scale of a candidate's score. A reader that ran close to the artifact is
@@ -64,14 +64,14 @@ func (lo *locator) newSearch(l *leak) *search {
 // candidates returns the readers of a cause that may have fed the leak, best first.
 func (s *search) candidates(cause string) (found []candidate) {
 	const mostRuns = 40 // of one program, since runs further off add nothing
-	clues := variations.CluesFor(cause)
+	known := clues.For(cause)
 	runs, searched := map[string]int{}, map[*script]bool{}
 	var inline []candidate
 	for i, step := range s.processes {
 		n := &s.graph.nodes[step.process]
-		for _, command := range clues.Commands {
+		for _, command := range known.Commands {
 			if slices.Contains(command.Programs, n.name) && runs[n.name] < mostRuns {
-				more := s.byCommand(step, &command, &clues)
+				more := s.byCommand(step, &command, &known)
 				found, runs[n.name] = append(found, more...), runs[n.name]+min(len(more), 1)
 			}
 		}
@@ -82,14 +82,14 @@ func (s *search) candidates(cause string) (found []candidate) {
 			}
 			ran, language := j < len(code), script.language
 			if language == "" && len(code) == 0 && s.wasHanded(n, script) {
-				ran, language = true, variations.Other
+				ran, language = true, clues.Other
 			}
 			searched[script] = ran
-			found = append(found, s.byCalls(step, script, language, ran, &clues)...)
+			found = append(found, s.byCalls(step, script, language, ran, &known)...)
 		}
 		language := interpreterOf(n.name)
 		if len(code) == 0 && language != "" && (!isIn(n.name, launchers) || n.isBuildCommand()) {
-			inline = append(inline, s.byInlineCode(step, language, &clues)...)
+			inline = append(inline, s.byInlineCode(step, language, &known)...)
 		}
 	}
 	// Inline code stands in a shell's script, but does not print where the shell does.

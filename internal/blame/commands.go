@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // byCommand returns the lines that may have run a command, or given it the option at fault.
-func (s *search) byCommand(step *step, command *variations.Command, clues *variations.Clues) (found []candidate) {
+func (s *search) byCommand(step *step, command *clues.Command, known *clues.Clues) (found []candidate) {
 	n := &s.graph.nodes[step.process]
 	args := strings.Join(append([]string{""}, n.arguments()...), " ")
 	score, ok := s.fit(&command.Reader, step)
@@ -16,7 +16,7 @@ func (s *search) byCommand(step *step, command *variations.Command, clues *varia
 		return nil
 	}
 	score += scoreCommand + s.fitFormat(args)
-	if clues.Facts != 0 && !command.Silent && n.observed&clues.Facts == 0 {
+	if known.Facts != 0 && !command.Silent && n.observed&known.Facts == 0 {
 		score += scoreUnseen
 	}
 	for _, ancestor := range s.graph.lineage(step.process)[1:] {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -17,7 +18,7 @@ func (s *scanner) explainDates(c *change) {
 	first, hasNames := c.dates(0, s.clocks[0], false)
 	second, _ := c.dates(1, s.clocks[1], hasNames && s.varies(variations.Locales))
 	if len(first) > 0 && len(second) > 0 && c.text(0, first[0]) != c.text(1, second[0]) {
-		c.settle(variations.Time, variations.FieldClock, pair[[]span]{first, second})
+		c.settle(variations.Time, clues.FieldClock, pair[[]span]{first, second})
 	}
 }
 

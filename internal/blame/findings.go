@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // group is the leaks that one edit would stop.
@@ -125,13 +125,13 @@ func addEchoes(groups []*group, echoes []*leak) []*group {
 func (g *group) finding() report.Finding {
 	// Past this many places, only an artifact's first is kept.
 	const mostPlaces = 20
-	clues := variations.CluesFor(g.cause)
-	f := report.Finding{Variation: g.cause, Hint: clues.Hint, Summary: clues.Summary}
+	known := clues.For(g.cause)
+	f := report.Finding{Variation: g.cause, Hint: known.Hint, Summary: known.Summary}
 	for _, l := range g.leaks {
 		f.Evidence = cmp.Or(f.Evidence, l.evidence)
 		fields := l.fields
 		if inDebugInfo(l) {
-			fields = []string{variations.FieldDebugInfo}
+			fields = []string{clues.FieldDebugInfo}
 		}
 		f.Fields = append(f.Fields, without(fields, f.Fields)...)
 	}
@@ -151,7 +151,7 @@ func (g *group) finding() report.Finding {
 		f.Summary = "the output differs, and no cause was found"
 		f.Hint = "Raise --max-builds, or look at the whole difference with --keep and sandrepro diff."
 	}
-	if telling := without(f.Fields, []string{variations.FieldClock, variations.FieldOrder, "path", "HOME", "PATH"}); len(telling) > 0 {
+	if telling := without(f.Fields, []string{clues.FieldClock, clues.FieldOrder, "path", "HOME", "PATH"}); len(telling) > 0 {
 		f.Summary += " (" + strings.Join(telling, ", ") + ")"
 	}
 	if o := g.origin; o != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -60,7 +61,7 @@ func (s *search) isUndone(l *line, unless string) bool {
 }
 
 // fit says whether a reader can give this leak at all, and how well it fits.
-func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok bool) {
+func (s *search) fit(reader *clues.Reader, step *step) (score float64, ok bool) {
 	l := s.leak
 	if len(reader.Formats) > 0 {
 		if !slices.Contains(reader.Formats, string(l.diff.Format)) || !l.inHeader && l.diff.Field != diffing.FieldMemberOrder {
@@ -82,13 +83,13 @@ func (s *search) fit(reader *variations.Reader, step *step) (score float64, ok b
 	if l.evidence == report.ByValue || l.evidence == report.ByStructure {
 		return score, shared || len(reader.Fields) == 0
 	}
-	if slices.Equal(reader.Fields, []string{variations.FieldDebugInfo}) && !inDebugSection(l) {
+	if slices.Equal(reader.Fields, []string{clues.FieldDebugInfo}) && !inDebugSection(l) {
 		score -= tieAnchor // Had a compiler recorded the path, it would show there.
 	}
 	// A rebuild does not tell the field, but the look of the leak tells the sort.
-	sorts := []string{variations.FieldOrder, variations.FieldDrawn, variations.FieldTempName, variations.FieldDebugInfo}
+	sorts := []string{clues.FieldOrder, clues.FieldDrawn, clues.FieldTempName, clues.FieldDebugInfo}
 	if l.shape >= noise {
-		sorts = []string{variations.FieldTempName, variations.FieldDebugInfo}
+		sorts = []string{clues.FieldTempName, clues.FieldDebugInfo}
 	}
 	if slices.ContainsFunc(reader.Fields, func(field string) bool { return slices.Contains(sorts, field) }) {
 		score += plusOrMinus(shared, 0.5, scoreShape)
@@ -103,14 +104,14 @@ func plusOrMinus(good bool, plus, minus float64) float64 {
 	return -minus
 }
 
-// fields returns what the leak is, in the terms of [variations.Reader.Fields].
+// fields returns what the leak is, in the terms of [clues.Reader.Fields].
 func (s *search) fields() []string {
 	l := s.leak
 	if inDebugInfo(l) {
-		return []string{variations.FieldDebugInfo}
+		return []string{clues.FieldDebugInfo}
 	}
 	if len(l.fields) == 0 {
-		return []string{variations.FieldDrawn}
+		return []string{clues.FieldDrawn}
 	}
 	return l.fields
 }

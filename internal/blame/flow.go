@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // flow follows variables backwards from some lines, to those that give them their values.
@@ -89,7 +89,7 @@ func (w *walk) followName(name string, from *line, s *script, found func(*line, 
 
 func (w *walk) yieldDefinition(l *line, name string, loss float64, found func(*line, float64)) {
 	found(l, loss)
-	if l == l.statement.lines[0] || l.script.language == variations.CMake {
+	if l == l.statement.lines[0] || l.script.language == clues.CMake {
 		for _, mate := range l.statement.lines {
 			found(mate, loss)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -58,7 +59,7 @@ func (s *scanner) explainIntegerTimes(c *change) {
 				return c.integers(side, coding.size, order, func(n uint64) bool { return coding.holds(s.clocks[side], n) })
 			}
 			if first := find(0); len(first) > 0 {
-				if second := find(1); c.settle(variations.Time, variations.FieldClock, pair[[]span]{first, second}) && coding.size == 4 {
+				if second := find(1); c.settle(variations.Time, clues.FieldClock, pair[[]span]{first, second}) && coding.size == 4 {
 					c.coverFraction(pair[int]{first[0].end, second[0].end})
 				}
 			}

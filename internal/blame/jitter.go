@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -58,7 +59,7 @@ func (lo *locator) reopenFractions(leaks []leak) []leak {
 // isJitter tells whether what looks random is the clock: rebuilds start at one
 // instant, but do not reach each step in the same fraction of a second.
 func (q *inquiry) isJitter(l *leak, scores map[string]float64) bool {
-	if scores[variations.Random] >= likely || l.shape == words && q.locator.grain(l) > time.Second {
+	if scores[clues.Random] >= likely || l.shape == words && q.locator.grain(l) > time.Second {
 		return false
 	}
 	if !q.samples[0].timed[l.file.Path] {

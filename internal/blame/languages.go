@@ -4,40 +4,40 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // interpreterOf returns the language of the scripts that a program runs.
-func interpreterOf(program string) variations.Language {
-	return lookUp(program, map[variations.Language]string{
-		variations.Shell: "sh bash dash ash zsh ksh", variations.Make: "make gmake ninja", variations.Python: "python",
-		variations.Perl: "perl", variations.JavaScript: "node nodejs", variations.Awk: "awk gawk mawk nawk",
-		variations.CMake: "cmake", variations.Meson: "meson", variations.Ruby: "ruby", variations.Java: "java",
-		variations.Lua: "lua luajit", variations.PHP: "php", variations.Tcl: "tclsh",
+func interpreterOf(program string) clues.Language {
+	return lookUp(program, map[clues.Language]string{
+		clues.Shell: "sh bash dash ash zsh ksh", clues.Make: "make gmake ninja", clues.Python: "python",
+		clues.Perl: "perl", clues.JavaScript: "node nodejs", clues.Awk: "awk gawk mawk nawk",
+		clues.CMake: "cmake", clues.Meson: "meson", clues.Ruby: "ruby", clues.Java: "java",
+		clues.Lua: "lua luajit", clues.PHP: "php", clues.Tcl: "tclsh",
 	})
 }
 
 // settings is the language of files that configure a build tool and call nothing.
-const settings variations.Language = "settings"
+const settings clues.Language = "settings"
 
 // languageOf goes by a file's name. A template is in the language of what it becomes.
-func languageOf(file string) variations.Language {
+func languageOf(file string) clues.Language {
 	name := strings.TrimSuffix(path.Base(file), ".in")
-	if language := lookUp(name, map[variations.Language]string{
-		variations.Make: "Makefile makefile GNUmakefile rules", variations.CMake: "CMakeLists.txt", variations.Meson: "meson.build",
-		variations.Shell: "configure config.status package.json", variations.Python: "SConstruct wscript", variations.Ruby: "Rakefile",
+	if language := lookUp(name, map[clues.Language]string{
+		clues.Make: "Makefile makefile GNUmakefile rules", clues.CMake: "CMakeLists.txt", clues.Meson: "meson.build",
+		clues.Shell: "configure config.status package.json", clues.Python: "SConstruct wscript", clues.Ruby: "Rakefile",
 	}); language != "" {
 		return language
 	}
-	return lookUp(strings.TrimPrefix(path.Ext(name), "."), map[variations.Language]string{
-		variations.Shell: "sh bash ac m4", variations.Make: "mk mak make am ninja", variations.Python: "py", variations.Perl: "pl pm PL",
-		variations.JavaScript: "js mjs cjs ts", variations.Awk: "awk", variations.CMake: "cmake", variations.Ruby: "rb erb",
-		variations.C: "c h cc cpp cxx C hh hpp hxx y l S m", variations.Go: "go", variations.Rust: "rs", variations.Java: "java",
-		variations.Lua: "lua", variations.PHP: "php", variations.Tcl: "tcl", settings: "toml cfg",
+	return lookUp(strings.TrimPrefix(path.Ext(name), "."), map[clues.Language]string{
+		clues.Shell: "sh bash ac m4", clues.Make: "mk mak make am ninja", clues.Python: "py", clues.Perl: "pl pm PL",
+		clues.JavaScript: "js mjs cjs ts", clues.Awk: "awk", clues.CMake: "cmake", clues.Ruby: "rb erb",
+		clues.C: "c h cc cpp cxx C hh hpp hxx y l S m", clues.Go: "go", clues.Rust: "rs", clues.Java: "java",
+		clues.Lua: "lua", clues.PHP: "php", clues.Tcl: "tcl", settings: "toml cfg",
 	})
 }
 
-func lookUp(name string, table map[variations.Language]string) variations.Language {
+func lookUp(name string, table map[clues.Language]string) clues.Language {
 	for language, names := range table {
 		if isIn(name, names) {
 			return language
@@ -46,6 +46,6 @@ func lookUp(name string, table map[variations.Language]string) variations.Langua
 	return ""
 }
 
-func isCompiled(language variations.Language) bool {
-	return language == variations.C || language == variations.Go || language == variations.Rust || language == variations.Java
+func isCompiled(language clues.Language) bool {
+	return language == clues.C || language == clues.Go || language == clues.Rust || language == clues.Java
 }

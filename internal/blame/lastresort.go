@@ -1,8 +1,8 @@
 package blame
 
 import (
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // lastResort is for a leak that no known reader accounts for. The line that
@@ -12,7 +12,7 @@ func (s *search) lastResort() (found []candidate) {
 	if len(s.processes) == 0 {
 		return nil
 	}
-	facts := variations.CluesFor(s.leak.cause).Facts
+	facts := clues.For(s.leak.cause).Facts
 	born := s.processes[0]
 	for _, step := range s.processes {
 		n := &s.graph.nodes[step.process]

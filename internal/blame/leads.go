@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sandrepro/sandrepro/diffing"
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // weigh adjusts the suspects' scores to the look of a leak and to what is known.
@@ -24,7 +24,7 @@ func (q *inquiry) weigh(l *leak, scores map[string]float64) map[string]float64 {
 	}
 	// A reader whose value was found is accounted for. It leads only if nothing else does.
 	for _, cause := range q.known[l.file.Path] {
-		if cause != variations.Random {
+		if cause != clues.Random {
 			scores[cause] = min(scores[cause], sure)
 		}
 	}
@@ -32,7 +32,7 @@ func (q *inquiry) weigh(l *leak, scores map[string]float64) map[string]float64 {
 }
 
 func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
-	t := &trial{suspects: slices.Clone(q.in.Varied), known: without(q.known[l.file.Path], []string{variations.Random}), rounds: 1}
+	t := &trial{suspects: slices.Clone(q.in.Varied), known: without(q.known[l.file.Path], []string{clues.Random}), rounds: 1}
 	slices.SortStableFunc(t.suspects, func(a, b string) int { return cmp.Compare(scores[b], scores[a]) })
 	for t.plausible < len(t.suspects) && scores[t.suspects[t.plausible]] > likely {
 		t.plausible++
@@ -42,11 +42,11 @@ func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 		best = scores[t.suspects[0]]
 	}
 	switch {
-	case len(t.known) > 0 && (l.shape >= noise || l.inHeader || max(best, scores[variations.Random]) < sure):
+	case len(t.known) > 0 && (l.shape >= noise || l.inHeader || max(best, scores[clues.Random]) < sure):
 		t.lead = among(t.suspects, t.known)
 	case l.shape >= noise && len(q.found) > 0:
 		t.lead = among(t.suspects, q.found)
-	case scores[variations.Random] > max(best, likely):
+	case scores[clues.Random] > max(best, likely):
 		t.lead = []string{}
 	case best > likely:
 		t.lead = t.suspects[:1]
@@ -59,7 +59,7 @@ func (q *inquiry) newTrial(l *leak, scores map[string]float64) *trial {
 			t.rounds++
 		}
 	}
-	if scores[variations.Random] >= likely+1 && l.shape < noise {
+	if scores[clues.Random] >= likely+1 && l.shape < noise {
 		t.rounds++
 	}
 	return t

@@ -3,6 +3,7 @@ package blame
 import (
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -93,7 +94,7 @@ func (s *scanner) explainMoved(moved []*change, others []leak) (leaks []leak) {
 	}
 	for _, c := range moved {
 		l := c.remainder()
-		l.shape, l.fields = reordered, []string{variations.FieldOrder}
+		l.shape, l.fields = reordered, []string{clues.FieldOrder}
 		if cause != "" {
 			l.cause, l.evidence = cause, report.ByStructure
 			return []leak{l}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -22,7 +23,7 @@ type meeting struct {
 
 func (s *search) newMeeting() *meeting {
 	m := &meeting{search: s}
-	chance := s.candidates(variations.Random)
+	chance := s.candidates(clues.Random)
 	if len(chance) == 0 || chance[0].line == nil {
 		// The build's own command may be the only script there is.
 		commands := shellCommands(strings.Join(s.graph.nodes[0].Args, " "))

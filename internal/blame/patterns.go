@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // patterns compiles the clues' patterns as they are needed, and remembers what
@@ -55,7 +55,7 @@ func (p *patterns) lines(s *script, pattern string) []*line {
 }
 
 // calls returns the lines on which a script makes a call, and does not undo it.
-func (p *patterns) calls(s *script, language variations.Language, call *variations.Call) []*line {
+func (p *patterns) calls(s *script, language clues.Language, call *clues.Call) []*line {
 	if len(call.In) > 0 && !slices.Contains(call.In, language) {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -82,7 +83,7 @@ func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
 	case v.random && q.isJitter(&l, scores):
 		causes = []string{variations.Time}
 	case v.random:
-		causes = []string{variations.Random}
+		causes = []string{clues.Random}
 	case len(causes) == 0:
 		return l.blamedOn([]string{report.Unknown}, ""), nil
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -39,7 +40,7 @@ func newScanner(in *Input, varied []string, files []diffing.File) *scanner {
 	builds := pair[*Build]{&in.First, &in.Second}
 	values := slices.DeleteFunc(slices.Clone(in.Canaries), func(c variations.Canary) bool { return !slices.Contains(varied, c.Variation) })
 	if first, second := in.First.Tmp, in.Second.Tmp; first != second {
-		values = append(values, variations.Canary{Variation: variations.Random, Field: variations.FieldTempName, First: first, Second: second})
+		values = append(values, variations.Canary{Variation: clues.Random, Field: clues.FieldTempName, First: first, Second: second})
 	}
 	canaries := newCanaries(values)
 	return &scanner{

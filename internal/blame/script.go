@@ -3,14 +3,14 @@ package blame
 import (
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // script is a text file of the source, split up for searching. It is not parsed:
 // what follows holds in all the languages that builds are written in.
 type script struct {
 	path     string
-	language variations.Language
+	language clues.Language
 	size     int
 	lines    []*line
 	// byName lists the lines on which each identifier stands.
@@ -19,7 +19,7 @@ type script struct {
 
 // isShell tells whether it holds a shell's commands, as a makefile does too.
 func (s *script) isShell() bool {
-	return s.language == variations.Shell || s.language == variations.Make
+	return s.language == clues.Shell || s.language == clues.Make
 }
 
 // line is one line that is not blank.
@@ -49,7 +49,7 @@ func identifiers(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && r != '_' && !isAlnum(byte(r)) })
 }
 
-func newScript(path string, language variations.Language, text string) *script {
+func newScript(path string, language clues.Language, text string) *script {
 	const longestStatement, longestLine = 12, 2000
 	s := &script{path: path, language: language, size: len(text), byName: map[string][]*line{}}
 	var (

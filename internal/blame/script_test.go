@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 func FuzzAnyTextIsAScript(f *testing.F) {
@@ -13,7 +13,7 @@ func FuzzAnyTextIsAScript(f *testing.F) {
 	f.Add("f() {\n  cat <<-'END' # why\n  a \\\n  END\n}\r\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		raw := strings.Split(text, "\n")
-		for _, language := range []variations.Language{"", variations.Shell, variations.C} {
+		for _, language := range []clues.Language{"", clues.Shell, clues.C} {
 			for _, l := range newScript("file", language, text).lines {
 				if !strings.HasPrefix(raw[l.number-1], l.raw) || !strings.HasPrefix(l.raw, l.text) {
 					t.Errorf("line %d is read as %q", l.number, l.text)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // sources finds the files of the source tree that a process ran or read.
@@ -33,7 +33,7 @@ func newSources(root string, g *graph) *sources {
 
 // load reads a file of the source. Its language is the given one unless its name
 // or its first line says otherwise.
-func (s *sources) load(name string, fallback variations.Language) *script {
+func (s *sources) load(name string, fallback clues.Language) *script {
 	const largest = 1 << 20
 	key := name + "\x00" + string(cmp.Or(languageOf(name), fallback))
 	if loaded, ok := s.loaded[key]; ok {
@@ -55,7 +55,7 @@ func (s *sources) load(name string, fallback variations.Language) *script {
 }
 
 // source returns a file of the trace as it was in the source, or nil.
-func (s *sources) source(file int, fallback variations.Language) *script {
+func (s *sources) source(file int, fallback clues.Language) *script {
 	if name, ok := s.graph.build.relative(s.graph.files[file]); ok {
 		return s.load(name, fallback)
 	}
@@ -82,7 +82,7 @@ func (s *sources) runBy(id int) []*script {
 	for _, file := range n.inputs {
 		switch name := s.graph.files[file]; {
 		case name == n.Program || isPipe(name):
-		case language == variations.Java && isIn(path.Ext(name), ".class .jar .java"):
+		case language == clues.Java && isIn(path.Ext(name), ".class .jar .java"):
 			code = append(code, s.behind(file, "", true)...)
 		case !isCompiled(language) && s.takesAsCode(n, language, file):
 			code = append(code, s.behind(file, language, false)...)
@@ -115,14 +115,14 @@ func (s *sources) linkedTo(seen string) int {
 
 // takesAsCode tells whether a process that runs a language, or none that is known,
 // may run a file that it read.
-func (s *sources) takesAsCode(n *node, language variations.Language, file int) bool {
+func (s *sources) takesAsCode(n *node, language clues.Language, file int) bool {
 	name, written := s.graph.files[file], len(s.graph.writers[file]) > 0
 	switch own := languageOf(name); {
-	case language == variations.Awk && written:
+	case language == clues.Awk && written:
 		return false // It is a table, as those of config.status are.
 	case own == "":
 		// make and the shell include any file, where others mostly read data.
-		return !written && (language == variations.Make || language == variations.Shell || language != "" && n.names(name))
+		return !written && (language == clues.Make || language == clues.Shell || language != "" && n.names(name))
 	case own == language || own == settings || isEntryPoint(name):
 		return true
 	default:

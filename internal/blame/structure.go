@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -27,7 +28,7 @@ func (s *scanner) byStructure(file *diffing.File, d *diffing.Difference) (leak, 
 	case d.Field == diffing.FieldInode:
 		// A rebuild tells the file system's numbers from those that count the members.
 	case d.Field == diffing.FieldMemberOrder:
-		l.shape, l.fields, l.inHeader = reordered, []string{variations.FieldOrder}, false
+		l.shape, l.fields, l.inHeader = reordered, []string{clues.FieldOrder}, false
 		if s.varies(variations.FileOrdering) && reversesMembers(strings.Fields(first), strings.Fields(second)) {
 			l.cause = variations.FileOrdering
 		}

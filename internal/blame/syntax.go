@@ -4,19 +4,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 func indent(raw string) int { return len(raw) - len(strings.TrimLeft(raw, " \t")) }
 
 // withoutComment cuts a comment off the end of a line. If the line is nothing but
 // a comment, it is left whole and reported.
-func withoutComment(raw string, language variations.Language) (string, bool) {
+func withoutComment(raw string, language clues.Language) (string, bool) {
 	marks := []string{"#", "dnl "}
 	switch {
-	case isCompiled(language) || language == variations.JavaScript || language == variations.PHP:
+	case isCompiled(language) || language == clues.JavaScript || language == clues.PHP:
 		marks = []string{"//", "/*", "* "}
-	case language == variations.Lua:
+	case language == clues.Lua:
 		marks = []string{"--"}
 	}
 	trimmed := strings.TrimSpace(raw)
@@ -35,9 +35,9 @@ func withoutComment(raw string, language variations.Language) (string, bool) {
 }
 
 // heredocEnd returns the word that will end the here-document that a line opens.
-func heredocEnd(text string, language variations.Language) string {
+func heredocEnd(text string, language clues.Language) string {
 	_, after, found := strings.Cut(text, "<<")
-	if !found || language != variations.Shell && language != variations.Perl && language != variations.Ruby {
+	if !found || language != clues.Shell && language != clues.Perl && language != clues.Ruby {
 		return ""
 	}
 	after = strings.TrimLeft(after, `-~ '"\`)

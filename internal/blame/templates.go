@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // behind returns what a maintainer edits to change a script or a program.
-func (s *sources) behind(file int, language variations.Language, executed bool) []*script {
+func (s *sources) behind(file int, language clues.Language, executed bool) []*script {
 	own := s.source(file, language)
 	if len(s.graph.writers[file]) == 0 {
 		return s.templatesOf(own)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/variations"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // transients maps the words that belong to one run alone, its process ids and
@@ -20,18 +20,18 @@ func newTransients(builds pair[*Build]) (both pair[transients]) {
 			if name, ok := build.temporary(file); ok {
 				top, _, _ := strings.Cut(name, "/")
 				for _, word := range wordList(top) {
-					all[side][word] = variations.FieldTempName
+					all[side][word] = clues.FieldTempName
 				}
 			}
 		}
 		for _, process := range build.Trace.Processes {
-			all[side][strconv.Itoa(process.PID)] = variations.FieldPID
+			all[side][strconv.Itoa(process.PID)] = clues.FieldPID
 		}
 	}
 	for side := range both {
 		both[side] = transients{}
 		for word, what := range all[side] {
-			if all[1-side][word] == "" && (len(word) >= 6 || what == variations.FieldPID && len(word) >= 3) {
+			if all[1-side][word] == "" && (len(word) >= 6 || what == clues.FieldPID && len(word) >= 3) {
 				both[side][word] = what
 			}
 		}
@@ -41,21 +41,21 @@ func newTransients(builds pair[*Build]) (both pair[transients]) {
 
 // explainTransients finds process ids and temporary names.
 func (s *scanner) explainTransients(c *change) {
-	for _, what := range [...]string{variations.FieldTempName, variations.FieldPID} {
+	for _, what := range [...]string{clues.FieldTempName, clues.FieldPID} {
 		var found pair[[]span]
 		for side := range found {
 			pieces := c.pieces(side)
 			// A long build uses so many ids that any table of numbers holds some.
-			if what == variations.FieldPID && len(pieces) > 2 {
+			if what == clues.FieldPID && len(pieces) > 2 {
 				return
 			}
 			found[side] = slices.DeleteFunc(pieces, func(piece span) bool {
 				return s.transients()[side][c.text(side, piece)] != what
 			})
 		}
-		if c.settle(variations.Random, what, found) && what == variations.FieldPID && len(s.builds[0].Trace.Processes) > fewProcesses {
+		if c.settle(clues.Random, what, found) && what == clues.FieldPID && len(s.builds[0].Trace.Processes) > fewProcesses {
 			l := &c.leaks[len(c.leaks)-1]
-			l.guess, l.cause, l.evidence = variations.Random, "", ""
+			l.guess, l.cause, l.evidence = clues.Random, "", ""
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
 // The cost of a step back from an artifact, by how sure it is that the leak came
@@ -64,7 +64,7 @@ func (lo *locator) walkBack(l *leak) *walk {
 	for _, start := range lo.starts(l) {
 		w.reach(start.process, start.file, start.cost, nil)
 	}
-	cures := variations.CluesFor(l.cause).Cures
+	cures := clues.For(l.cause).Cures
 	for len(w.frontier) > 0 && len(w.processes)+len(w.carriers) < maxSteps {
 		s := heap.Pop(&w.frontier).(*step)
 		switch {

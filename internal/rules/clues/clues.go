@@ -1,7 +1,10 @@
-package variations
+// Package clues says, for each cause of a leak, which programs and which source
+// text read it. A clue only orders the suspects: it proves nothing.
+package clues
 
 import (
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Random is the cause of what differs though nothing is varied. It has clues
@@ -108,13 +111,13 @@ const (
 	FieldTempName  = "temporary name"
 )
 
-// CluesFor returns the clues of a variation or of [Random]. Other names have none.
-func CluesFor(name string) Clues {
+// For returns the clues of a variation or of [Random]. Other names have none.
+func For(name string) Clues {
 	if clues, ok := map[string]func() Clues{
-		ASLR: aslrClues, BuildPath: buildPathClues, DomainHost: domainHostClues, Environment: environmentClues,
-		ExecPath: execPathClues, FileOrdering: fileOrderingClues, Home: homeClues, Kernel: kernelClues,
-		Locales: localesClues, NumCPUs: numCPUsClues, Random: randomClues, Time: timeClues,
-		Timezone: timezoneClues, Umask: umaskClues, UserGroup: userGroupClues,
+		variations.ASLR: aslrClues, variations.BuildPath: buildPathClues, variations.DomainHost: domainHostClues, variations.Environment: environmentClues,
+		variations.ExecPath: execPathClues, variations.FileOrdering: fileOrderingClues, variations.Home: homeClues, variations.Kernel: kernelClues,
+		variations.Locales: localesClues, variations.NumCPUs: numCPUsClues, Random: randomClues, variations.Time: timeClues,
+		variations.Timezone: timezoneClues, variations.Umask: umaskClues, variations.UserGroup: userGroupClues,
 	}[name]; ok {
 		return clues()
 	}

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 func localesClues() Clues {
 	const pinned = `\bLC_(?:ALL|COLLATE)=["']?(?:C|POSIX)\b[^|;]*`

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 func timezoneClues() Clues {
 	use := func(code string) Reader { return Reader{Hint: "Format times in UTC: " + code} }

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 import "github.com/sandrepro/sandrepro/sandbox"
 

@@ -1,14 +1,16 @@
-package variations
+package clues
 
 import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 func TestEveryCauseHasCluesWhosePatternsCompile(t *testing.T) {
-	for _, name := range append(Names(), Random) {
-		clues := CluesFor(name)
+	for _, name := range append(variations.Names(), Random) {
+		clues := For(name)
 		if clues.Summary == "" || clues.Hint == "" || len(clues.Calls) == 0 {
 			t.Errorf("%s lacks a summary, a hint or calls", name)
 		}
@@ -34,20 +36,20 @@ func TestCallsMatchReadersAndNotTheirLookAlikes(t *testing.T) {
 		reads    string
 		harmless string
 	}{
-		{Time, Python, `time.strftime("%Y")`, `time.strftime("%Y", fixed)`},
-		{Time, Perl, `my $now = localtime;`, `my $now = localtime($time);`},
-		{Time, JavaScript, `new Date()`, `new Date(epoch)`},
-		{FileOrdering, Python, `for n in os.listdir(d):`, `for n in sorted(os.listdir(d)):`},
-		{FileOrdering, Go, `f.ReadDir(-1)`, `os.ReadDir(name)`},
-		{Kernel, Python, `os.uname().release`, `os.uname().machine`},
-		{Environment, Python, `dict(os.environ)`, `os.environ["CC"]`},
-		{Home, Perl, `print $ENV{HOME};`, `$ENV{HOME} = "/tmp";`},
-		{BuildPath, Make, `DIR = $(CURDIR)`, `CFLAGS += -ffile-prefix-map=$(CURDIR)=.`},
+		{variations.Time, Python, `time.strftime("%Y")`, `time.strftime("%Y", fixed)`},
+		{variations.Time, Perl, `my $now = localtime;`, `my $now = localtime($time);`},
+		{variations.Time, JavaScript, `new Date()`, `new Date(epoch)`},
+		{variations.FileOrdering, Python, `for n in os.listdir(d):`, `for n in sorted(os.listdir(d)):`},
+		{variations.FileOrdering, Go, `f.ReadDir(-1)`, `os.ReadDir(name)`},
+		{variations.Kernel, Python, `os.uname().release`, `os.uname().machine`},
+		{variations.Environment, Python, `dict(os.environ)`, `os.environ["CC"]`},
+		{variations.Home, Perl, `print $ENV{HOME};`, `$ENV{HOME} = "/tmp";`},
+		{variations.BuildPath, Make, `DIR = $(CURDIR)`, `CFLAGS += -ffile-prefix-map=$(CURDIR)=.`},
 		{Random, Perl, `for (keys %h) {`, `for (sort keys %h) {`},
-		{Timezone, Python, `datetime.fromtimestamp(n)`, `datetime.fromtimestamp(n, timezone.utc)`},
+		{variations.Timezone, Python, `datetime.fromtimestamp(n)`, `datetime.fromtimestamp(n, timezone.utc)`},
 	} {
 		matches := func(line string) bool {
-			return slices.ContainsFunc(CluesFor(c.name).Calls, func(call Call) bool {
+			return slices.ContainsFunc(For(c.name).Calls, func(call Call) bool {
 				return (call.In == nil || slices.Contains(call.In, c.language)) && regexp.MustCompile(call.Pattern).MatchString(line) &&
 					(call.Unless == "" || !regexp.MustCompile(call.Unless).MatchString(line))
 			})

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 func aslrClues() Clues {
 	const reference = "Print what the reference points to: as text, a reference is its address."

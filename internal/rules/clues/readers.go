@@ -1,4 +1,4 @@
-package variations
+package clues
 
 import "strings"
 

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 func buildPathClues() Clues {
 	const (

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 func umaskClues() Clues {
 	const chmod = "Set umask 022 in the build, and run chmod -R u=rwX,go=rX on what is packed."

@@ -1,4 +1,4 @@
-package variations
+package clues
 
 func execPathClues() Clues {
 	return Clues{
