@@ -24,6 +24,11 @@ func Markdown(w io.Writer, r *Report) error {
 		m.block("The JSON and HTML reports hold %s.", count(rest, "more cause"))
 	}
 	if v := r.Verification; v != nil {
+		const memberRoom = 100 // a comment on a pull request has a limit
+		if len(v.Members) > 0 {
+			m.block("%s:", count(len(v.Members), "differing file"))
+			m.block("%s", strings.Join(mapped(head(v.Members, memberRoom), func(m Member) string { return "- " + code(m.String()) }), "\n"))
+		}
 		shown, rest := shownDifferences(v)
 		for _, d := range shown {
 			m.block("%s%s", code(d.String()), aside(prose(d.Summary)))

@@ -120,6 +120,13 @@ func (t *textWriter) sides(p Place, firstLabel, secondLabel string) {
 }
 
 func (t *textWriter) differences(v *Verification) {
+	if len(v.Members) > 0 {
+		t.line()
+		t.line(t.paint(bold, "files that differ:"))
+	}
+	for _, member := range v.Members {
+		t.line("  ", t.paint(plain, member.String()))
+	}
 	shown, rest := shownDifferences(v)
 	for _, d := range shown {
 		t.line()

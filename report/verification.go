@@ -8,6 +8,8 @@ type Verification struct {
 	Checksums []Checksum `json:"checksums,omitempty"`
 	// Dependencies lists those whose installed version is not the recorded one.
 	Dependencies []Dependency `json:"dependencies,omitempty"`
+	// Members lists every file in the published ones that differs.
+	Members []Member `json:"members,omitempty"`
 	// Differences is the deep diff, with the published package as the first side.
 	Differences []Difference `json:"differences,omitempty"`
 	// DifferenceCount is their number in all, where Differences holds only some.
@@ -53,6 +55,23 @@ type Dependency struct {
 	Recorded string `json:"recorded"`
 	// Installed is empty where the package is absent.
 	Installed string `json:"installed,omitempty"`
+}
+
+// Member is a file, packed in a published one, that differs from its rebuild.
+type Member struct {
+	// File is the published file. Path is empty where its own fields differ.
+	File string `json:"file"`
+	Path string `json:"path,omitempty"`
+	// Summary names what differs: "content, mtime".
+	Summary string `json:"summary"`
+}
+
+// String says where the member is, and what differs in it.
+func (m Member) String() string {
+	if m.Path == "" {
+		return m.File + aside(m.Summary)
+	}
+	return m.File + " > " + m.Path + aside(m.Summary)
 }
 
 // Difference is one entry of a deep diff.

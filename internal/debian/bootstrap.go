@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"pault.ag/go/debian/version"
+
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -75,7 +77,33 @@ func bootstrapCommand(r record, pins string) []string {
 	for _, d := range r.dependencies {
 		command = append(command, "--include="+d.name+"="+d.version.String())
 	}
-	return command
+	return append(command, r.usrHooks()...)
+}
+
+// usrHooks makes /usr merged or not, as it was for the recorded build. Left to
+// itself, mmdebstrap merges it from Debian 12 on, whose packages were built unmerged.
+func (r record) usrHooks() []string {
+	const hooks = "/usr/share/mmdebstrap/hooks/"
+	versions := map[string]version.Version{}
+	for _, d := range r.dependencies {
+		versions[d.name] = d.version
+	}
+	_, declared := versions["usr-is-merged"]
+	_, converted := versions["usrmerge"]
+	merged := slices.Contains(r.taints, mergedUsr)
+	switch {
+	case version.Compare(versions["base-files"], version.Version{Version: "13.3"}) >= 0:
+		// From here on base-files ships the links, and later dpkg ceased to report them.
+		return nil
+	case merged && declared:
+		return []string{"--hook-dir=" + hooks + "merged-usr"}
+	case merged && !converted:
+		// The rest of that hook installs usr-is-merged, which older releases lack.
+		return []string{"--setup-hook=" + hooks + "merged-usr/setup00.sh"}
+	case !merged && (declared || converted):
+		return []string{"--hook-dir=" + hooks + "no-merged-usr"}
+	}
+	return nil
 }
 
 // aptPreferences makes each recorded version the one that apt chooses.

@@ -22,3 +22,23 @@ func TestBootstrapAsksForTheRecordedVersions(t *testing.T) {
 		t.Errorf("%q is not in %q", want, pins)
 	}
 }
+
+func TestUsrIsMergedAsRecorded(t *testing.T) {
+	for _, c := range []struct{ installed, taint, want string }{
+		{"base-files (= 12.4), usr-is-merged (= 35)", "", "--hook-dir=no-merged-usr"},
+		{"base-files (= 12.4), usr-is-merged (= 35)", mergedUsr, "--hook-dir=merged-usr"},
+		{"base-files (= 12.4), usrmerge (= 35)", mergedUsr, ""},
+		{"base-files (= 11.1)", "", ""},
+		{"base-files (= 11.1)", mergedUsr, "--setup-hook=merged-usr/setup00.sh"},
+		{"base-files (= 13.8), usr-is-merged (= 39)", "", ""},
+	} {
+		dependencies, err := parseDependencies(c.installed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		hooks := record{dependencies: dependencies, taints: strings.Fields(c.taint)}.usrHooks()
+		if got := strings.ReplaceAll(strings.Join(hooks, " "), "/usr/share/mmdebstrap/hooks/", ""); got != c.want {
+			t.Errorf("%s, tainted by %q: got %q, want %q", c.installed, c.taint, got, c.want)
+		}
+	}
+}

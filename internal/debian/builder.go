@@ -14,7 +14,7 @@ import (
 )
 
 // standardPath is the PATH of Debian's build daemons.
-const standardPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+const standardPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/games"
 
 // standardUmask is that of Debian's build daemons. dpkg-source gives unpacked
 // files their modes from the umask.

@@ -23,7 +23,12 @@ type record struct {
 	path              string
 	kernel            string
 	dependencies      []dependency
+	// taints are the traits of the system that dpkg knows to change packages.
+	taints []string
 }
+
+// mergedUsr is the taint of a system whose /bin and /lib are links into /usr.
+const mergedUsr = "merged-usr-via-aliased-dirs"
 
 // parseBuildinfo reads a deb-buildinfo(5) file.
 func parseBuildinfo(text []byte) (record, error) {
@@ -44,6 +49,7 @@ func parseBuildinfo(text []byte) (record, error) {
 		buildArchitecture: p.get("Build-Architecture"),
 		path:              p.get("Build-Path"),
 		kernel:            p.get("Build-Kernel-Version"),
+		taints:            strings.Fields(strings.ReplaceAll(p.get("Build-Tainted-By"), "merged-usr-via-symlinks", mergedUsr)),
 	}
 	for _, architecture := range append(slices.Clone(r.architectures), r.buildArchitecture) {
 		if !isPackageName(architecture) {

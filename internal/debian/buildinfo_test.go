@@ -78,7 +78,7 @@ func TestBuildinfoCutAnywhere(t *testing.T) {
 		for n := range len(strings.TrimSpace(whole)) {
 			r, err := parseBuildinfo([]byte(whole[:n]))
 			if err == nil {
-				if doubt := r.doubt(nil, "amd64"); doubt != nil {
+				if doubt := r.doubt(r, nil, false); doubt != nil {
 					err = doubt
 				}
 			}

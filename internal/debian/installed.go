@@ -1,9 +1,11 @@
 package debian
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	relations "pault.ag/go/debian/dependency"
@@ -55,6 +57,8 @@ type installation struct {
 	// versions has each package under "NAME:ARCHITECTURE", and under NAME the
 	// native one where there are several.
 	versions map[string]version.Version
+	// sources names, for each version that is installed, the source packages that have it.
+	sources map[string][]string
 }
 
 // readInstallation reads dpkg's database below root, which is "" for this machine.
@@ -76,7 +80,7 @@ func parseStatus(text []byte) (installation, error) {
 	if err != nil {
 		return installation{}, err
 	}
-	system := installation{versions: map[string]version.Version{}}
+	system := installation{versions: map[string]version.Version{}, sources: map[string][]string{}}
 	for _, p := range packages {
 		if p.get("Package") == "dpkg" {
 			system.architecture = p.get("Architecture")
@@ -89,6 +93,12 @@ func parseStatus(text []byte) (installation, error) {
 		}
 		name, architecture := p.get("Package"), p.get("Architecture")
 		system.versions[name+":"+architecture] = installed
+		source, _, _ := strings.Cut(cmp.Or(p.get("Source"), name), " ")
+		for _, text := range []string{installed.String(), installed.Version} {
+			if !slices.Contains(system.sources[text], source) {
+				system.sources[text] = append(system.sources[text], source)
+			}
+		}
 		if !system.has(name) || architecture == system.architecture {
 			system.versions[name] = installed
 		}

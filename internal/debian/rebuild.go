@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/sandrepro/sandrepro/check"
@@ -84,7 +82,7 @@ func (v *verification) rebuild(ctx context.Context, b builder, tree string) erro
 	if _, err := BuiltPackages(build.Real.Tree); err != nil {
 		return err
 	}
-	return v.match(ctx, filepath.Dir(build.Real.Tree), v.record.doubt(v.result.Dependencies, b.architecture))
+	return v.match(ctx, b, filepath.Dir(build.Real.Tree), layout.Tree)
 }
 
 func (v *verification) explainPath(err error) error {
@@ -96,54 +94,4 @@ func (v *verification) explainPath(err error) error {
 		failure.Next = "Verify it where user namespaces are allowed, or make " + filepath.Dir(v.record.path) + " an empty folder of your own."
 	}
 	return failure
-}
-
-// match compares the files in the folder that the build wrote to with the published ones.
-func (v *verification) match(ctx context.Context, folder string, doubt *report.Error) error {
-	defer v.Progress.Step("comparing").Done("done")
-	var rebuilt []listedFile
-	for _, want := range v.wanted {
-		path := filepath.Join(folder, want.name)
-		// A link could lead to the published file itself.
-		if info, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-			continue
-		}
-		got, err := measure(path)
-		if err != nil {
-			return err
-		}
-		rebuilt = append(rebuilt, got)
-		if want.mismatch(got) != "" {
-			if err := v.showDifferences(ctx, want.name, path); err != nil {
-				return err
-			}
-		}
-		if v.Keep != "" {
-			if err := check.CopyFile(path, filepath.Join(v.Keep, want.name)); err != nil {
-				return fmt.Errorf("cannot keep the rebuilt files in %s: %w", v.Keep, err)
-			}
-		}
-	}
-	v.result.Checksums, v.report.Artifacts = compareFiles(v.wanted, rebuilt)
-	v.report.Verdict, v.report.Error = judge(v.wanted, rebuilt, v.record.files, doubt)
-	switch {
-	case v.report.Verdict == report.Reproducible && v.unlisted && len(v.Keyrings) > 0:
-		return &report.Error{
-			Cause: "the package matches its rebuild, but the signature vouches for another: " + v.buildinfo + " lists other checksums",
-			Next:  "Get the package and the source that were signed, or name this build's record with --buildinfo.",
-		}
-	case v.report.Verdict == report.Reproducible && v.unlisted && !IsPackage(v.File):
-		return &report.Error{
-			Cause: "the packages beside " + v.buildinfo + " match their rebuild, but it lists other checksums",
-			Next:  "Get the .buildinfo of their build, or the packages that this one lists.",
-		}
-	case v.report.Verdict == report.Reproducible:
-	case v.buildinfo == "":
-		v.note("with no .buildinfo, the build's path and dependencies were unknown, and either may be the cause")
-	case rebuiltAs(v.wanted, rebuilt, v.record.files):
-		v.note("the rebuild is what the .buildinfo lists, so the package at hand was changed or comes from another build")
-	case v.record.path == "":
-		v.note("the .buildinfo records no Build-Path, so the path may be the cause")
-	}
-	return nil
 }

@@ -1,9 +1,11 @@
 package debian
 
 import (
+	"cmp"
 	"crypto"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -29,16 +31,30 @@ func compareFiles(wanted, rebuilt []listedFile) ([]report.Checksum, []report.Art
 }
 
 // doubt says why a mismatch would prove nothing about the package, or returns nil.
-func (r record) doubt(departures []report.Dependency, architecture string) *report.Error {
+// own is the record of the rebuild, and byPath tells that another path would explain its differences.
+func (r record) doubt(own record, departures []report.Dependency, byPath bool) *report.Error {
 	const bootstrap = "Build with the recorded ones: --bootstrap MIRROR makes a root that has them, and --root DIR uses yours."
 	switch {
 	case len(r.dependencies) == 0:
-		// There is no .buildinfo, so a mismatch is all that can ever be known.
-		return nil
+		return &report.Error{
+			Cause: "the rebuild differs, but with no .buildinfo the first build's path and dependencies are unknown",
+			Next:  "Get the package's .buildinfo, and give it with --buildinfo FILE --bootstrap MIRROR.",
+		}
 	case len(departures) > 0:
 		return &report.Error{Cause: fmt.Sprintf("the rebuild differs, but so do %d of its %d build dependencies", len(departures), len(r.dependencies)), Next: bootstrap}
-	case r.buildArchitecture != architecture:
-		return &report.Error{Cause: fmt.Sprintf("the rebuild differs, but it ran with packages for %s, not %s", architecture, r.buildArchitecture), Next: bootstrap}
+	case r.buildArchitecture != own.buildArchitecture:
+		return &report.Error{Cause: fmt.Sprintf("the rebuild differs, but it ran with packages for %s, not %s", own.buildArchitecture, r.buildArchitecture), Next: bootstrap}
+	case !slices.Equal(r.taints, own.taints):
+		list := func(taints []string) string { return cmp.Or(strings.Join(taints, ", "), "nothing") }
+		return &report.Error{
+			Cause: fmt.Sprintf("the rebuild differs, but its system is tainted by %s, and the recorded one by %s", list(own.taints), list(r.taints)),
+			Next:  "Build in a system like the recorded one: --bootstrap MIRROR makes one with the same kind of /usr, and --root DIR uses yours.",
+		}
+	case r.path == "" && byPath:
+		return &report.Error{
+			Cause: "the rebuild differs, but the .buildinfo records no Build-Path",
+			Next:  "If you know the path, add that field to a copy of it.",
+		}
 	case lookupEnv(r.env, "SOURCE_DATE_EPOCH") == "":
 		return &report.Error{
 			Cause: "the rebuild differs, but the .buildinfo may be truncated: it lacks the SOURCE_DATE_EPOCH that dpkg-buildpackage records last",

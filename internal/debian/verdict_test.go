@@ -34,11 +34,20 @@ func TestJudge(t *testing.T) {
 
 func TestDoubt(t *testing.T) {
 	r := sampleRecord(t)
-	if doubt := r.doubt(nil, "amd64"); doubt != nil {
+	if doubt := r.doubt(r, nil, true); doubt != nil {
 		t.Errorf("all is as recorded, yet: %v", doubt)
 	}
-	if doubt := r.doubt(nil, "arm64"); doubt == nil || !strings.Contains(doubt.Cause, "arm64, not amd64") {
-		t.Errorf("on another architecture: %v", doubt)
+	pathless := r
+	pathless.path = ""
+	for want, doubt := range map[string]*report.Error{
+		"arm64, not amd64":        r.doubt(record{buildArchitecture: "arm64"}, nil, false),
+		"tainted by " + mergedUsr: r.doubt(record{buildArchitecture: "amd64", taints: []string{mergedUsr}}, nil, false),
+		"with no .buildinfo":      record{}.doubt(r, nil, false),
+		"records no Build-Path":   pathless.doubt(r, nil, true),
+	} {
+		if doubt == nil || !strings.Contains(doubt.Cause, want) {
+			t.Errorf("got %v, want %q", doubt, want)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -20,9 +21,10 @@ type experiment struct {
 	// added and unset change the second build's environment.
 	added variations.Env
 	unset []string
-	// locale and clock are the user's own second sides, where they are not empty.
-	locale, clock string
-	notes         []string
+	// These are the user's own second sides, where they are not zero.
+	locale, clock, path string
+	cpus                int
+	notes               []string
 }
 
 // experiments returns the main experiment, and one for each --extra-build.
@@ -67,7 +69,12 @@ func newExperiment(name string, s spec) (experiment, error) {
 		}
 		return values[0]
 	}
-	e.locale, e.clock = first(paramLocales), first(paramFakeTimes)
+	e.locale, e.clock, e.path = first(paramLocales), first(paramFakeTimes), first(paramPath)
+	if count := first(paramCPUs); count != "" {
+		if e.cpus, _ = strconv.Atoi(count); e.cpus < 1 || e.cpus > sandbox.MaxCPUs {
+			return experiment{}, fmt.Errorf("%s takes a number from 1 to %d, not %q", paramCPUs, sandbox.MaxCPUs, count)
+		}
+	}
 	for _, idle := range [][2]string{
 		{paramUseSudo, "the host name is varied without privileges"},
 		{paramUsers, "the second build's user is made up, and needs no account"},
@@ -82,7 +89,7 @@ func newExperiment(name string, s spec) (experiment, error) {
 
 // secondSide returns the values that the user chose for the second build.
 func (e experiment) secondSide(ctx context.Context, root string) (variations.Values, error) {
-	values := variations.Values{Added: e.added}
+	values := variations.Values{Added: e.added, BuildPath: e.path, NumCPUs: e.cpus}
 	if e.locale != "" {
 		// A locale that cannot be loaded would vary nothing. locale(1) warns of one, and still succeeds.
 		probe := exec.CommandContext(ctx, "locale", "charmap")

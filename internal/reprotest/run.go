@@ -85,11 +85,13 @@ func (j *Job) runExperiment(ctx context.Context, options check.Options, e experi
 	// Under Vary, a variation that this machine lacks would fail a job that never named it.
 	options.Skip = slices.Clone(e.held)
 	notes := slices.Clone(e.notes)
-	if cpus := sandbox.Probe().CPUs; j.args.minCPUs < cpus {
-		options.Given.NumCPUs = j.args.minCPUs
-	} else if j.args.minCPUs > 0 && slices.Contains(e.varied, variations.NumCPUs) {
+	cpus := sandbox.Probe().CPUs
+	if options.Given.NumCPUs = min(j.args.minCPUs, cpus); e.cpus > 0 {
+		options.Given.NumCPUs, cpus = max(options.Given.NumCPUs, 1), e.cpus
+	}
+	if options.Given.NumCPUs == cpus && slices.Contains(e.varied, variations.NumCPUs) {
 		options.Skip = append(options.Skip, variations.NumCPUs)
-		notes = append(notes, fmt.Sprintf("--min-cpus gives both builds all %d CPUs, so num_cpus was not varied", cpus))
+		notes = append(notes, fmt.Sprintf("both builds were given the same number of CPUs, %d, so num_cpus was not varied", cpus))
 	}
 	if j.script != "" {
 		options.Command = []string{"sh", "-ec", j.script}

@@ -3,6 +3,7 @@ package reprotest
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,13 +19,15 @@ const (
 	paramAutoFakeTimes = "time.auto_faketimes"
 	paramLocales       = "locales.locale"
 	paramUseSudo       = "domain_host.use_sudo"
+	paramPath          = "build_path.path"
+	paramCPUs          = "num_cpus.cpus"
 )
 
-// defaultParams has every parameter. Each is an ordered set, but for use_sudo.
+// defaultParams has every parameter. Each is an ordered set, but for use_sudo and path.
 func defaultParams() map[string][]string {
 	return map[string][]string{
 		paramVariables: {"REPROTEST_CAPTURE_ENVIRONMENT"},
-		paramUsers:     nil, paramFakeTimes: nil, paramAutoFakeTimes: nil, paramLocales: nil, paramUseSudo: nil,
+		paramUsers:     nil, paramFakeTimes: nil, paramAutoFakeTimes: nil, paramLocales: nil, paramUseSudo: nil, paramPath: nil, paramCPUs: nil,
 	}
 }
 
@@ -106,6 +109,10 @@ func (s spec) assign(param, change string) error {
 		return fmt.Errorf("cannot read %q: write %s=VALUE, += or -=", param+change, param)
 	case param == paramUseSudo && notNumber != nil:
 		return fmt.Errorf("%s takes a number, not %q", param, operand)
+	case param == paramPath && (operator != "" || !filepath.IsAbs(operand)):
+		return fmt.Errorf("cannot read %q: write %s=/AN/ABSOLUTE/PATH", param+change, param)
+	case param == paramPath:
+		values = []string{filepath.Clean(operand)}
 	case operator == "+":
 		values = slices.Concat(old, without(values, old))
 	case operator == "-":

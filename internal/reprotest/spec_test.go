@@ -48,6 +48,7 @@ func TestSpecRefused(t *testing.T) {
 		"kernel.release=1":          "neither a variation nor a parameter",
 		"time.faketimes=":           "cannot read",
 		"time.faketimes++":          "cannot read",
+		"build_path.path=here":      "ABSOLUTE",
 		"domain_host.use_sudo=true": "takes a number",
 	} {
 		if _, err := parseSpec(actions); err == nil || !strings.Contains(err.Error(), want) {
