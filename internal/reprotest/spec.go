@@ -31,6 +31,16 @@ func defaultParams() map[string][]string {
 	}
 }
 
+// reprotestsOwn names the variations that "all" stands for. A job that has passed
+// under reprotest must not fail here for one that it never asked for.
+func reprotestsOwn() []string {
+	return []string{
+		variations.Environment, variations.BuildPath, variations.Kernel, variations.ASLR, variations.NumCPUs,
+		variations.Time, variations.UserGroup, variations.FileOrdering, variations.DomainHost, variations.Home,
+		variations.Locales, variations.ExecPath, variations.Timezone, variations.Umask,
+	}
+}
+
 // spec is a set of variations with their parameters.
 type spec struct {
 	on     map[string]bool
@@ -74,8 +84,15 @@ func (s spec) apply(action string) error {
 
 // toggle applies +name, -name or @name. The last two forget the parameters.
 func (s spec) toggle(operator byte, name string) error {
-	names := variations.Names()
-	if name != "all" {
+	var names []string
+	switch {
+	case name == "all" && operator == '-':
+		names = variations.Names()
+	case name == "all":
+		names = reprotestsOwn()
+	case name == "extra":
+		names = without(variations.Names(), reprotestsOwn())
+	default:
 		var err error
 		if names, err = variations.Select([]string{name}, nil); err != nil {
 			return err

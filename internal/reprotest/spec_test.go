@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 func TestSpecSets(t *testing.T) {
@@ -19,6 +21,14 @@ func TestSpecSets(t *testing.T) {
 		s, err := parseSpec(strings.Split(c.lists, " ")...)
 		if got := strings.Join(s.names(), " "); err != nil || got != c.want {
 			t.Errorf("%q: got %q, %v; want %q", c.lists, got, err, c.want)
+		}
+	}
+}
+
+func TestAllIsReprotestsOwn(t *testing.T) {
+	for actions, want := range map[string]int{"+all": 14, "+all,+extra": len(variations.Names()), "+all,+extra,-extra": 14, "+extra,-all,home": 1} {
+		if s, err := parseSpec(actions); err != nil || len(s.names()) != want {
+			t.Errorf("%q: got %q, %v; want %d variations", actions, s.names(), err, want)
 		}
 	}
 }
