@@ -48,7 +48,7 @@ func (j *job) identical() []string {
 
 // auditLink compares what the builds wrote behind an artifact, if that is a link into their homes.
 func (j *job) auditLink(ctx context.Context, path string) error {
-	first, second := j.judged.first.copy, j.judged.second.copy
+	first, second := j.judged.first.Copy, j.judged.second.Copy
 	for _, target := range slices.Concat(first.BehindHomeLink(path), second.BehindHomeLink(path)) {
 		if j.agree(ctx, first.RealPath(target), second.RealPath(target)) {
 			continue

@@ -1,69 +1,59 @@
-// Package check is the main job: copy the source, build it twice, compare what
-// the builds wrote, and explain the differences. A pass is then audited for leaks
-// that both builds share.
+// Package check finds out whether a build is reproducible: it copies the source, builds
+// it twice on machines that seem to differ, compares what the builds wrote, and explains
+// the differences. A pass is then audited for leaks that both builds share.
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// job is one check in progress.
-type job struct {
-	Options
-	space   *workspace.Workspace
-	opened  time.Time
-	request variations.Request
-	plan    *variations.Plan
-	// revealed lists the folders in the host's /tmp and the like that builds turned out to need.
-	revealed []string
-	// prepared is the run of the prepare command, if there was one.
-	prepared *Build
-
-	// mu guards report.Builds, to which builds add themselves.
-	mu     sync.Mutex
-	report report.Report
-	// judged is the pair on which the verdict rests, and artifacts what counted in it.
-	judged    pair
-	artifacts []string
+// Run checks a build. Whatever keeps it from a verdict, the end of ctx included, is in
+// the report's Error. The report's secrets are masked. Checks may run side by side.
+func Run(ctx context.Context, spec Spec, observer Observer) *report.Report {
+	return Hooks{}.Run(ctx, spec, observer)
 }
 
-// Run checks a build. Whatever keeps it from a verdict, the end of ctx included,
-// is in the report's Error. Secrets are not yet masked: see [report.Mask].
-func Run(ctx context.Context, options Options) *report.Report {
-	start := time.Now()
-	j := &job{Options: options, report: report.Report{Schema: report.SchemaVersion, Command: options.Command}}
-	if err := j.run(ctx); err != nil {
-		j.report.Verdict, j.report.Error = report.CouldNotTell, Explained(ctx, err)
-	}
-	j.report.Seconds = time.Since(start).Seconds()
-	return &j.report
+// Run is [Run] with the hooks.
+func (h Hooks) Run(ctx context.Context, spec Spec, observer Observer) *report.Report {
+	j := newJob(spec, h, observer)
+	return j.conclude(ctx, j.run(ctx))
 }
 
+// run is the whole job.
 func (j *job) run(ctx context.Context) (err error) {
-	if err := j.open(ctx); err != nil {
+	builder, err := j.open(ctx)
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, j.close()) }()
+	defer func() { err = errors.Join(err, j.close(builder)) }()
 	if err := j.choose(ctx); err != nil {
 		return err
 	}
-	if err := j.prepare(ctx); err != nil {
+	if err := j.prepare(ctx, builder); err != nil {
 		return err
 	}
+	return j.decide(ctx, j.audit)
+}
+
+// decide builds a pair and judges it. A pass must then stand the audit, and further pairs.
+func (j *job) decide(ctx context.Context, audit func(context.Context) error) (err error) {
 	if j.judged, err = j.buildPair(ctx, ""); err != nil {
 		return err
 	}
-	if err := j.judge(ctx, j.judged); err != nil {
+	if err := j.judge(ctx, j.judged); err != nil || !j.passes() {
 		return err
 	}
-	if err := j.audit(ctx); err != nil {
+	if err := audit(ctx); err != nil {
 		return err
 	}
 	return j.repeat(ctx)
@@ -79,7 +69,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 	var findings []report.Finding
 	if !differences.Equal() {
 		j.report.Verdict = report.Unreproducible
-		builds.first.dropInquiry()
+		j.inquiry.drop()
 		if findings, err = j.explain(ctx, builds, differences); err != nil {
 			return err
 		}
@@ -87,3 +77,56 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 	j.report.Findings, j.report.UnusedAccepts = accept(findings, j.Accept)
 	return nil
 }
+
+// conclude returns the report of a job that ended with err.
+func (j *job) conclude(ctx context.Context, err error) *report.Report {
+	if err != nil {
+		j.report.Verdict, j.report.Error = report.CouldNotTell, build.Explained(ctx, err)
+	}
+	j.report.Seconds = time.Since(j.started).Seconds()
+	return report.Mask(&j.report, j.secrets())
+}
+
+// job is one check in progress.
+type job struct {
+	Spec
+	Hooks
+	observer Observer
+	started  time.Time
+
+	builder builder
+	// source and scratch are the workspace's folders.
+	source, scratch string
+	request         variations.Request
+	plan            *variations.Plan
+	// revealed lists the folders in the host's /tmp and the like that builds turned out to need.
+	revealed []string
+	// prepared is the run of the prepare command, if there was one.
+	prepared *build.Build
+	inquiry  inquiry
+
+	// mu guards report.Builds, to which builds add themselves.
+	mu     sync.Mutex
+	report report.Report
+	// judged is the pair on which the verdict rests, and artifacts what counted in it.
+	judged    pair
+	artifacts []string
+}
+
+// builder is a [build.Builder], but in tests.
+type builder interface {
+	Run(context.Context, *build.Build) error
+	Artifacts(first, second *build.Build) ([]workspace.Artifact, error)
+}
+
+func newJob(spec Spec, hooks Hooks, observer Observer) *job {
+	if spec.Source = cmp.Or(spec.Source, "."); spec.Env == nil {
+		spec.Env = os.Environ()
+	}
+	return &job{
+		Spec: spec, Hooks: hooks, observer: observer, started: time.Now(),
+		report: report.Report{Schema: report.SchemaVersion, Command: spec.Command},
+	}
+}
+
+func (j *job) passes() bool { return j.report.ExitStatus() == report.ExitPass }

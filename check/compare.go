@@ -18,7 +18,7 @@ import (
 
 // compare lists a pair's artifacts in the report, and returns the differences that count.
 func (j *job) compare(ctx context.Context, builds pair) (*diffing.Result, error) {
-	defer j.Progress.Step("comparing").Done("done")
+	defer j.step("comparing")()
 	counted, owners, err := j.artifactsOf(builds)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (j *job) compare(ctx context.Context, builds pair) (*diffing.Result, error)
 
 // diffOptions keeps far more differences than a reader wants, since each may have its own cause.
 func (j *job) diffOptions() diffing.Options {
-	return diffing.Options{TempDir: j.space.Dir(), MaxDifferences: 20000}
+	return diffing.Options{TempDir: j.scratch, MaxDifferences: 20000}
 }
 
 // artifactsOf returns the paths that count, and the build system behind each that does not.
@@ -57,7 +57,7 @@ func (j *job) artifactsOf(builds pair) (counted []string, owners map[string]stri
 	if j.Select != nil {
 		counted, err = j.selected(builds)
 	} else {
-		artifacts, err = j.space.Artifacts(builds.first.copy, builds.second.copy)
+		artifacts, err = j.builder.Artifacts(builds.first, builds.second)
 	}
 	owners = map[string]string{}
 	for _, artifact := range artifacts {

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/internal/bisect"
+	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/variations"
 )
-
-// logLines is how much of a failed build's log the report shows.
-const logLines = 25
 
 // A trial or an inquiry hangs if it takes hangFactor times as long as a build that passed, and hangMargin more.
 const (
@@ -22,95 +19,102 @@ const (
 	hangMargin = 5 * time.Second
 )
 
+var errBudget = errors.New("no builds are left")
+
 // diagnose says why a pair has no verdict, given that one of its builds failed.
 func (j *job) diagnose(ctx context.Context, builds pair) error {
 	failed, other := builds.first, builds.second
-	if !failed.failed() {
+	if !failed.Failed() {
 		failed, other = other, failed
 	}
-	failure, settled := j.failure(failed)
-	if other.failed() && settled || j.diskFull(failed) {
+	failure := failed.Failure
+	// If the build that passed came near the timeout itself, the other was merely slow.
+	if other.Failed() && failed.Settled || failed.DiskFull || failed.Timeout != 0 && hangFactor*other.Took() > j.Timeout {
 		return failure
 	}
-	if failed.timeout != 0 {
-		// The build that passed shows how long a trial needs, which spares each a whole
-		// timeout. If it came near the limit itself, the other was merely slow.
-		enough := hangFactor * other.took()
-		if enough > j.Timeout {
-			return failure
-		}
-		j.Timeout = min(j.Timeout, enough+hangMargin)
+	search := search{job: j, left: j.rebuildsLeft()}
+	if failed.Timeout != 0 {
+		// It also shows how long a trial needs, which spares each a whole timeout.
+		search.limit = min(j.Timeout, hangFactor*other.Took()+hangMargin)
 	}
-	if err := j.blameVariations(ctx, builds, failure); err != nil {
-		return err
-	}
-	return failure
-}
-
-// failure describes a failed build. It is settled if the cause is known to be no variation.
-func (j *job) failure(b *Build) (failure *report.Error, settled bool) {
-	failure = b.failure(b.Name)
-	ignored := b.ignored(b.log)
-	failure.Denials = append(ignored, failure.Denials...)
-	switch fault := scriptFault(b); {
-	case b.timeout != 0:
-	case j.diskFull(b):
-		failure.Cause, failure.Next = failure.Cause+", because the disk is full", freeSpace
-	case fault != nil && len(ignored) == 0:
-		failure.Cause, failure.Next = failure.Cause+", because "+fault.Cause, fault.Next
-	default:
-		// A refused write is often harmless, as with a cache, so it settles nothing.
-		return failure, len(ignored) > 0 || failure.Next != ""
-	}
-	return failure, true
-}
-
-// ignored lists the files that git ignores, and that the build or its log asked for.
-func (b *Build) ignored(log string) []report.Denial {
-	// make looks for its file in a listing, and does not say which names it missed.
-	if strings.Contains(log, "no makefile found") || strings.Contains(log, "No rule to make target") {
-		log += " GNUmakefile makefile Makefile"
-	}
-	var denials []report.Denial
-	for _, path := range b.copy.LeftBehind(b.trace, log) {
-		denials = append(denials, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + report.ShellWords([]string{path})})
-	}
-	return denials
-}
-
-// explainStart says so if a command was not found because git ignores it.
-func (b *Build) explainStart(err error) error {
-	if start, ok := errors.AsType[*sandbox.StartError](err); ok {
-		if ignored := b.ignored(start.Program); len(ignored) > 0 {
-			return &report.Error{Cause: "cannot run " + start.Program + ", which is not in the copy", Denials: ignored}
-		}
-	}
-	return err
-}
-
-func (j *job) diskFull(b *Build) bool {
-	var disk unix.Statfs_t
-	return strings.Contains(strings.ToLower(b.log), "no space left on device") ||
-		unix.Statfs(j.space.Dir(), &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0
-}
-
-// failure tells how a command ended, what it last printed and what it was denied.
-func (o outcome) failure(name string) *report.Error {
-	failure := &report.Error{Build: name, Log: lastLines(o.log, logLines), Denials: Denials(o.trace)}
-	subject := "the " + title(name)
+	breakers, err := search.breakers(ctx, builds)
 	switch {
-	case o.timeout != 0:
-		failure.Cause = fmt.Sprintf("%s was stopped by the timeout of %s", subject, o.timeout)
-		failure.Next = "Raise --timeout, or watch with --verbose where it hangs."
-	case o.trace.Signal != 0:
-		failure.Cause = fmt.Sprintf("%s was killed by %s", subject, unix.SignalName(o.trace.Signal))
-	default:
-		failure.Cause = fmt.Sprintf("%s exited with status %d", subject, o.trace.ExitCode)
-	}
-	for _, denial := range failure.Denials {
-		if failure.Next == "" {
-			failure.Next = wayRound[sandbox.DenialKind(denial.Kind)]
-		}
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case len(breakers) > 0:
+		failure.Variations = breakers
+		failure.Cause += ", and only when " + strings.Join(breakers, " or ") + " is varied"
+		failure.Next = fmt.Sprintf("Get past it with --skip %s. Leaks of that kind then go unseen.", strings.Join(slices.Concat(j.Skip, breakers), ","))
+	case errors.Is(err, errBudget):
+		failure.Next = "A variation may be the cause. Raise --max-builds to find out which."
+	case errors.Is(err, bisect.ErrAlways) && other.Failed():
+	case errors.Is(err, bisect.ErrAlways):
+		failure.Next = "It fails with nothing varied too, so one build passed by luck of its setting, as a race does on one CPU. Mend the build itself."
+	case err != nil:
+		return err
+	case failure.Next == "":
+		failure.Next = "No variation fails it each time, so the build may fail by chance. Try again, with --serial if it is short of memory."
 	}
 	return failure
+}
+
+// search looks for the variations that break a build.
+type search struct {
+	*job
+	// left is how many more trials it may take, and limit how long each.
+	left  int
+	limit time.Duration
+}
+
+func (s *search) breakers(ctx context.Context, builds pair) (breakers []string, err error) {
+	// With no build that passed, one is needed to show that any can.
+	if builds.first.Failed() && builds.second.Failed() {
+		if failed, err := s.try(ctx, false, nil); err != nil {
+			return nil, err
+		} else if failed[0] {
+			return nil, bisect.ErrAlways
+		}
+	}
+	for side, b := range []*build.Build{builds.first, builds.second} {
+		if b.Failed() && err == nil {
+			var found []string
+			found, err = bisect.Culprits(bisect.Without(s.plan.Varied(), breakers), func(sets ...[]string) ([]bool, error) {
+				return s.try(ctx, side == 1, sets...)
+			})
+			breakers = append(breakers, found...)
+		}
+	}
+	return breakers, err
+}
+
+// try builds one side as --vary would, once for each set, and tells which failed.
+func (s *search) try(ctx context.Context, second bool, sets ...[]string) (failed []bool, err error) {
+	if s.left -= len(sets); s.left < 0 {
+		return nil, errBudget
+	}
+	var builds []*build.Build
+	for _, set := range sets {
+		request, name := s.request, trialName(set)
+		if request.Vary = set; !second {
+			set = nil
+		}
+		b := newBuild(name, variations.NewPlan(request), set...)
+		b.Limit = s.limit
+		builds = append(builds, b)
+	}
+	if err := s.buildAll(ctx, builds...); err != nil {
+		return nil, err
+	}
+	for _, b := range builds {
+		failed, err = append(failed, b.Failed()), errors.Join(err, b.Remove())
+	}
+	return failed, err
+}
+
+func trialName(set []string) string {
+	const room = 4
+	if len(set) == 0 || len(set) > room {
+		return fmt.Sprintf("trial of %d variations", len(set))
+	}
+	return "trial of " + strings.Join(set, ", ")
 }

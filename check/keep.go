@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
@@ -55,15 +56,15 @@ func keptBefore(folder string) []string {
 	return paths
 }
 
-// handOver gives the judged builds to [Options.Built] and [Options.Keep].
+// handOver gives the judged builds to [Hooks.Built] and [Spec.Keep].
 func (j *job) handOver() error {
-	for side, b := range []*Build{j.judged.first, j.judged.second} {
-		if b == nil || b.trace == nil {
+	for side, b := range []*build.Build{j.judged.first, j.judged.second} {
+		if b == nil || b.Trace == nil {
 			continue
 		}
 		artifacts := slices.DeleteFunc(slices.Clone(j.artifacts), func(path string) bool { return !tree.Exists(filepath.Join(b.Tree, path)) })
 		if j.Built != nil {
-			if err := j.Built(b, artifacts); err != nil {
+			if err := j.Built(&b.Setup, artifacts); err != nil {
 				return err
 			}
 		}
@@ -76,12 +77,12 @@ func (j *job) handOver() error {
 	return nil
 }
 
-func keep(b *Build, artifacts []string, folder string) error {
-	if err := errors.Join(os.RemoveAll(folder), os.RemoveAll(folder+".log"), CopyFile(b.logFile, folder+".log")); err != nil {
+func keep(b *build.Build, artifacts []string, folder string) error {
+	if err := errors.Join(os.RemoveAll(folder), os.RemoveAll(folder+".log"), tree.CopyFile(b.LogFile, folder+".log")); err != nil {
 		return err
 	}
 	for i, name := range keptNames(artifacts) {
-		if err := CopyFile(filepath.Join(b.Tree, artifacts[i]), filepath.Join(folder, name)); err != nil {
+		if err := tree.CopyFile(filepath.Join(b.Tree, artifacts[i]), filepath.Join(folder, name)); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // auditGenerated looks at the old files that the judged builds found up to date, and returns them.
 func (j *job) auditGenerated(ctx context.Context) (workspace.Generated, error) {
-	found, err := j.inquire(ctx, j.judged.first).answer()
+	found, err := j.inquiry.answer(ctx, j.judged.first)
 	open := found
 	if err == nil && found.Leftovers != nil {
 		open, err = j.buildWithout(ctx, found)
@@ -36,10 +36,10 @@ func (j *job) buildWithout(ctx context.Context, old workspace.Generated) (worksp
 		return old, refusal
 	}
 	afresh := j.newPair(" (without old files)")
-	afresh.first.without, afresh.second.without = old.Leftovers, old.Leftovers
+	afresh.first.Without, afresh.second.Without = old.Leftovers, old.Leftovers
 	// Scratch space that will not go now goes with the rest.
-	defer func() { _, _ = afresh.first.remove(), afresh.second.remove() }()
-	if err := j.buildAll(ctx, afresh.first, afresh.second); err != nil || afresh.first.failed() {
+	defer func() { _, _ = afresh.first.Remove(), afresh.second.Remove() }()
+	if err := j.buildAll(ctx, afresh.first, afresh.second); err != nil || afresh.first.Failed() {
 		return old, err
 	}
 	differences, err := j.differences(ctx, afresh)
@@ -47,7 +47,7 @@ func (j *job) buildWithout(ctx context.Context, old workspace.Generated) (worksp
 		return old, err
 	}
 	if differences.Equal() {
-		return j.inquire(ctx, afresh.first).answer()
+		return j.inquiry.answer(ctx, afresh.first)
 	}
 	// An accepted leak differs as it did before.
 	differed := map[string]bool{}

@@ -7,50 +7,66 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // open refuses all that can be known to be wrong before a build, and makes the workspace.
-func (j *job) open(ctx context.Context) error {
+func (j *job) open(ctx context.Context) (*build.Builder, error) {
 	if err := j.Validate(); err != nil {
-		return err
+		return nil, err
 	}
 	if len(j.Command) == 0 {
-		return errors.New("there is no build command: give one after --, or set command in sandrepro.toml")
+		return nil, errors.New("there is no build command: give one after --, or set command in sandrepro.toml")
 	}
 	abilities := sandbox.Probe()
 	if abilities.Unusable != nil {
-		return fmt.Errorf("the sandbox cannot run here: %w", abilities.Unusable)
+		return nil, fmt.Errorf("the sandbox cannot run here: %w", abilities.Unusable)
 	}
 	if j.Root != "" && !abilities.Mounts {
-		return errors.New("a root of its own needs mount namespaces, which this machine forbids: run the check inside that root instead")
+		return nil, errors.New("a root of its own needs mount namespaces, which this machine forbids: run the check inside that root instead")
 	}
 	if err := checkKeep(j.Keep); err != nil {
-		return err
+		return nil, err
 	}
-	defer j.Progress.Step("listing the source").Done("done")
-	space, err := workspace.Open(ctx, workspace.Options{
-		Source: j.Source, Include: j.Include, Artifacts: j.Artifacts, Packaged: j.Packaged, Whole: j.Whole,
-		Omit: keptBefore(j.Keep), Env: j.Env, Mounts: abilities.Mounts, Network: j.Network, Writable: j.Writable,
+	defer j.step("listing the source")()
+	builder, err := build.Open(ctx, build.Recipe{
+		Options: workspace.Options{
+			Source: j.Source, Include: j.Include, Artifacts: j.Artifacts, Packaged: j.Packaged, Whole: j.Whole,
+			Omit: keptBefore(j.Keep), Env: j.Env, Network: j.Network, Writable: j.Writable,
+		},
+		Command: j.Command, Inherited: inherit(j.Env), Root: j.Root, Adjust: j.Adjust,
+		Watch: build.Watch{Timeout: j.Timeout, Show: j.observer.Command, Secrets: j.secrets()},
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	j.space, j.opened = space, time.Now()
-	j.report.Project = filepath.Base(space.Source())
-	j.report.SourcePrefix = sourcePrefix(space.Source())
-	return nil
+	j.builder, j.source, j.scratch = builder, builder.Space.Source(), builder.Space.Dir()
+	j.report.Project, j.report.SourcePrefix = filepath.Base(j.source), sourcePrefix(j.source)
+	return builder, nil
+}
+
+// secrets lists the words in which the caller may have given secrets.
+func (j *job) secrets() []string { return slices.Concat(j.Env, j.Command, []string{j.Prepare}) }
+
+// prepare runs the user's command that fetches dependencies. It sees the host as it
+// is, but for a kernel and a host name by which its output can be known.
+func (j *job) prepare(ctx context.Context, builder *build.Builder) (err error) {
+	if first := j.plan.Values(); j.Prepare != "" {
+		j.prepared, err = builder.Prepare(ctx, j.Prepare, variations.Values{Name: first.Name, Uname: first.Uname})
+	}
+	return err
 }
 
 // close hands over what the caller wants of the builds, and removes them.
-func (j *job) close() error {
-	j.judged.first.dropInquiry()
+func (j *job) close(builder *build.Builder) error {
+	j.inquiry.drop()
 	err := j.handOver()
 	// Scratch space that will not go is swept by the next check, and spoils no verdict.
-	if leftover := j.space.Close(); leftover != nil {
+	if leftover := builder.Close(); leftover != nil {
 		j.note("scratch space was left behind: " + leftover.Error())
 	}
 	return err

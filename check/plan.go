@@ -16,13 +16,13 @@ func (j *job) choose(ctx context.Context) error {
 	}
 	host := variations.Inspect(j.Root)
 	if slices.Contains(vary, variations.Locales) && j.Second.Locale.Name == "" {
-		step := j.Progress.Step("making a locale")
-		host.FindLocale(ctx, j.Root, j.space.Source())
-		step.Done("done")
+		done := j.step("making a locale")
+		host.FindLocale(ctx, j.Root, j.source)
+		done()
 	}
 	j.request = variations.Request{
 		Host: host, Vary: vary, Given: j.Given, Second: j.Second, Network: j.Network,
-		Scratch: j.space.Dir(), Project: j.report.Project,
+		Scratch: j.scratch, Project: j.report.Project,
 	}
 	j.plan = variations.NewPlan(j.request)
 	j.report.Variations = Variations(j.plan)

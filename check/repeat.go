@@ -35,7 +35,7 @@ func (j *job) repeat(ctx context.Context) error {
 			}
 		}
 		j.judged = original
-		if err := errors.Join(fresh.first.remove(), fresh.second.remove()); err != nil {
+		if err := errors.Join(fresh.first.Remove(), fresh.second.Remove()); err != nil {
 			return err
 		}
 	}

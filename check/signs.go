@@ -26,7 +26,7 @@ func (j *job) auditPrepared(generated workspace.Generated) error {
 	}
 	var inherited []string
 	signs := j.machineSigns()
-	for _, file := range j.judged.first.copy.Inherited(generated) {
+	for _, file := range j.judged.first.Copy.Inherited(generated) {
 		inherited = append(inherited, cmp.Or(file.Folder, file.Name))
 		// Installers keep records of their own among the dependencies.
 		if file.Folder != "" {
@@ -41,7 +41,7 @@ func (j *job) auditPrepared(generated workspace.Generated) error {
 		signs[j.prepared.Dir] = "its own folder"
 	}
 	if j.varies(variations.Home) {
-		signs[j.prepared.copy.Seen.Home] = "its home"
+		signs[j.prepared.Copy.Seen.Home] = "its home"
 	}
 	for _, path := range j.identical() {
 		if value := j.findSign(filepath.Join(j.judged.first.Tree, path), signs); value != "" {
@@ -78,7 +78,7 @@ func (j *job) machineSigns() map[string]string {
 func (j *job) findSign(path string, signs map[string]string) string {
 	for len(signs) > 0 {
 		sign := tree.Mention(path, slices.Sorted(maps.Keys(signs)))
-		if sign == "" || !j.judged.first.copy.SourceHolds(sign) && !j.prepared.copy.SourceHolds(sign) {
+		if sign == "" || !j.judged.first.Copy.SourceHolds(sign) && !j.prepared.Copy.SourceHolds(sign) {
 			return signs[sign]
 		}
 		delete(signs, sign)
@@ -89,7 +89,7 @@ func (j *job) findSign(path string, signs map[string]string) string {
 // findTime names the time, if the start of a file holds one at which --prepare ran.
 func (j *job) findTime(path string) string {
 	const searched = 64 << 10
-	if j.varies(variations.Time) && holdsTimeOf(j.prepared.trace, tree.Head(filepath.Dir(path), filepath.Base(path), searched)) {
+	if j.varies(variations.Time) && holdsTimeOf(j.prepared.Trace, tree.Head(filepath.Dir(path), filepath.Base(path), searched)) {
 		return "the time"
 	}
 	return ""

@@ -88,7 +88,7 @@ func splitAtDash(args []string, dash int) (source string, command []string, err 
 }
 
 func runCheck(command *cobra.Command, source string, settings *config.Config) error {
-	options := check.Options{
+	spec := check.Spec{
 		Source: source, Command: settings.Command, Env: os.Environ(),
 		Vary: settings.Vary, Skip: settings.Skip, Given: settings.Values(), Second: variations.Values{Uname: settings.SecondUname},
 		Artifacts: settings.Artifacts, Include: settings.Include, Prepare: settings.Prepare,
@@ -97,26 +97,28 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 		Accept: settings.Accept, Keep: settings.Keep,
 	}
 	var err error
-	if options.Writable, err = settings.WritablePaths(); err != nil {
+	if spec.Writable, err = settings.WritablePaths(); err != nil {
 		return usageError(err)
 	}
-	if err := errors.Join(options.Validate(), checkReportPaths(settings.Reports)); err != nil {
+	if err := errors.Join(spec.Validate(), checkReportPaths(settings.Reports)); err != nil {
 		return usageError(err)
 	}
 	run := check.Run
-	if debian.IsDsc(source) || len(options.Command) == 0 && debian.IsSource(source) {
-		run = debian.Check
+	if debian.IsDsc(source) || len(spec.Command) == 0 && debian.IsSource(source) {
+		run = func(ctx context.Context, spec check.Spec, observer check.Observer) *report.Report {
+			return debian.Check(ctx, spec, check.Hooks{}, observer)
+		}
 	} else if info, err := os.Stat(source); err == nil && !info.IsDir() {
 		return usageError(fmt.Errorf("the source %s is not a folder. If it is the build's command, put -- before it", source))
-	} else if len(options.Command) == 0 {
+	} else if len(spec.Command) == 0 {
 		return usageError(errors.New(`there is no build command: give one, as in "sandrepro check -- make", or set command in ` + config.FileName))
 	}
 	go sandbox.Probe() // which starts a process, and is done once
-	options.Progress = newProgress(command, settings.Verbose, append([]string{options.Prepare}, options.Command...))
-	r := run(command.Context(), options)
-	options.Progress.Close()
+	display := newProgress(command, settings.Verbose, append([]string{spec.Prepare}, spec.Command...))
+	r := run(command.Context(), spec, display.Observer())
+	display.Close()
 	// The command that prepares may come from sandrepro.toml, and is in no report.
-	return finish(command, r, settings.Reports, options.Prepare)
+	return finish(command, r, settings.Reports, spec.Prepare)
 }
 
 // checkReportPaths finds a report that cannot be written before the builds, not after them.

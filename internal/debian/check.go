@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -21,17 +22,17 @@ func Command() []string { return buildCommand("binary") }
 // Check is [check.Run] for a Source that is a .dsc or an unpacked package. Where
 // the options name none, the command is [Command], once its dependencies are
 // seen to be there, and the artifacts are the packages in the .changes file.
-func Check(ctx context.Context, options check.Options) *report.Report {
+func Check(ctx context.Context, options check.Spec, hooks check.Hooks, observer check.Observer) *report.Report {
 	start := time.Now()
-	r, err := checkSource(ctx, options)
+	r, err := checkSource(ctx, options, hooks, observer)
 	if err != nil {
-		r = &report.Report{Schema: report.SchemaVersion, Verdict: report.CouldNotTell, Error: check.Explained(ctx, err)}
+		r = &report.Report{Schema: report.SchemaVersion, Verdict: report.CouldNotTell, Error: build.Explained(ctx, err)}
 	}
 	r.Seconds = time.Since(start).Seconds()
 	return r
 }
 
-func checkSource(ctx context.Context, options check.Options) (*report.Report, error) {
+func checkSource(ctx context.Context, options check.Spec, hooks check.Hooks, observer check.Observer) (*report.Report, error) {
 	source, err := readSource(options.Source)
 	if err != nil {
 		return nil, err
@@ -64,13 +65,13 @@ func checkSource(ctx context.Context, options check.Options) (*report.Report, er
 			return nil, err
 		}
 		options.Command = Command()
-		if options.Select == nil && len(options.Artifacts) == 0 {
-			options.Select = BuiltPackages
+		if hooks.Select == nil && len(options.Artifacts) == 0 {
+			hooks.Select = BuiltPackages
 		}
 	}
-	options.Source, options.Packaged, options.Adjust = tree, true, withParallel(options.Adjust)
+	options.Source, options.Packaged, hooks.Adjust = tree, true, withParallel(hooks.Adjust)
 
-	r := check.Run(ctx, options)
+	r := hooks.Run(ctx, options, observer)
 	r.Project = source.String()
 	for i, finding := range r.Findings {
 		if finding.Source != nil {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -38,7 +38,7 @@ func (v *verification) match(ctx context.Context, b builder, folder, buildPath s
 			differences = append(differences, found...)
 		}
 		if v.Keep != "" {
-			if err := check.CopyFile(path, filepath.Join(v.Keep, want.name)); err != nil {
+			if err := tree.CopyFile(path, filepath.Join(v.Keep, want.name)); err != nil {
 				return fmt.Errorf("cannot keep the rebuilt files in %s: %w", v.Keep, err)
 			}
 		}

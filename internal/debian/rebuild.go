@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 
-	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -47,42 +46,36 @@ func (v *verification) unpack(ctx context.Context, b builder, source, target str
 
 // rebuild builds a copy of the tree at the recorded path, and gives the verdict.
 func (v *verification) rebuild(ctx context.Context, b builder, tree string) error {
-	options := workspace.Options{Source: tree, Packaged: true, Env: []string{standardPath}, Mounts: sandbox.Probe().Mounts}
+	options := workspace.Options{Source: tree, Packaged: true, Env: []string{standardPath}}
 	if v.record.path != "" {
 		options.Avoid = filepath.Dir(v.record.path)
-	}
-	space, err := workspace.Open(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer space.Close()
-	layout := workspace.Layout{Tree: v.record.path, Home: filepath.Join(space.Dir(), "home"), Umask: standardUmask}
-	if layout.Tree == "" {
-		layout.Tree = filepath.Join(space.Dir(), "build", filepath.Base(tree))
-	}
-	build, err := space.NewBuild(ctx, layout)
-	if err != nil {
-		return v.explainPath(err)
 	}
 	// Nothing of the caller's environment goes in, and a name that is set twice keeps its last value.
 	env := variations.Env{standardPath}
 	env.SetAll(v.record.env)
-	policy := sandbox.Policy{Root: b.root, Uname: v.record.uname(), Umask: new(standardUmask)}
-	entry, err := check.RunBuild(ctx, check.Options{Timeout: v.Timeout, Progress: v.Progress}, "rebuild",
-		func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
-			return build.Run(ctx, policy, sandbox.Command{Args: v.report.Command, Env: env, Stdout: log, Stderr: log})
-		})
-	if errors.Is(err, workspace.ErrPath) {
+	runner, err := build.Open(ctx, build.Recipe{
+		Options: options, Command: v.report.Command, Inherited: env, Root: b.root,
+		Watch: build.Watch{Timeout: v.Timeout, Show: v.Progress.Observer().Command, Secrets: v.Env},
+	})
+	if err != nil {
+		return err
+	}
+	defer runner.Close()
+	rebuild := &build.Build{
+		Setup:  build.Setup{Name: "rebuild"},
+		Values: variations.Values{BuildPath: v.record.path, Uname: v.record.uname(), Umask: new(standardUmask)},
+	}
+	if err := runner.Run(ctx, rebuild); err != nil {
 		return v.explainPath(err)
 	}
-	if v.report.Builds = append(v.report.Builds, entry); err != nil {
-		return err
+	if v.report.Builds = append(v.report.Builds, rebuild.Entry()); rebuild.Failed() {
+		return rebuild.Failure
 	}
 	// Without this, output that went astray would pass for a mismatch.
-	if _, err := BuiltPackages(build.Real.Tree); err != nil {
+	if _, err := BuiltPackages(rebuild.Tree); err != nil {
 		return err
 	}
-	return v.match(ctx, b, filepath.Dir(build.Real.Tree), layout.Tree)
+	return v.match(ctx, b, filepath.Dir(rebuild.Tree), rebuild.Dir)
 }
 
 func (v *verification) explainPath(err error) error {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
@@ -92,7 +92,7 @@ func Verify(ctx context.Context, options VerifyOptions) *report.Report {
 	v.report = report.Report{Schema: report.SchemaVersion, Verification: &v.result}
 	v.result = report.Verification{Subject: filepath.Base(options.File), Signature: report.Signature{Status: report.SignatureUnchecked}}
 	if err := v.run(ctx); err != nil {
-		v.report.Verdict, v.report.Error = report.CouldNotTell, check.Explained(ctx, err)
+		v.report.Verdict, v.report.Error = report.CouldNotTell, build.Explained(ctx, err)
 	}
 	v.report.Seconds = time.Since(start).Seconds()
 	return &v.report

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -119,7 +119,7 @@ func status(options Options, trace *sandbox.Trace, err error) (int, error) {
 	}
 	if trace.ExitCode != 0 {
 		const room = 5
-		denials := check.Denials(trace)
+		denials := build.Denials(trace)
 		for _, denial := range denials[:min(len(denials), room)] {
 			options.Warn("denied " + denial.String())
 		}

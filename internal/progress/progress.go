@@ -30,8 +30,10 @@ type Options struct {
 // Display shows the tasks that are running.
 type Display struct {
 	verbose bool
-	masker  *report.Masker
-	stop    func()
+	// showsLogs is false in a CI log, unless that is verbose.
+	showsLogs bool
+	masker    *report.Masker
+	stop      func()
 
 	mu     sync.Mutex
 	screen screen
@@ -61,6 +63,8 @@ func New(w io.Writer, options Options) *Display {
 
 func start(s screen, options Options) *Display {
 	d := &Display{verbose: options.Verbose, masker: report.NewMasker(options.Secrets), screen: s}
+	_, isLive := s.(*live)
+	d.showsLogs = isLive || d.verbose
 	done := make(chan struct{})
 	var ticking sync.WaitGroup
 	ticking.Go(func() { d.tick(done) })
@@ -133,7 +137,7 @@ type Task struct {
 
 // Write adds to the task's log.
 func (t *Task) Write(p []byte) (int, error) {
-	if t == nil {
+	if t == nil || !t.display.showsLogs {
 		return len(p), nil
 	}
 	t.writing.Lock()

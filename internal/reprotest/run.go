@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/workspace"
@@ -20,30 +21,37 @@ import (
 
 // Outcome is what a [Job] found.
 type Outcome struct {
-	// Report covers all experiments. Its secrets are not yet masked.
+	// Report covers all experiments.
 	Report *report.Report
 	// Sums has a line of sha256sum(1) for each artifact, if all is reproducible.
 	Sums string
+}
+
+// settings is what the checks of a job are run with.
+type settings struct {
+	check.Spec
+	check.Hooks
+	observer check.Observer
 }
 
 // Run runs the experiments in the caller's environment. The display may be nil.
 func (j *Job) Run(ctx context.Context, env []string, display *progress.Display) Outcome {
 	start := time.Now()
 	a := j.args
-	options := check.Options{
-		Env: env, Progress: display, Timeout: a.timeout, Network: a.network, Writable: a.writable,
+	options := settings{observer: display.Observer(), Spec: check.Spec{
+		Env: env, Timeout: a.timeout, Network: a.network, Writable: a.writable,
 		Root: a.root, Include: a.include, Whole: true,
-	}
+	}}
 	outcome, err := j.run(ctx, options)
 	if err != nil {
-		outcome = Outcome{Report: &report.Report{Schema: report.SchemaVersion, Verdict: report.CouldNotTell, Error: check.Explained(ctx, err)}}
+		outcome = Outcome{Report: &report.Report{Schema: report.SchemaVersion, Verdict: report.CouldNotTell, Error: build.Explained(ctx, err)}}
 	}
 	outcome.Report.Notes = append(outcome.Report.Notes, j.notes...)
 	outcome.Report.Seconds = time.Since(start).Seconds()
 	return outcome
 }
 
-func (j *Job) run(ctx context.Context, options check.Options) (Outcome, error) {
+func (j *Job) run(ctx context.Context, options settings) (Outcome, error) {
 	store, err := j.openStore()
 	if err != nil {
 		return Outcome{}, err
@@ -67,7 +75,7 @@ func (j *Job) run(ctx context.Context, options check.Options) (Outcome, error) {
 		if r.Verdict == report.CouldNotTell {
 			break
 		}
-		if err := store.record(e.name, report.Mask(r, options.Env)); err != nil {
+		if err := store.record(e.name, r); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -78,7 +86,7 @@ func (j *Job) run(ctx context.Context, options check.Options) (Outcome, error) {
 	return outcome, err
 }
 
-func (j *Job) runExperiment(ctx context.Context, options check.Options, e experiment) (_ *report.Report, err error) {
+func (j *Job) runExperiment(ctx context.Context, options settings, e experiment) (_ *report.Report, err error) {
 	if options.Second, err = e.secondSide(ctx, options.Root); err != nil {
 		return nil, err
 	}
@@ -100,9 +108,10 @@ func (j *Job) runExperiment(ctx context.Context, options check.Options, e experi
 	if len(j.artifacts) > 0 {
 		options.Select = j.artifacts.match
 	}
-	run := check.Run
+	run := func() *report.Report { return options.Run(ctx, options.Spec, options.observer) }
 	if j.debian {
-		run, options.Source = debian.Check, filepath.Join(options.Source, j.dsc)
+		run = func() *report.Report { return debian.Check(ctx, options.Spec, options.Hooks, options.observer) }
+		options.Source = filepath.Join(options.Source, j.dsc)
 	}
 
 	var salvaged string
@@ -114,11 +123,11 @@ func (j *Job) runExperiment(ctx context.Context, options check.Options, e experi
 	}
 
 	// reprotest's builds have the network. Ours get it only if they need it, since it narrows the clock's shift.
-	r := run(ctx, options)
+	r := run()
 	if !options.Network && wantedNetwork(r) {
 		options.Network = true
 		notes = append(notes, "the build failed without the network, so it was run again with it; --network does that at once")
-		r = run(ctx, options)
+		r = run()
 	}
 	if r.Error != nil && len(r.Error.Variations) > 0 {
 		r.Error.Next = fmt.Sprintf("Get past it with --vary=-%s. Leaks of that kind then go unseen.", strings.Join(r.Error.Variations, ",-"))

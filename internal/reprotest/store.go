@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -56,7 +57,7 @@ func controlOf(experiment string) string {
 	return strings.TrimSuffix(strings.Replace(experiment, "experiment", controlName, 1), "-1")
 }
 
-// keeper returns a [check.Options.Built] for an experiment.
+// keeper returns a [check.Hooks.Built] for an experiment.
 func (s *store) keeper(experiment string) func(*check.Build, []string) error {
 	return func(b *check.Build, artifacts []string) error {
 		name := experiment
@@ -80,7 +81,7 @@ func (s *store) keeper(experiment string) func(*check.Build, []string) error {
 			if err := os.MkdirAll(folder, 0o777); err != nil {
 				return err
 			}
-			if err := check.CopyFile(file, filepath.Join(folder, artifact)); err != nil {
+			if err := tree.CopyFile(file, filepath.Join(folder, artifact)); err != nil {
 				return err
 			}
 		}

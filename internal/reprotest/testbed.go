@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -20,7 +21,7 @@ import (
 
 // setUp runs the hooks that come before all builds, and returns the folder to
 // build from: the source, or a copy in scratch that a pattern or a hook has shaped.
-func (j *Job) setUp(ctx context.Context, options check.Options, scratch string) (source string, err error) {
+func (j *Job) setUp(ctx context.Context, options settings, scratch string) (source string, err error) {
 	source = j.source
 	if len(j.sources) > 0 || j.args.testbedPre != "" || j.dsc != "" && j.args.testbedBuildPre != "" {
 		if source, err = j.stage(ctx, options, scratch); err != nil {
@@ -34,7 +35,7 @@ func (j *Job) setUp(ctx context.Context, options check.Options, scratch string) 
 }
 
 // stage copies what the source patterns match, or all.
-func (j *Job) stage(ctx context.Context, options check.Options, scratch string) (string, error) {
+func (j *Job) stage(ctx context.Context, options settings, scratch string) (string, error) {
 	source, err := filepath.Abs(j.source)
 	if err != nil {
 		return "", err
@@ -66,7 +67,7 @@ func (j *Job) stage(ctx context.Context, options check.Options, scratch string) 
 }
 
 // adjuster returns what is done to each build's copy before it runs.
-func (j *Job) adjuster(ctx context.Context, options check.Options, e experiment) func(*check.Build) error {
+func (j *Job) adjuster(ctx context.Context, options settings, e experiment) func(*check.Build) error {
 	// The hook is mostly a package manager, which will not run twice at once.
 	var oneAtATime sync.Mutex
 	return func(b *check.Build) error {
@@ -88,7 +89,7 @@ func (j *Job) adjuster(ctx context.Context, options check.Options, e experiment)
 
 // runHook runs a flag's commands, if it has any. Their purpose is to change this
 // machine, so they run outside the sandbox, as under reprotest's null backend.
-func runHook(ctx context.Context, options check.Options, flag, script, dir string) error {
+func runHook(ctx context.Context, options settings, flag, script, dir string) error {
 	if script == "" {
 		return nil
 	}
@@ -96,8 +97,9 @@ func runHook(ctx context.Context, options check.Options, flag, script, dir strin
 }
 
 // runOnHost shows a command's progress, and explains its failure, like a build's.
-func runOnHost(ctx context.Context, options check.Options, name, dir string, args []string) error {
-	_, err := check.RunBuild(ctx, options, name, func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
+func runOnHost(ctx context.Context, options settings, name, dir string, args []string) error {
+	watch := build.Watch{Timeout: options.Timeout, Show: options.observer.Command, Secrets: slices.Concat(options.Env, args)}
+	return watch.Command(ctx, name, func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
 		command := exec.CommandContext(ctx, args[0], args[1:]...)
 		command.Dir, command.Env = dir, options.Env
 		// The command stays in our process group, so that sudo can ask for a password.
@@ -110,12 +112,11 @@ func runOnHost(ctx context.Context, options check.Options, name, dir string, arg
 		}
 		return &sandbox.Trace{ExitCode: command.ProcessState.ExitCode()}, ctx.Err()
 	})
-	return err
 }
 
-// salvager returns a [check.Options.Built] that calls next, and also saves the
+// salvager returns a [check.Hooks.Built] that calls next, and also saves the
 // folder of each build that gave no artifacts, for --no-clean-on-error.
-func salvager(ctx context.Context, options check.Options, folder string, next func(*check.Build, []string) error) func(*check.Build, []string) error {
+func salvager(ctx context.Context, options settings, folder string, next func(*check.Build, []string) error) func(*check.Build, []string) error {
 	return func(b *check.Build, artifacts []string) error {
 		if len(artifacts) > 0 {
 			return next(b, artifacts)

@@ -1,4 +1,4 @@
-package check
+package build
 
 import (
 	"fmt"
@@ -13,13 +13,13 @@ import (
 )
 
 // checkSourceUnused refuses a build that worked on the source instead of its copy.
-func (j *job) checkSourceUnused(b *Build) error {
-	path, program := j.strayed(b)
+func (r *Builder) checkSourceUnused(b *Build) error {
+	path, program := r.strayed(b)
 	if path == "" {
 		return nil
 	}
 	next := "Make that path relative in the script or the generated file that holds it."
-	if relative := strings.TrimPrefix(path, j.space.Source()); j.sourcePaths(b.Tree).leftBehind(relative) {
+	if relative := strings.TrimPrefix(path, r.origin); r.sourcePaths(b.Tree).leftBehind(relative) {
 		next = "That file was not copied. Build it afresh by a relative path or, if it is a real input, name its folder with --include."
 	}
 	return &report.Error{
@@ -30,28 +30,28 @@ func (j *job) checkSourceUnused(b *Build) error {
 }
 
 // strayed returns a path of the source that a build read, or failed on writing, and who did.
-func (j *job) strayed(b *Build) (path, program string) {
+func (r *Builder) strayed(b *Build) (path, program string) {
 	inSource := func(path string) (string, bool) {
-		relative, ok := strings.CutPrefix(path, j.space.Source()+"/")
-		return relative, ok && !strings.HasPrefix(path, j.space.Dir()+"/") && !isTooling(j.space.Source(), relative)
+		relative, ok := strings.CutPrefix(path, r.origin+"/")
+		return relative, ok && !strings.HasPrefix(path, r.Space.Dir()+"/") && !isTooling(r.origin, relative)
 	}
-	for _, denial := range b.trace.Denials {
-		if _, ok := inSource(denial.Target); ok && denial.Kind == sandbox.DeniedWrite && b.failed() {
+	for _, denial := range b.Trace.Denials {
+		if _, ok := inSource(denial.Target); ok && denial.Kind == sandbox.DeniedWrite && b.Failed() {
 			return denial.Target, denial.Program
 		}
 	}
-	file := slices.IndexFunc(b.trace.Files, func(path string) bool {
+	file := slices.IndexFunc(b.Trace.Files, func(path string) bool {
 		relative, ok := inSource(path)
 		if !ok {
 			return false
 		}
 		info, err := os.Lstat(filepath.Join(b.Tree, relative))
 		hasCopy := err == nil && info.Mode().IsRegular()
-		return (hasCopy || isOldObject(b.trace, j.space.Source(), relative)) && tree.Exists(path)
+		return (hasCopy || isOldObject(b.Trace, r.origin, relative)) && tree.Exists(path)
 	})
-	for _, process := range b.trace.Processes {
+	for _, process := range b.Trace.Processes {
 		if file >= 0 && slices.ContainsFunc(process.Accesses, func(a sandbox.Access) bool { return int(a.File) == file }) {
-			return b.trace.Files[file], filepath.Base(process.Program)
+			return b.Trace.Files[file], filepath.Base(process.Program)
 		}
 	}
 	return "", ""

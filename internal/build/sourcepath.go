@@ -1,4 +1,4 @@
-package check
+package build
 
 import (
 	"fmt"
@@ -19,9 +19,9 @@ type sourcePaths struct {
 	tree string
 }
 
-func (j *job) sourcePaths(copied string) sourcePaths {
-	names := []string{j.space.Source()}
-	if typed, err := filepath.Abs(j.Source); err == nil && typed != names[0] {
+func (r *Builder) sourcePaths(copied string) sourcePaths {
+	names := []string{r.origin}
+	if typed, err := filepath.Abs(r.Source); err == nil && typed != names[0] {
 		names = append(names, typed)
 	}
 	return sourcePaths{names, copied}

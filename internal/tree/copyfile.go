@@ -1,14 +1,14 @@
-package check
+package tree
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// CopyFile copies a file, a link or a bare folder, and makes the folders above it.
+// CopyFile copies a file with its holes, a link or a bare folder, and makes the
+// folders above it. It replaces nothing.
 func CopyFile(from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil {
@@ -27,21 +27,16 @@ func CopyFile(from, to string) error {
 		}
 		return os.Symlink(target, to)
 	case 0:
-		return copyContent(from, to, info.Mode().Perm())
+		source, err := os.Open(from)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+		if err != nil {
+			return err
+		}
+		return errors.Join(new(copying).content(int(source.Fd()), int(target.Fd()), info.Size(), true, true), target.Close())
 	}
 	return nil // A pipe or a socket has nothing to keep.
-}
-
-func copyContent(from, to string, mode fs.FileMode) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }

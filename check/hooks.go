@@ -7,18 +7,37 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 )
 
-// selected returns what [Options.Select] names in either build, with folders opened
+// Hooks fit a check to a kind of source, such as a Debian package. Any may be nil.
+// [Hooks.Run] is [Run] with them.
+type Hooks struct {
+	// Adjust may change the command, the environment, the policy and the copy of each
+	// build, rebuilds too, just before it runs. Two calls may overlap.
+	Adjust func(*Build) error
+	// Select names the artifacts of a build that succeeded, given where its copy lies.
+	// They are relative to that and may begin with "../". A folder stands for all in it.
+	Select func(tree string) ([]string, error)
+	// Built sees the first and then the second build before they are removed, whatever
+	// the verdict. If none was reached, artifacts may be empty.
+	Built func(b *Build, artifacts []string) error
+}
+
+// Build is a build as [Hooks] see it: its Name, the variations that are on their Second
+// side, the Tree where its copy lies and the Dir where it sees that, its Command, Env and Policy.
+type Build = build.Setup
+
+// selected returns what [Hooks.Select] names in either build, with folders opened
 // and links followed.
 func (j *job) selected(builds pair) ([]string, error) {
-	if err := workspace.CheckInputs(builds.first.copy, builds.second.copy); err != nil {
+	if err := workspace.CheckInputs(builds.first.Copy, builds.second.Copy); err != nil {
 		return nil, err
 	}
 	var paths []string
 	built := false
-	for _, b := range []*Build{builds.first, builds.second} {
+	for _, b := range []*build.Build{builds.first, builds.second} {
 		named, err := j.Select(b.Tree)
 		if err != nil {
 			return nil, err
@@ -27,7 +46,7 @@ func (j *job) selected(builds pair) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if leaves, err = b.copy.FollowLinks(leaves); err != nil {
+		if leaves, err = b.Copy.FollowLinks(leaves); err != nil {
 			return nil, err
 		}
 		built = built || slices.ContainsFunc(leaves, func(name string) bool {

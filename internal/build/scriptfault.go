@@ -1,4 +1,4 @@
-package check
+package build
 
 import (
 	"os"
@@ -17,7 +17,7 @@ const complaintLines = 6
 // scriptFault recognises a missing command, a script that may not be executed and
 // one with CRLF line ends, where a shell or make met them inside the build.
 func scriptFault(b *Build) *report.Error {
-	for _, line := range slices.Backward(lastLines(b.log, complaintLines)) {
+	for _, line := range slices.Backward(lastLines(b.Log, complaintLines)) {
 		program := complainedOf(line)
 		if program == "" {
 			continue
@@ -34,7 +34,7 @@ func scriptFault(b *Build) *report.Error {
 		}
 	}
 	// A shell reads the carriage returns as parts of words, and says what it likes of those.
-	for _, process := range b.trace.Processes {
+	for _, process := range b.Trace.Processes {
 		if !slices.Contains([]string{"sh", "dash", "bash"}, filepath.Base(process.Program)) {
 			continue
 		}
@@ -80,7 +80,7 @@ func (b *Build) findProgram(name string) string {
 	if !strings.Contains(name, "/") {
 		return ""
 	}
-	for _, process := range slices.Backward(b.trace.Processes) {
+	for _, process := range slices.Backward(b.Trace.Processes) {
 		if path := b.realPath(process.Dir, name); tree.Exists(path) {
 			return path
 		}
@@ -93,7 +93,7 @@ func (b *Build) realPath(dir, name string) string {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(dir, name)
 	}
-	return b.copy.RealPath(name)
+	return b.Copy.RealPath(name)
 }
 
 // hasCRLF tells whether a file is text whose first line ends in CRLF.

@@ -1,0 +1,22 @@
+package check
+
+import "io"
+
+// Observer hears how a check goes. Any of its functions may be nil, and several
+// goroutines may call them at once.
+type Observer struct {
+	// Command hears that a command starts, such as "first build". It returns a function
+	// that hears how it ended, in a word or two, and a writer for its log or nil.
+	// Each write is one line, with its secrets masked.
+	Command func(name string) (log io.Writer, done func(outcome string))
+	// Step hears that other work starts, such as "comparing", and returns a function
+	// that hears of its end.
+	Step func(name string) (done func())
+}
+
+func (j *job) step(name string) (done func()) {
+	if j.observer.Step == nil {
+		return func() {}
+	}
+	return j.observer.Step(name)
+}

@@ -1,0 +1,2 @@
+umask 022
+echo "built on $(uname -r)" > stamp

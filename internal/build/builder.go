@@ -1,0 +1,94 @@
+// Package build runs builds from a recipe, each in its own copy of the source, and says
+// why one failed.
+package build
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/sandrepro/sandrepro/internal/workspace"
+	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// Recipe is what all builds of one source share.
+type Recipe struct {
+	// Options names the source. [Open] sets Mounts.
+	workspace.Options
+	Command []string
+	// Inherited is the environment that each build's values are applied to.
+	Inherited []string
+	// Root is [sandbox.Policy.Root].
+	Root string
+	// Adjust, if set, may change each build just before it runs. Two calls may overlap.
+	Adjust func(*Setup) error
+	Watch  Watch
+}
+
+// Builder runs the builds of a recipe, from any number of goroutines.
+type Builder struct {
+	Recipe
+	Space *workspace.Workspace
+	// origin is the caller's source, with links resolved.
+	origin string
+	opened time.Time
+}
+
+// Open lists the source and makes scratch space. The caller must call Close.
+func Open(ctx context.Context, recipe Recipe) (*Builder, error) {
+	recipe.Mounts = sandbox.Probe().Mounts
+	space, err := workspace.Open(ctx, recipe.Options)
+	if err != nil {
+		return nil, err
+	}
+	return &Builder{Recipe: recipe, Space: space, origin: space.Source(), opened: time.Now()}, nil
+}
+
+// Close removes the scratch space with every build in it.
+func (r *Builder) Close() error { return r.Space.Close() }
+
+// Artifacts lists what either of two builds made.
+func (r *Builder) Artifacts(first, second *Build) ([]workspace.Artifact, error) {
+	return r.Space.Artifacts(first.Copy, second.Copy)
+}
+
+// Prepare runs a shell command that fetches dependencies, which later builds inherit.
+// Its failure is an error.
+func (r *Builder) Prepare(ctx context.Context, script string, values variations.Values) (*Build, error) {
+	b := &Build{Setup: Setup{Name: "--prepare command", Command: []string{"/bin/sh", "-c", script}}, Values: values, Record: sandbox.RecordReads}
+	if err := r.sourcePaths("").checkCommand(b.Command); err != nil {
+		return nil, err
+	}
+	r.confine(b, r.Inherited)
+	var err error
+	b.Outcome, err = r.Watch.watch(ctx, b.Name, nil, func(ctx context.Context, output io.Writer) (trace *sandbox.Trace, err error) {
+		b.Copy, trace, err = r.Space.Prepare(ctx, b.Policy, b.command(output))
+		return trace, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--prepare: %w", err)
+	}
+	b.Tree, b.Dir = b.Copy.Real.Tree, b.Copy.Seen.Tree
+	if b.Failed() {
+		b.diagnose(r.Space.Dir())
+		return nil, b.Failure
+	}
+	return b, nil
+}
+
+// confine makes a build's environment and policy from its values, and from what it may touch.
+func (r *Builder) confine(b *Build, env []string) {
+	setting := b.Values.Setting(env)
+	policy := setting.Policy
+	policy.Network, policy.Root, policy.Record, policy.Cores = r.Network, r.Root, b.Record, b.Cores
+	policy.Writable = slices.Concat(policy.Writable, r.Writable)
+	// The source is listed so that a build which strays into it is seen to.
+	policy.Readable = slices.Concat(policy.Readable, b.Readable, []string{r.origin})
+	if !b.StartAt.IsZero() {
+		policy.TimeStart = b.StartAt
+	}
+	b.Env, b.Policy = setting.Env, policy
+}

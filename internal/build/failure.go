@@ -1,0 +1,82 @@
+package build
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/sandbox"
+)
+
+// logLines is how much of a failed build's log the report shows.
+const logLines = 25
+
+// diagnose says why a build failed.
+func (b *Build) diagnose(scratch string) {
+	failure, ignored := b.failure(b.Name), b.ignored(b.Log)
+	failure.Denials = append(ignored, failure.Denials...)
+	b.Failure, b.Settled = failure, true
+	switch fault := scriptFault(b); {
+	case b.Timeout != 0:
+	case b.diskFull(scratch):
+		failure.Cause, failure.Next, b.DiskFull = failure.Cause+", because the disk is full", freeSpace, true
+	case fault != nil && len(ignored) == 0:
+		failure.Cause, failure.Next = failure.Cause+", because "+fault.Cause, fault.Next
+	default:
+		// A refused write is often harmless, as with a cache, so it settles nothing.
+		b.Settled = len(ignored) > 0 || failure.Next != ""
+	}
+}
+
+// ignored lists the files that git ignores, and that the build or its log asked for.
+func (b *Build) ignored(log string) []report.Denial {
+	// make looks for its file in a listing, and does not say which names it missed.
+	if strings.Contains(log, "no makefile found") || strings.Contains(log, "No rule to make target") {
+		log += " GNUmakefile makefile Makefile"
+	}
+	var denials []report.Denial
+	for _, path := range b.Copy.LeftBehind(b.Trace, log) {
+		denials = append(denials, report.Denial{Kind: "ignored", Target: path, Flag: "--include " + report.ShellWords([]string{path})})
+	}
+	return denials
+}
+
+// explainStart says so if a command was not found because git ignores it.
+func (b *Build) explainStart(err error) error {
+	if start, ok := errors.AsType[*sandbox.StartError](err); ok {
+		if ignored := b.ignored(start.Program); len(ignored) > 0 {
+			return &report.Error{Cause: "cannot run " + start.Program + ", which is not in the copy", Denials: ignored}
+		}
+	}
+	return err
+}
+
+func (b *Build) diskFull(scratch string) bool {
+	var disk unix.Statfs_t
+	return strings.Contains(strings.ToLower(b.Log), "no space left on device") ||
+		unix.Statfs(scratch, &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0
+}
+
+// failure tells how a command ended, what it last printed and what it was denied.
+func (o Outcome) failure(name string) *report.Error {
+	failure := &report.Error{Build: name, Log: lastLines(o.Log, logLines), Denials: Denials(o.Trace)}
+	subject := "the " + title(name)
+	switch {
+	case o.Timeout != 0:
+		failure.Cause = fmt.Sprintf("%s was stopped by the timeout of %s", subject, o.Timeout)
+		failure.Next = "Raise --timeout, or watch with --verbose where it hangs."
+	case o.Trace.Signal != 0:
+		failure.Cause = fmt.Sprintf("%s was killed by %s", subject, unix.SignalName(o.Trace.Signal))
+	default:
+		failure.Cause = fmt.Sprintf("%s exited with status %d", subject, o.Trace.ExitCode)
+	}
+	for _, denial := range failure.Denials {
+		if failure.Next == "" {
+			failure.Next = wayRound[sandbox.DenialKind(denial.Kind)]
+		}
+	}
+	return failure
+}
