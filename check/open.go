@@ -38,7 +38,7 @@ func (j *job) open(ctx context.Context) (*build.Builder, error) {
 			Source: j.Source, Include: j.Include, Artifacts: j.Artifacts, Packaged: j.Packaged, Whole: j.Whole,
 			Omit: keptBefore(j.Keep), Env: j.Env, Network: j.Network, Writable: j.Writable,
 		},
-		Command: j.Command, Inherited: inherit(j.Env), Root: j.Root, Adjust: j.Adjust,
+		Patch: j.Patch, Command: j.Command, Inherited: inherit(j.Env), Root: j.Root, Adjust: j.Adjust,
 		Watch: build.Watch{Timeout: j.Timeout, Show: j.observer.Command, Secrets: j.secrets()},
 	})
 	if err != nil {

@@ -15,6 +15,9 @@ type Spec struct {
 	// Source is the folder to copy, or else the working folder. Command runs in each copy.
 	Source  string   `json:"source,omitzero"`
 	Command []string `json:"command,omitzero"`
+	// Patch is a unified diff, as "git apply" takes it, with paths that start at Source.
+	// It is applied to the copies, and findings name the lines as they are then.
+	Patch string `json:"patch,omitzero"`
 	// Env is the environment that the builds inherit. Nil stands for the caller's.
 	Env []string `json:"env,omitzero"`
 

@@ -4,6 +4,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -18,6 +19,8 @@ import (
 type Recipe struct {
 	// Options names the source. [Open] sets Mounts.
 	workspace.Options
+	// Patch is a unified diff, relative to the source, that all builds get.
+	Patch   string
 	Command []string
 	// Inherited is the environment that each build's values are applied to.
 	Inherited []string
@@ -32,6 +35,8 @@ type Recipe struct {
 type Builder struct {
 	Recipe
 	Space *workspace.Workspace
+	// unpatched holds the source of Space, if there is a patch.
+	unpatched *workspace.Workspace
 	// origin is the caller's source, with links resolved.
 	origin string
 	opened time.Time
@@ -44,11 +49,23 @@ func Open(ctx context.Context, recipe Recipe) (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Builder{Recipe: recipe, Space: space, origin: space.Source(), opened: time.Now()}, nil
+	r := &Builder{Recipe: recipe, Space: space, origin: space.Source(), opened: time.Now()}
+	if r.Patch != "" {
+		if err := r.applyPatch(ctx); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+	}
+	return r, nil
 }
 
 // Close removes the scratch space with every build in it.
-func (r *Builder) Close() error { return r.Space.Close() }
+func (r *Builder) Close() error {
+	err := r.Space.Close()
+	if r.unpatched != nil {
+		err = errors.Join(err, r.unpatched.Close())
+	}
+	return err
+}
 
 // Artifacts lists what either of two builds made.
 func (r *Builder) Artifacts(first, second *Build) ([]workspace.Artifact, error) {
