@@ -16,6 +16,22 @@ type clock struct {
 	// theirs from a coarse clock, which lags.
 	since time.Time
 	shift time.Duration
+	// frozen keeps it at its first reading.
+	frozen bool
+}
+
+// shown turns an instant of this run into the command's time.
+func (k clock) shown(instant time.Time) time.Time {
+	if k.frozen {
+		instant = k.since
+	}
+	return instant.Add(k.shift)
+}
+
+// ahead is how far it is from the host's now.
+func (k clock) ahead() time.Duration {
+	now := time.Now().Round(0)
+	return k.shown(now).Sub(now)
 }
 
 func newClock(fakeStart time.Time) clock {
@@ -45,7 +61,7 @@ func (k clock) fileTime(stored time.Time, touched bool, now func() time.Time) ti
 		if stored.After(now()) {
 			return stored // the command set it, from its own clock
 		}
-		return stored.Add(k.shift)
+		return k.shown(stored)
 	}
 	if k.shift >= 0 {
 		return stored
@@ -93,13 +109,13 @@ func (s *supervisor) clockGettime(c *intercept.Call) {
 	}
 	var now unix.Timespec
 	if unix.ClockGettime(int32(c.Int(0)), &now) == nil {
-		t := time.Unix(now.Unix()).Add(s.clock.shift)
+		t := s.clock.shown(time.Unix(now.Unix()))
 		c.ReturnWith(0, c.Args[1], pair(timeSize(c), t.Unix(), t.Nanosecond()))
 	}
 }
 
 func (s *supervisor) gettimeofday(c *intercept.Call) {
-	t := time.Now().Add(s.clock.shift)
+	t := s.clock.shown(time.Now())
 	if zone := c.Args[1]; zone != 0 {
 		c.Write(zone, make([]byte, 8))
 	}
@@ -107,7 +123,7 @@ func (s *supervisor) gettimeofday(c *intercept.Call) {
 }
 
 func (s *supervisor) time(c *intercept.Call) {
-	seconds := readClock(unix.CLOCK_REALTIME_COARSE).Add(s.clock.shift).Unix()
+	seconds := s.clock.shown(readClock(unix.CLOCK_REALTIME_COARSE)).Unix()
 	if c.Args[0] == 0 {
 		c.Return(seconds)
 	} else {

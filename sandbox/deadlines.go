@@ -82,10 +82,10 @@ func (s *supervisor) shiftDeadline(c *intercept.Call, call deadlineCall) {
 	}
 	deadline := time.Unix(int64(seconds), int64(nanos))
 	// A timer's clock was named when it was made. The two are decades apart.
-	if call.timer && deadline.Sub(readClock(unix.CLOCK_BOOTTIME)).Abs() < deadline.Sub(time.Now().Add(s.clock.shift)).Abs() {
+	if call.timer && deadline.Sub(readClock(unix.CLOCK_BOOTTIME)).Abs() < deadline.Sub(s.clock.shown(time.Now())).Abs() {
 		return
 	}
-	deadline = deadline.Add(-s.clock.shift)
+	deadline = deadline.Add(-s.clock.ahead())
 	copy(buf[at:], pair(size, min(max(deadline.Unix(), 1), int64(last)), deadline.Nanosecond()))
 	c.SetData(int(call.arg), buf)
 }

@@ -1,10 +1,8 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -21,7 +19,7 @@ func (s *supervisor) watchesExecs() bool {
 // execRules note the programs that were not found. All else is learnt once an exec has worked.
 func (s *supervisor) execRules() (rules []intercept.Rule) {
 	for _, call := range pathCalls() {
-		if call.effect == executes && s.Policy.Record == RecordReads {
+		if call.effect == executes && s.Policy.Record >= RecordReads {
 			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) {
 				if path := s.lexicalPath(c, call.paths[0]); s.view.isTraced(path) && unix.Access(path, unix.F_OK) != nil {
 					s.notFound(c, path)
@@ -51,12 +49,16 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	p.name = filepath.Base(program)
 	entry := s.record.execed(&p.recorded)
 	entry.Args, entry.Program, entry.Dir = args, s.view.seen(program), s.view.seen(dir)
-	entry.Stdin, entry.Stdout = int(s.fileIndex(descriptorPath(of.PID, 0))), int(s.fileIndex(descriptorPath(of.PID, 1)))
-	if slices.Contains(s.Policy.RecordEnv, p.name) {
-		env, _ := os.ReadFile(procPath(of.PID, "environ")) // it may have been killed
-		entry.Env = strings.FieldsFunc(string(env), func(r rune) bool { return r == 0 })
+	stream := func(fd int) int { return s.record.handed(&p.recorded, s.fileIndex(descriptorPath(of.PID, fd))) }
+	entry.Stdin, entry.Stdout = stream(0), stream(1)
+	if s.record.detail >= RecordReads {
+		entry.Stderr = stream(2)
 	}
-	s.record.access(&p.recorded, Read, s.fileIndex(program), -1)
+	if s.record.detail >= RecordReads || slices.Contains(s.Policy.RecordEnv, p.name) {
+		s.record.envs.add(p.index, image.Environment())
+	}
+	s.record.access(&p.recorded, Access{Kind: Read, File: s.fileIndex(program), From: -1})
+	s.rehearse(p, image, args)
 }
 
 // invocation is the file and the arguments that exec was given, in the working folder dir.

@@ -58,8 +58,11 @@ type Policy struct {
 
 	// Record says how much goes into [Trace.Processes].
 	Record Detail
-	// RecordEnv names the programs, without their folders, that get a [Process.Env].
+	// RecordEnv names the programs, without their folders, that get a [Process.Env]
+	// under [RecordWrites] too.
 	RecordEnv []string
+	// Rehearsal is for runs that are to be compared with one another.
+	Rehearsal Rehearsal
 	// Scratch is the folder in which the run keeps its private files until it
 	// ends. The default is [os.TempDir].
 	Scratch string
@@ -104,8 +107,11 @@ const (
 	// RecordWrites adds processes, what they wrote, their standard streams, and
 	// what they observed by the calls that the policy intercepts anyway.
 	RecordWrites
-	// RecordReads adds the files that they read, which costs a stop at most opens but those of the system's files.
+	// RecordReads adds their environments and the files that they read, which costs a stop
+	// at most opens but those of the system's files.
 	RecordReads
+	// RecordChanges adds what they removed or altered, so that all of a run can be undone.
+	RecordChanges
 )
 
 const (

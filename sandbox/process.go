@@ -1,6 +1,12 @@
 package sandbox
 
-import "github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+import (
+	"math/rand/v2"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+)
 
 // process is what the supervisor keeps about a living process.
 type process struct {
@@ -15,6 +21,10 @@ type process struct {
 	changedIDs bool
 	// changedGroups marks one that has really taken other supplementary groups.
 	changedGroups bool
+	// chance is its source of randomness in a seeded run. A fork shares it.
+	chance *rand.ChaCha8
+	// standsFor is the command line in place of which it is executing a stand-in.
+	standsFor string
 	recorded
 }
 
@@ -27,12 +37,22 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	if parent != nil {
 		old := stateOf(parent)
 		p.name, p.dir, p.vdso, p.detours, from = old.name, old.dir, old.vdso, old.detours, &old.recorded
-		p.changedIDs, p.changedGroups = old.changedIDs, old.changedGroups
+		p.changedIDs, p.changedGroups, p.chance = old.changedIDs, old.changedGroups, old.chance
 	}
 	s.record.born(&p.recorded, from, child.PID)
 }
 
-func (s *supervisor) exited(p *intercept.Process) { s.record.ended(&stateOf(p).recorded) }
+func (s *supervisor) exited(p *intercept.Process) {
+	s.record.ended(&stateOf(p).recorded, exitCode(p.Status))
+}
+
+// exitCode is a status as a shell gives it.
+func exitCode(status unix.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
 
 // cloneRules hand over the births whose flags, under mask, equal value.
 func cloneRules(mask, value uint64, handle func(*intercept.Call)) []intercept.Rule {

@@ -46,7 +46,7 @@ func factIn(path string) Facts {
 // readRules watch opens for reading where something depends on them:
 // they are the most frequent calls of a build.
 func (s *supervisor) readRules() (rules []intercept.Rule) {
-	watchOpens := s.Policy.Record == RecordReads || s.cpus.untrue || s.Policy.User != nil || len(s.view.moves) > 0
+	watchOpens := s.Policy.Record >= RecordReads || s.cpus.untrue || s.Policy.User != nil || len(s.view.moves) > 0
 	for _, call := range pathCalls() {
 		ref := call.paths[0]
 		if call.effect == opens && ref.flags != none && watchOpens {
@@ -73,6 +73,7 @@ func (s *supervisor) openToRead(c *intercept.Call, ref pathRef) {
 	}
 	if !s.isRecorded(path) {
 		stateOf(c.Process).observed |= factIn(s.view.seen(path))
+		s.openRandom(c, ref, path)
 		return
 	}
 	var stat unix.Stat_t

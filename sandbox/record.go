@@ -3,6 +3,9 @@ package sandbox
 import (
 	"os"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
@@ -10,12 +13,21 @@ import (
 // recorder fills in a Trace. Its memory follows the processes and the distinct
 // files that each has used, not the number of calls.
 type recorder struct {
-	trace    Trace
-	detail   Detail
-	tick     int32
-	files    map[string]int32
+	trace  Trace
+	detail Detail
+	tick   int32
+	files  map[string]int32
+	// uses follows Trace.Files.
+	uses     []use
+	envs     environments
 	notFound map[string]bool
 	denied   map[DenialKind]map[string]bool
+}
+
+// use tells apart the contents that a file has had.
+type use struct {
+	// last is the process that used it last, counted from 1.
+	last, version int32
 }
 
 // recorded is a living process's part of the trace.
@@ -23,7 +35,7 @@ type recorded struct {
 	index       int
 	observed    Facts
 	hasChildren bool
-	// seen holds its accesses without their times.
+	// seen holds its accesses, with the files' versions in place of their times.
 	seen map[Access]bool
 }
 
@@ -37,7 +49,7 @@ func (r *recorder) born(p, parent *recorded, pid int) {
 	if r.detail == RecordNothing {
 		return
 	}
-	entry := Process{Parent: -1, PID: pid, Forked: true, Stdin: -1, Stdout: -1, Start: int(r.now())}
+	entry := Process{Parent: -1, PID: pid, Forked: true, Stdin: -1, Stdout: -1, Stderr: -1, Start: int(r.now()), Began: time.Since(r.trace.Start)}
 	if parent != nil {
 		entry.Parent, parent.hasChildren = parent.index, true
 	}
@@ -48,7 +60,7 @@ func (r *recorder) born(p, parent *recorded, pid int) {
 // execed returns the entry for a process's new program.
 func (r *recorder) execed(p *recorded) *Process {
 	if old := &r.trace.Processes[p.index]; !old.Forked || len(old.Accesses) > 0 || p.hasChildren {
-		r.ended(p)
+		r.ended(p, 0)
 		r.born(p, &recorded{index: p.index}, old.PID)
 	}
 	p.observed = 0
@@ -57,10 +69,11 @@ func (r *recorder) execed(p *recorded) *Process {
 	return entry
 }
 
-func (r *recorder) ended(p *recorded) {
+func (r *recorder) ended(p *recorded, exitCode int) {
 	if r.detail > RecordNothing {
 		entry := &r.trace.Processes[p.index]
 		entry.End, entry.Observed = int(r.now()), p.observed
+		entry.Ended, entry.ExitCode = time.Since(r.trace.Start), exitCode
 	}
 }
 
@@ -69,16 +82,28 @@ func (r *recorder) file(path string) int32 {
 	if !known {
 		index = int32(len(r.trace.Files))
 		r.files[path] = index
-		r.trace.Files = append(r.trace.Files, path)
+		r.trace.Files, r.uses = append(r.trace.Files, path), append(r.uses, use{})
 	}
 	return index
 }
 
-func (r *recorder) access(p *recorded, kind AccessKind, file, from int32) {
-	if file < 0 {
+// handed notes that a process was started with a file open.
+func (r *recorder) handed(p *recorded, file int32) int {
+	if file >= 0 {
+		r.uses[file].last = int32(p.index + 1)
+	}
+	return int(file)
+}
+
+func (r *recorder) access(p *recorded, access Access) {
+	if access.File < 0 {
 		return
 	}
-	access := Access{Kind: kind, File: file, From: from}
+	use := &r.uses[access.File]
+	if access.Kind != Read && access.Kind != Listed && use.last != int32(p.index+1) {
+		use.version++
+	}
+	use.last, access.At = int32(p.index+1), use.version
 	if p.seen[access] {
 		return
 	}
@@ -123,8 +148,21 @@ func (s *supervisor) fileIndex(host string) int32 {
 }
 
 func (s *supervisor) recordAccess(c *intercept.Call, kind AccessKind, path, from string) {
+	s.recordAs(c, Access{Kind: kind}, path, from)
+}
+
+// recordWrite takes a call that is about to write a file, and whether it discards the content.
+func (s *supervisor) recordWrite(c *intercept.Call, kind AccessKind, path, from string, discards bool) {
+	if s.record.detail > RecordNothing && s.isRecorded(path) {
+		made := !strings.HasPrefix(path, pipePrefix) && unix.Lstat(s.view.host(path), new(unix.Stat_t)) != nil
+		s.recordAs(c, Access{Kind: kind, Made: made, Anew: made || discards}, path, from)
+	}
+}
+
+func (s *supervisor) recordAs(c *intercept.Call, access Access, path, from string) {
 	if s.record.detail > RecordNothing {
-		s.record.access(&stateOf(c.Process).recorded, kind, s.fileIndex(path), s.fileIndex(from))
+		access.File, access.From = s.fileIndex(path), s.fileIndex(from)
+		s.record.access(&stateOf(c.Process).recorded, access)
 	}
 }
 

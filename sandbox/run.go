@@ -52,6 +52,7 @@ func Run(ctx context.Context, policy Policy, command Command) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
+	rep.Envs.fill(rep.Trace)
 	rep.Trace.fillForks()
 	if rep.Killed {
 		return rep.Trace, ctx.Err()

@@ -38,6 +38,7 @@ type request struct {
 // reply is a supervisor's only message.
 type reply struct {
 	Trace   *Trace
+	Envs    environments
 	Killed  bool
 	Failure string
 	Start   *StartError

@@ -103,7 +103,7 @@ func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayou
 	for _, at := range layout.fixed {
 		// Whoever provides the files can date them for the command's clock, but for these.
 		if stored := layout.time(buf, at); from >= provided && stored.Unix() > 0 {
-			layout.setTime(buf, at, stored.Add(s.clock.shift))
+			layout.setTime(buf, at, s.clock.shown(stored))
 		} else {
 			layout.setTime(buf, at, s.clock.fileTime(stored, false, time.Now))
 		}

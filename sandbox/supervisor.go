@@ -40,6 +40,8 @@ type supervisor struct {
 	origins map[fileID]origin
 	// givenAway holds the user and group from each chown that was only noted.
 	givenAway map[fileID][2]uint32
+	// started counts the runs of each program, and of each command line, in a rehearsal.
+	started map[string]int
 	// stdio identifies the files on the supervisor's own descriptors.
 	stdio []fileID
 }
@@ -57,7 +59,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	limited := hasQuota() // which the view may hide
 	s.record, s.sockets = newRecorder(s.Policy.Record), newSockets()
 	s.origins, s.givenAway = map[fileID]origin{}, map[fileID][2]uint32{}
-	s.earned = map[programSite]bool{}
+	s.earned, s.started = map[programSite]bool{}, map[string]int{}
 	// The view comes before the rules, which depend on whether it could use mounts.
 	var err error
 	if s.view, err = newView(&s.request, s.fakeFiles); err != nil {
@@ -82,7 +84,9 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 	}()
 	// The clock starts as late as it can, so that the command begins at TimeStart.
 	s.clock = newClock(s.Policy.TimeStart)
-	if s.watchesExecs() {
+	s.clock.frozen = s.Policy.Rehearsal.Frozen && !s.Policy.TimeStart.IsZero()
+	s.record.trace.Start = s.clock.start
+	if s.watchesExecs() && !s.clock.frozen {
 		s.patch, _ = vdso.New(s.clock.shift, s.cpus.beyond, s.view.system) // without it the vDSO is hidden
 	}
 	status, err := session.Run(s.confine, s.start)
@@ -90,19 +94,19 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 		return err
 	}
 	trace := &s.record.trace
-	trace.Start, trace.End, trace.ClockShift = s.clock.start, time.Now(), s.clock.shift
-	if trace.ExitCode = status.ExitStatus(); status.Signaled() {
-		trace.ExitCode, trace.Signal = 128+int(status.Signal()), status.Signal()
+	trace.End, trace.ClockShift = time.Now(), s.clock.shift
+	if trace.ExitCode = exitCode(status); status.Signaled() {
+		trace.Signal = status.Signal()
 	}
-	rep.Trace, rep.Killed = trace, killed.Load()
+	rep.Trace, rep.Envs, rep.Killed = trace, s.record.envs, killed.Load()
 	return nil
 }
 
-// rules lists what is intercepted. Redirection comes first, so that the other
+// rules lists what is intercepted. What changes a path comes first, so that the other
 // handlers of a call see the path that the kernel is going to get.
 func (s *supervisor) rules() []intercept.Rule {
 	return slices.Concat(
-		s.redirectRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(), s.socketRules(), s.refusalRules(),
+		s.rehearsalRules(), s.redirectRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(), s.socketRules(), s.refusalRules(),
 		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.ownerRules(),
 		s.rootRules(), s.workingFolderRules(), s.detourRules(),
 	)

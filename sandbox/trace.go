@@ -40,23 +40,29 @@ type Process struct {
 	Parent int
 	PID    int
 	// Forked marks a copy of the parent, such as a subshell, that executed
-	// nothing. It shares the parent's Args, Program and Dir.
+	// nothing. It shares the parent's Args, Env, Program and Dir.
 	Forked bool
 	// Args is the argument list as passed to exec, without a script's interpreter.
 	Args []string
-	// Env is the environment as passed to exec, if [Policy.RecordEnv] asks for it.
+	// Env is the environment as passed to exec, under [RecordReads] or [Policy.RecordEnv].
+	// Processes with equal ones share the slice.
 	Env []string
 	// Program is the file that was executed: for a script, the script.
 	Program string
 	// Dir is the working folder at exec.
 	Dir string
-	// Stdin and Stdout are the file or pipe on descriptors 0 and 1 at exec, as
-	// indexes of [Trace.Files], or -1 for anything else.
-	Stdin, Stdout int
+	// Stdin, Stdout and Stderr are the file or pipe on descriptors 0 to 2 at exec, as
+	// indexes of [Trace.Files], or -1 for anything else. Stderr needs [RecordReads].
+	Stdin, Stdout, Stderr int
 	// Start and End place the process on the same counter as [Access.At].
 	Start, End int
+	// Began and Ended are counted from [Trace.Start].
+	Began, Ended time.Duration
+	// ExitCode is as in [Trace]. It is 0 for a program that executed another.
+	ExitCode int
 	// Accesses holds the first access of each kind to each file in the policy's
-	// folders and the private temporary ones. The rest of the system is left out.
+	// folders and the private temporary ones, and a later one where the file was written
+	// anew after another process had used it. The rest of the system is left out.
 	Accesses []Access
 	Observed Facts
 }
@@ -64,6 +70,8 @@ type Process struct {
 // Access is one use of a file by a process.
 type Access struct {
 	Kind AccessKind
+	// Made is set if the file did not exist, and Anew if nothing of its content is left.
+	Made, Anew bool
 	// File indexes [Trace.Files].
 	File int32
 	// From is, for [Renamed] and [Linked], the file that File came from, else -1.
@@ -83,6 +91,8 @@ const (
 	Listed                    // read as a folder; needs a DirOrder
 	Renamed                   // moved here
 	Linked                    // hard-linked here
+	Removed                   // under [RecordChanges]
+	Altered                   // in its mode, times, size or attributes, under [RecordChanges]
 )
 
 // Facts is a set of things that a process asked about the machine. The clock and
@@ -129,7 +139,7 @@ func (t *Trace) fillForks() {
 	for i := range t.Processes {
 		if p := &t.Processes[i]; p.Forked && p.Parent >= 0 {
 			parent := &t.Processes[p.Parent]
-			p.Args, p.Program, p.Dir = parent.Args, parent.Program, parent.Dir
+			p.Args, p.Env, p.Program, p.Dir = parent.Args, parent.Env, parent.Program, parent.Dir
 		}
 	}
 }

@@ -56,6 +56,11 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 			rule.Handle = func(c *intercept.Call) { s.place(c, Renamed, call.paths[0], ref) }
 		case hardLinks:
 			rule.Handle = func(c *intercept.Call) { s.place(c, Linked, call.paths[0], ref) }
+		case removes:
+			if s.Policy.Record < RecordChanges {
+				continue
+			}
+			rule.Handle = func(c *intercept.Call) { s.recordAccess(c, Removed, s.resolvedPath(c, ref), "") }
 		case alters, chowns:
 			rule.Handle = func(c *intercept.Call) { s.alter(c, ref) }
 		default:
@@ -98,7 +103,7 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 		if flags&(unix.O_ACCMODE|unix.O_TRUNC|unix.O_EXCL) == unix.O_RDWR {
 			s.recordAccess(c, Read, path, "")
 		}
-		s.recordAccess(c, Wrote, path, "")
+		s.recordWrite(c, Wrote, path, "", flags&unix.O_TRUNC != 0)
 		return
 	}
 	if isOwnSetting(c.Process.PID, path) {
@@ -142,7 +147,7 @@ func (s *supervisor) create(c *intercept.Call, ref pathRef) {
 	case s.outside(path):
 		s.deny(c, DeniedWrite, path)
 	default:
-		s.recordAccess(c, Wrote, path, "")
+		s.recordAs(c, Access{Kind: Wrote, Made: true, Anew: true}, path, "")
 	}
 }
 
@@ -150,7 +155,7 @@ func (s *supervisor) place(c *intercept.Call, kind AccessKind, from, to pathRef)
 	if path := s.resolvedPath(c, to); s.outside(path) {
 		s.deny(c, DeniedWrite, path)
 	} else if s.record.detail > RecordNothing {
-		s.recordAccess(c, kind, path, s.resolvedPath(c, from))
+		s.recordWrite(c, kind, path, s.resolvedPath(c, from), true)
 	}
 }
 
@@ -160,6 +165,9 @@ func (s *supervisor) alter(c *intercept.Call, ref pathRef) {
 	case path == "" && s.refuseUnreadable(c.Process.PID):
 		c.Fail(unix.EACCES) // the answer may arrive before the signal
 	case !s.outside(path):
+		if s.record.detail >= RecordChanges {
+			s.recordAccess(c, Altered, path, "")
+		}
 	case unix.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
 		c.Fail(unix.ENOENT)
 	case writableDevices().contain(path):

@@ -26,9 +26,6 @@ func (b *Build) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 	command.Dir, command.Env = b.Seen.Tree, b.environment(command.Env)
 	policy.Scratch, policy.User = w.space.Dir, withHome(policy.User, b.Seen.Home)
 	policy.Readable = slices.Concat(policy.Readable, w.readable, hiddenBySandbox(b.linkedTo))
-	if policy.Record == sandbox.RecordReads {
-		policy.RecordEnv = makePrograms()
-	}
 	policy.Binds = slices.Concat(policy.Binds, b.binds)
 	b.policy, b.command = policy, command
 	leave, err := b.enter(ctx, &policy)

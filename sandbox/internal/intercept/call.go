@@ -48,6 +48,23 @@ func (c *Call) Path(arg int) (string, bool) {
 	return p.text, p.good
 }
 
+// Strings returns the list that an argument such as argv points to, as far as it can be read.
+func (c *Call) Strings(arg int) (list []string) {
+	words := wordReader{Memory: c.Memory, addr: c.Args[arg]}
+	for addr := words.next(); addr != 0; addr = words.next() {
+		var text []byte
+		for {
+			part, whole := c.path(addr+uint64(len(text)), &c.session.pathBuf)
+			if whole || !c.Read(addr+uint64(len(text)), c.session.pathBuf[:]) {
+				list = append(list, string(text)+part)
+				break
+			}
+			text = append(text, c.session.pathBuf[:]...)
+		}
+	}
+	return list
+}
+
 // Return answers the call in the kernel's place.
 func (c *Call) Return(result int64) { c.answered, c.result = true, result }
 

@@ -13,6 +13,8 @@ type Process struct {
 	PID int
 	// State is for the hooks and handlers.
 	State any
+	// Status is set once it has ended.
+	Status unix.WaitStatus
 
 	threads int
 	// shared marks memory that a second task has run in, or a copy of such memory.
@@ -138,6 +140,7 @@ func (s *Session) exited(tid int, status unix.WaitStatus) {
 		t.process.spareScratch = append(t.process.spareScratch, t.scratch)
 	}
 	if tid == t.process.PID {
+		t.process.Status = status
 		s.hooks.Exited(t.process)
 	}
 	if tid == s.root {

@@ -27,6 +27,7 @@ const (
 	AtLoader = 7
 
 	atIgnore = 1
+	atRandom = 25
 	atExecFn = 31
 	atUID    = 11
 )
@@ -75,6 +76,19 @@ func (img *Image) Invocation() (path string, args []string) {
 	}
 	return path, strings.Split(string(bytes.TrimSuffix(buf, []byte{0})), "\x00")
 }
+
+// Environment is the variables that exec was given, each ended by a NUL.
+func (img *Image) Environment() []byte {
+	// The program's name follows them.
+	buf := make([]byte, max(img.aux[atExecFn].value, img.argsEnd)-img.argsEnd)
+	if !img.Read(img.argsEnd, buf) {
+		return nil
+	}
+	return buf
+}
+
+// SetRandom replaces the bytes with which the kernel seeds a program.
+func (img *Image) SetRandom(seed [16]byte) { img.Write(img.aux[atRandom].value, seed[:]) }
 
 // Aux returns an entry of the auxiliary vector, or zero.
 func (img *Image) Aux(key uint64) uint64 { return img.aux[key].value }
