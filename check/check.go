@@ -116,6 +116,7 @@ type job struct {
 // builder is a [build.Builder], but in tests.
 type builder interface {
 	Run(context.Context, *build.Build) error
+	Revisit(*build.Build, variations.Values) build.Visit
 	Artifacts(first, second *build.Build) ([]workspace.Artifact, error)
 }
 

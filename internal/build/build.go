@@ -109,20 +109,24 @@ func (r *Builder) setUp(ctx context.Context, b *Build) (err error) {
 			return err
 		}
 	}
-	source := r.sourcePaths(b.Tree)
-	if err := source.checkCommand(r.Command); err != nil {
+	if err := r.sourcePaths(b.Tree).checkCommand(r.Command); err != nil {
 		return err
 	}
-	env := source.redirect(slices.Clone(r.Inherited), b.Dir)
-	// A source inside a git work tree is copied with all of that.
-	if below := strings.TrimPrefix(b.Dir, layout.Tree); below != "" && below != b.Dir {
-		top := sourcePaths{[]string{strings.TrimSuffix(r.origin, below)}, strings.TrimSuffix(b.Tree, below)}
-		env = top.redirect(env, layout.Tree)
-	}
-	if r.confine(b, env); r.Adjust != nil {
+	if r.confine(b, r.redirected(b.Tree, b.Dir, layout)); r.Adjust != nil {
 		return r.Adjust(&b.Setup)
 	}
 	return nil
+}
+
+// redirected is the environment with the source's paths turned to a copy, which is seen at dir.
+func (r *Builder) redirected(copied, dir string, layout workspace.Layout) []string {
+	env := r.sourcePaths(copied).redirect(slices.Clone(r.Inherited), dir)
+	// A source inside a git work tree is copied with all of that.
+	if below := strings.TrimPrefix(dir, layout.Tree); below != "" && below != dir {
+		top := sourcePaths{[]string{strings.TrimSuffix(r.origin, below)}, strings.TrimSuffix(copied, below)}
+		env = top.redirect(env, layout.Tree)
+	}
+	return env
 }
 
 func (r *Builder) layout(values variations.Values) workspace.Layout {
