@@ -50,26 +50,26 @@ func (b *binaryChanges) addFollowing(h align.Hunk) {
 
 // compareBinary records the strings that differ, then the other bytes.
 func (c *comparison) compareBinary(at place, a, b blob, rules binaryRules) {
-	taken := 0
+	var changes changeSet
 	c.eachWindow(a, b, windowing{size: windowSize, align: align.Bytes}, func(w window) {
 		// Past the cap, changes are only counted, which needs no search for strings.
-		if taken > c.max && rules.follows == nil && !rules.table && !rules.pool {
+		if changes.full && rules.follows == nil && !rules.table && !rules.pool {
 			c.omitted += len(w.hunks)
 			return
 		}
 		found := rules.sort(w)
 		rules.afterStrings = rules.afterStrings || len(found.strings) > 0
 		for _, ch := range found.strings {
-			if follows := rules.pool && ch.moved > 0 && len(found.strings) > 1; follows || c.admits(&taken) {
+			if rules.pool && ch.moved > 0 && len(found.strings) > 1 {
 				d := w.binaryDifference(ch)
-				d.Follows = follows
+				d.Follows = true
 				c.add(at, d)
+			} else {
+				c.addChange(at, &changes, func() Difference { return w.binaryDifference(ch) })
 			}
 		}
 		for _, h := range found.raw {
-			if c.admits(&taken) {
-				c.add(at, w.binaryDifference(change{Hunk: h}))
-			}
+			c.addChange(at, &changes, func() Difference { return w.binaryDifference(change{Hunk: h}) })
 		}
 		if found.following > 0 {
 			d := w.binaryDifference(change{Hunk: found.firstFollowing})

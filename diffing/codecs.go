@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/xz"
@@ -34,11 +35,12 @@ var codecs = [...]codec{
 	{Zstd, "\x28\xb5\x2f\xfd", openZstd, zstdHeader},
 	{Zstd, "\x50\x2a\x4d\x18", openZstd, zstdHeader}, // pzstd starts with a frame to skip
 	{Bzip2, "BZh", openBzip2, bzip2Header},
+	{Zlib, "x", openZlib, zlibHeader},
 }
 
 func codecOf(head []byte) *codec {
 	for i := range codecs {
-		if c := &codecs[i]; bytes.HasPrefix(head, []byte(c.magic)) && !isTar(head, blob{}) {
+		if c := &codecs[i]; bytes.HasPrefix(head, []byte(c.magic)) && !isTar(head, blob{}) && (c.format != Zlib || startsZlib(head)) {
 			return c
 		}
 	}
@@ -199,4 +201,25 @@ func gzipHeader(head []byte) ([]field, int) {
 		extra,
 		numberField("operating system", z.OS),
 	}, len(head) - input.Len()
+}
+
+func zlibHeader(head []byte) ([]field, int) {
+	return []field{textField(FieldCompression, fmt.Sprint("zlib, level ", head[1]>>6))}, 0
+}
+
+// startsZlib tries to decode, since zlib's magic is two bytes that text may start with.
+func startsZlib(head []byte) bool {
+	z, err := zlib.NewReader(bytes.NewReader(head))
+	if err != nil {
+		return false
+	}
+	n, err := io.Copy(io.Discard, io.LimitReader(z, chunkSize))
+	return err == nil || n > 0 && len(head) >= headSize && errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// openZlib passes on what follows the stream as if it were content, so that it is compared.
+func openZlib(r io.Reader) (io.ReadCloser, error) {
+	input := bufio.NewReader(r)
+	z, err := zlib.NewReader(input)
+	return readCloser{io.MultiReader(z, input), z}, err
 }

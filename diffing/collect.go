@@ -25,6 +25,8 @@ type collector struct {
 	turns   map[group]int
 	warned  map[string]bool
 	digests digestLedger
+	gaps    []Gap
+	hasGap  map[string]bool
 }
 
 type entry struct {
@@ -33,7 +35,9 @@ type entry struct {
 	// turn is how many like differences came before. The cap drops late
 	// turns, so a noisy section cannot crowd out a quiet one.
 	turn int
-	fold group
+	// repeat marks a change that was made before in the same member. Those are dropped first.
+	repeat bool
+	fold   group
 }
 
 // group names differences that are alike.
@@ -47,7 +51,9 @@ type group struct {
 }
 
 // add records d at a place.
-func (k *collector) add(at place, d Difference) {
+func (k *collector) add(at place, d Difference) { k.record(at, d, false) }
+
+func (k *collector) record(at place, d Difference, repeat bool) {
 	d.Inside, d.Format, d.Note = at.inside, at.format, joinNotes(at.note, d.Note)
 	if !d.Follows {
 		k.found++
@@ -56,19 +62,72 @@ func (k *collector) add(at place, d Difference) {
 	if e := k.keep(d); e != nil && at.note != "" && !d.Follows && !k.warned[at.note] {
 		// Damage or a limit casts doubt on all the rest, so it is told first.
 		e.turn, e.order, k.warned[at.note] = -1, len(k.warned)-math.MaxInt32, true
+	} else if e != nil {
+		e.repeat = repeat
 	}
 	if len(k.entries)/2 > k.max {
 		k.prune()
 	}
 }
 
-// admits counts a difference in one member's content, and reports whether it
-// could be kept. If not, it need not be built.
-func (k *collector) admits(taken *int) bool {
-	if *taken++; *taken > k.max {
-		k.omitted++
+// changeSet holds the changes that were met in one member's content.
+type changeSet struct {
+	seen  map[[2]uint64]bool
+	count int
+	// full is set once there are too many distinct ones to look at more.
+	full bool
+}
+
+// addChange records one of a member's changes. Past the cap it still tells a new
+// change from a repeat, so that 30,000 dates do not hide the host name after them.
+func (k *collector) addChange(at place, set *changeSet, build func() Difference) {
+	if !set.full && len(set.seen) > k.max {
+		set.full = true
+		k.leave(at.inside, k.capNote())
 	}
-	return *taken <= k.max
+	if set.full {
+		k.omitted++
+		return
+	}
+	if set.seen == nil {
+		set.seen = map[[2]uint64]bool{}
+	}
+	d := build()
+	key := [2]uint64{hashOf(changedWords(d.First)), hashOf(changedWords(d.Second))}
+	repeat := set.seen[key] && !strings.Contains(d.Note, cutNote)
+	set.seen[key] = true
+	if set.count++; repeat && set.count > k.max {
+		k.omitted++
+		return
+	}
+	k.record(at, d, repeat)
+}
+
+// changedWords widens a change to whole words: 1 and 2 may end a date or a count.
+func changedWords(s Side) []byte {
+	for s.Start > 0 && isWordRune(rune(s.Data[s.Start-1])) {
+		s.Start--
+	}
+	for s.End < len(s.Data) && isWordRune(rune(s.Data[s.End])) {
+		s.End++
+	}
+	return s.Changed()
+}
+
+func (k *collector) capNote() string { return limitError{int64(k.max), "differences"}.Error() }
+
+// leave records that a part was not examined to its end. Past the cap, the
+// whole file stands for further parts.
+func (k *collector) leave(inside []string, why string) {
+	if len(k.gaps) >= k.max {
+		inside = nil
+	}
+	if k.hasGap == nil {
+		k.hasGap = map[string]bool{}
+	}
+	if key := strings.Join(inside, "\x00"); !k.hasGap[key] {
+		k.gaps, k.hasGap[key] = append(k.gaps, Gap{inside, why}), true
+	}
 }
 
 func joinNotes(a, b string) string {
@@ -85,6 +144,9 @@ func (k *collector) keep(d Difference) *entry {
 	}
 	if k.held > excerptBudget {
 		d = shortened(d)
+	}
+	if !d.Follows && strings.Contains(d.Note, cutNote) {
+		k.leave(d.Inside, cutNote)
 	}
 	like := groupOf(d)
 	e := &entry{Difference: d, order: k.added}
@@ -144,12 +206,15 @@ func (k *collector) prune() {
 		return
 	}
 	slices.SortFunc(k.entries, func(a, b *entry) int {
-		return cmp.Or(falseFirst(a.Follows, b.Follows), cmp.Compare(a.turn, b.turn), cmp.Compare(a.order, b.order))
+		return cmp.Or(falseFirst(a.Follows, b.Follows), falseFirst(a.repeat, b.repeat), cmp.Compare(a.turn, b.turn), cmp.Compare(a.order, b.order))
 	})
 	for _, e := range k.entries[k.max:] {
 		delete(k.folds, e.fold)
 		if !e.Follows {
 			k.omitted++
+		}
+		if !e.Follows && !e.repeat {
+			k.leave(e.Inside, k.capNote())
 		}
 	}
 	k.entries = slices.Delete(k.entries, k.max, len(k.entries))

@@ -112,5 +112,6 @@ func (c *comparison) conclude(file File) (File, error) {
 		return File{}, err
 	}
 	file.Differences, file.Omitted = c.finish()
+	file.Unexamined = c.gaps
 	return file, nil
 }

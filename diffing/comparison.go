@@ -83,6 +83,7 @@ func (c *comparison) compareUnequal(at place, a, b blob) {
 	switch {
 	case c.ctx.Err() != nil:
 	case errors.As(err, &limit):
+		c.leave(at.inside, limit.Error())
 		c.firstUnequalByte(at.noting(fmt.Sprintf("%s not compared further: %v", name, limit)), a, b)
 	case err != nil:
 		c.compareContent(at.noting(fmt.Sprintf("compared as bytes: damaged or unsupported %s on %v", name, err)), a, b)

@@ -128,3 +128,35 @@ func TestPendingDigestsAreBoundedInBytes(t *testing.T) {
 		t.Errorf("%d bytes are held", held)
 	}
 }
+
+func TestWhatIsLeftUnexaminedIsSaid(t *testing.T) {
+	lines := func(format string, n int, last string) []byte {
+		var out []byte
+		for i := range n {
+			out = fmt.Appendf(out, format, i)
+		}
+		return append(out, last...)
+	}
+	for name, test := range map[string]struct {
+		a, b []byte
+		opts Options
+		// want is in the one gap, or, if there is none, in a difference.
+		want string
+		gaps int
+	}{
+		"repeats":      {lines("%d May\n", 500, "alder"), lines("%d June\n", 500, "basalt"), Options{MaxDifferences: 10}, "alder", 0},
+		"a long line":  {lines("/a/%d,", 30_000, "alder"), lines("/bb/%d,", 30_000, "basalt"), Options{}, "alder", 0},
+		"many changes": {lines("a%d\n", 500, ""), lines("b%d\n", 500, ""), Options{MaxDifferences: 10}, "10 differences", 1},
+		"long noise":   {noise(1, 2*maxExcerpt), noise(2, 2*maxExcerpt), Options{}, cutNote, 1},
+		"depth":        {makeTar(item{data: makeGzip([]byte("a"))}), makeTar(item{data: makeGzip([]byte("b"))}), Options{MaxDepth: 1}, "nested", 1},
+	} {
+		file := diff(t, makeZip(item{name: "m", data: test.a}), makeZip(item{name: "m", data: test.b}), test.opts)
+		said := fmt.Sprint(file.Unexamined)
+		if test.gaps == 0 {
+			said = fmt.Sprint(causes(file))
+		}
+		if len(file.Unexamined) != test.gaps || !strings.Contains(said, test.want) || test.gaps > 0 && file.Unexamined[0].Inside[0] != "m" {
+			t.Errorf("%s: the gaps are %v, and %q is wanted in %.200s", name, file.Unexamined, test.want, said)
+		}
+	}
+}

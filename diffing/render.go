@@ -90,6 +90,9 @@ func (p renderer) file(f File) {
 	if hidden+f.Omitted > 0 {
 		p.line(1, "... and %s", plural(hidden+f.Omitted, "more difference"))
 	}
+	for _, gap := range f.Unexamined[:min(len(f.Unexamined), p.lines)] {
+		p.line(1, "not examined to its end: %s (%s)", escape(strings.Join(append([]string{f.Path}, gap.Inside...), " > ")), escape(gap.Why))
+	}
 	p.summarise(following)
 }
 

@@ -28,6 +28,17 @@ type File struct {
 	// Omitted counts the differences left out past [Options.MaxDifferences].
 	// Those that follow from another are left out first and are not counted.
 	Omitted int `json:"omitted,omitempty"`
+	// Unexamined lists the parts that may differ in ways that Differences does not
+	// show. An omitted change that only repeats a listed one is no such part.
+	Unexamined []Gap `json:"unexamined,omitempty"`
+}
+
+// Gap is a member or section, or a whole file, that was not examined to its end.
+type Gap struct {
+	// Inside is as in a [Difference].
+	Inside []string `json:"inside,omitempty"`
+	// Why names the limit.
+	Why string `json:"why"`
 }
 
 // Difference is one change, or a number of like changes folded into one.
@@ -87,6 +98,7 @@ const (
 	XZ       Format = "xz"
 	Zstd     Format = "zstd"
 	Bzip2    Format = "bzip2"
+	Zlib     Format = "zlib"
 	ELF      Format = "elf"
 	PE       Format = "pe"
 	Pyc      Format = "pyc"
@@ -112,6 +124,7 @@ const (
 	FieldMemberOrder Field = "member order" // names from the first place where the orders part, one a line
 	FieldCompression Field = "compression"  // method, level or compressor
 	FieldBuildID     Field = "build id"     // GNU or Go
+	FieldUUID        Field = "uuid"         // an id that tools draw at random unless they are given one
 	FieldDebugLink   Field = "debug link"   // the name and checksum of a file of debug information
 	FieldChecksum    Field = "checksum"
 	FieldSize        Field = "size"

@@ -125,11 +125,9 @@ func (e *elfComparison) compareTable(at place, p sectionPair) {
 	default:
 		return
 	}
-	taken := 0
+	var set changeSet
 	for first, second := range changes {
-		if e.admits(&taken) {
-			e.add(at, fieldDifference(textField(name, first), textField(name, second)))
-		}
+		e.addChange(at, &set, func() Difference { return fieldDifference(textField(name, first), textField(name, second)) })
 	}
 }
 

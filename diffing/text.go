@@ -38,7 +38,7 @@ func (c *comparison) compareText(at place, a, b blob) {
 	if isImageIndex(at.name()) {
 		cutter = lineCutter{fields: true}
 	}
-	taken := 0
+	var changes changeSet
 	c.eachWindow(a, b, windowing{size: min(textWindow(a), textWindow(b)), align: cutter.align, lines: true}, func(w window) {
 		blocks := make([]block, len(w.hunks))
 		for i, h := range w.hunks {
@@ -46,17 +46,16 @@ func (c *comparison) compareText(at place, a, b blob) {
 		}
 		linesA, linesB := lineCounter{text: w.a, line: w.line[0] + 1}, lineCounter{text: w.b, line: w.line[1] + 1}
 		for _, ch := range splitChanges(w.a, w.b, blocks, false) {
-			digest := len(at.inside) > 0 && onlyDigestsDiffer(w.a[ch.A0:ch.A1], w.b[ch.B0:ch.B1])
-			if !digest && !c.admits(&taken) {
-				continue
+			build := func() Difference {
+				d := w.differenceOf(Text, ch, wholeLines)
+				d.First.Line = linesA.at(int(d.First.Offset-w.offset[0]) - d.First.Start)
+				d.Second.Line = linesB.at(int(d.Second.Offset-w.offset[1]) - d.Second.Start)
+				return d
 			}
-			d := w.differenceOf(Text, ch, wholeLines)
-			d.First.Line = linesA.at(int(d.First.Offset-w.offset[0]) - d.First.Start)
-			d.Second.Line = linesB.at(int(d.Second.Offset-w.offset[1]) - d.Second.Start)
-			if digest {
-				c.addDigest(at, d, digestSubject(w.a, ch.A0, ch.A1))
+			if len(at.inside) > 0 && onlyDigestsDiffer(w.a[ch.A0:ch.A1], w.b[ch.B0:ch.B1]) {
+				c.addDigest(at, build(), digestSubject(w.a, ch.A0, ch.A1))
 			} else {
-				c.add(at, d)
+				c.addChange(at, &changes, build)
 			}
 		}
 	})
@@ -134,14 +133,15 @@ func (l lineCutter) align(a, b []byte) []align.Hunk {
 	return hunks
 }
 
-// units returns the lines of text[from:to].
+// units returns the lines of text[from:to], and the pieces of one that is too long to show.
 func (l lineCutter) units(text []byte, from, to int) []span {
 	units := make([]span, 0, bytes.Count(text[from:to], newline)+1)
 	for line := range bytes.Lines(text[from:to]) {
+		inPieces := l.fields || len(line) > maxExcerpt
 		for len(line) > 0 {
 			n := len(line)
-			if l.fields {
-				n = l.pieceLength(line)
+			if inPieces {
+				n = l.pieceLength(line[:min(n, maxExcerpt)])
 			}
 			units = append(units, span{from, from + n})
 			from, line = from+n, line[n:]

@@ -20,8 +20,8 @@ type Finding struct {
 	Rule string `json:"rule,omitempty" text:"own"`
 	// Tool is the installed program in which the leak is born, if it is born in one.
 	Tool *Tool `json:"tool,omitempty"`
-	// Places lists where the leak shows, the most telling first. Every artifact
-	// that it reaches should have one, since [[accept]] entries go by them.
+	// Places lists where the leak shows, the most telling first. Every artifact, member
+	// and field that it reaches must have one, since [[accept]] entries go by them.
 	Places []Place `json:"places"`
 	// PlaceCount is the number of places in all, where Places holds only some.
 	PlaceCount int `json:"place_count,omitempty"`
@@ -67,6 +67,9 @@ type Place struct {
 	Inside []string `json:"inside,omitempty"`
 	// Field names a format's own field, such as "mtime", where that is what differs.
 	Field string `json:"field,omitempty"`
+	// Members is the number of members whose Field differs alike, where the last
+	// of Inside is only an example of them.
+	Members int `json:"members,omitempty"`
 	// Line counts from 1 in text. Offset, in bytes, is for all else. Both are
 	// within the innermost of Inside, in the first build.
 	Line   int    `json:"line,omitempty"`

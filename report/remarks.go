@@ -21,8 +21,7 @@ const listRoom = 10
 func remarks(r *Report) []remark {
 	all := slices.Concat(verificationRemarks(r.Verification), artifactRemarks(r), variationRemarks(r.Variations))
 	for _, entry := range r.UnusedAccepts {
-		text := fmt.Sprintf("%s in %s matched nothing: remove it from sandrepro.toml if the leak is fixed",
-			cmp.Or(entry.Variation, "any cause"), cmp.Or(entry.Artifact, "any artifact"))
+		text := entry.String() + " matched nothing: remove it from sandrepro.toml if the leak is fixed"
 		all = append(all, remark{"unused [[accept]]", text, true})
 	}
 	for _, note := range r.Notes {

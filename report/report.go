@@ -160,11 +160,17 @@ const (
 	InputNetwork      InputKind = "network"
 )
 
-// Accept is an [[accept]] entry of sandrepro.toml.
+// Accept is an [[accept]] entry of sandrepro.toml. It covers the places of one
+// cause that match each of its other parts that is not empty.
 type Accept struct {
-	Variation string `json:"variation,omitempty"`
-	Artifact  string `json:"artifact,omitempty"`
-	Reason    string `json:"reason,omitempty"`
+	Variation string `json:"variation,omitempty" toml:"variation"`
+	// Source, Artifact and Member are globs. A member is [Place.Inside] joined by slashes.
+	Source   string `json:"source,omitempty" toml:"source,omitempty"`
+	Artifact string `json:"artifact,omitempty" toml:"artifact,omitempty"`
+	Member   string `json:"member,omitempty" toml:"member,omitempty"`
+	// Field is a [Place.Field], or "content" for a place that has none.
+	Field  string `json:"field,omitempty" toml:"field,omitempty"`
+	Reason string `json:"reason,omitempty" toml:"reason"`
 }
 
 // Error is why there is no verdict.

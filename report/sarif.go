@@ -12,7 +12,8 @@ import (
 type object = map[string]any
 
 // SARIF writes the report as SARIF 2.1.0, with one result for each finding, so
-// that a code host marks the culprit's line.
+// that a code host marks the culprit's line. An accepted finding is a notification
+// and no result, since GitHub opens an alert for a result though it is suppressed.
 func SARIF(w io.Writer, r *Report) error {
 	findings := r.Findings
 	if len(findings) == 0 && r.Verdict == Unreproducible {
@@ -22,6 +23,9 @@ func SARIF(w io.Writer, r *Report) error {
 	var causes []string
 	rules, results := []object{}, []object{}
 	for _, finding := range findings {
+		if finding.Accepted {
+			continue
+		}
 		if !slices.Contains(causes, finding.Variation) {
 			causes = append(causes, finding.Variation)
 			rules = append(rules, sarifRule(finding.Variation))
@@ -90,10 +94,6 @@ func sarifResult(f Finding, prefix string) object {
 	if f.Generated != nil {
 		result["relatedLocations"] = sarifLocations(prefix, *f.Generated)
 	}
-	if f.Accepted {
-		result["level"] = "note"
-		result["suppressions"] = []object{{"kind": "external", "status": "accepted", "justification": Printable(f.Reason)}}
-	}
 	return result
 }
 
@@ -115,6 +115,11 @@ func sarifInvocation(r *Report) object {
 	if r.Error != nil {
 		notify("error", r.Error.Cause)
 		all = append(errorRemarks(r.Error), all...)
+	}
+	for _, f := range r.Findings {
+		if f.Accepted {
+			notify("note", causeWords(f)+": "+summary(f)+labelled(", in ", reach(f))+aside(f.Reason))
+		}
 	}
 	for _, remark := range all {
 		level := "note"

@@ -58,9 +58,14 @@ func TestSARIFMarksTheLine(t *testing.T) {
 		t.Errorf("the leak is an %s at %s:%d", results[0].Level, *at.ArtifactLocation.URI, *at.Region.StartLine)
 	}
 	wantAll(t, *results[0].Message.Text, "uname -a <- make", `See \[this\](1) and {{0}}.`)
-	if accepted := results[1]; accepted.Level != "note" || len(accepted.Suppressions) != 1 || len(accepted.Locations) != 1 {
-		t.Errorf("the accepted leak is %+v", accepted)
+}
+
+func TestSARIFOpensNoAlertForAnAcceptedLeak(t *testing.T) {
+	r := stored(t, "leaky")
+	if run := sarifRun(t, r); len(run.Results) != len(r.Findings)-1 {
+		t.Errorf("%d results for %d findings, of which one is accepted", len(run.Results), len(r.Findings))
 	}
+	wantAll(t, render(t, "sarif", r), r.Findings[1].Reason)
 }
 
 func TestSARIFIsCleanOnlyForACleanBuild(t *testing.T) {

@@ -145,6 +145,12 @@ func (p Place) String() string {
 	return where
 }
 
+// String returns "time from Makefile in app.tar > doc (mtime)".
+func (a Accept) String() string {
+	return cmp.Or(a.Variation, "any cause") + labelled(" from ", a.Source) + " in " + cmp.Or(a.Artifact, "any artifact") +
+		labelled(" > ", a.Member) + aside(a.Field)
+}
+
 // reach names a finding's first place, and counts the others.
 func reach(f Finding) string {
 	if len(f.Places) == 0 {

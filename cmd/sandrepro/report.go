@@ -29,10 +29,7 @@ format of its extension. The exit status is 0 whatever the report's verdict.`,
 			if schema {
 				return cobra.ExactArgs(0)(command, args)
 			}
-			if len(args) != 1 {
-				return errors.New(`give one JSON report, as "sandrepro check --report FILE.json" writes`)
-			}
-			return nil
+			return oneReport(command, args)
 		},
 		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -50,6 +47,13 @@ format of its extension. The exit status is 0 whatever the report's verdict.`,
 	command.MarkFlagsMutuallyExclusive("format", "output", "schema")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 	return command
+}
+
+func oneReport(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New(`give one JSON report, as "sandrepro check --report FILE.json" writes`)
+	}
+	return nil
 }
 
 func renderStored(command *cobra.Command, path, formatName string, outputs []string) error {

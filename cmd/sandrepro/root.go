@@ -23,6 +23,7 @@ func subcommands() []*cobra.Command {
 		newRunCommand(),
 		newDiffCommand(),
 		newVerifyCommand(),
+		newAcceptCommand(),
 		newReportCommand(),
 		newVariationsCommand(),
 		newReprotestCommand(),

@@ -4,7 +4,9 @@ on: [push, pull_request]
 
 permissions:
   contents: read
-  security-events: write # to mark the leaking line; drop it with the last step
+  # The last step marks the leaking line, and needs these two.
+  security-events: write
+  actions: read # in a private repository
 
 jobs:
   sandrepro:

@@ -41,9 +41,15 @@ type lineError struct {
 
 func (e *lineError) Error() string { return fmt.Sprintf("%d: %v", e.line, e.err) }
 
+// decode returns a file's text in UTF-8, with no byte order mark.
+func decode(saved []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	return text, err
+}
+
 // parseEntries reads a TOML document.
 func parseEntries(saved []byte) ([]entry, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	text, err := decode(saved)
 	if err != nil {
 		return nil, &lineError{1, err}
 	}

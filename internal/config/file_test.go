@@ -199,3 +199,22 @@ func FuzzFile(f *testing.F) {
 		}
 	})
 }
+
+// The first release ran a check with this file, so it is never edited.
+func TestAFileOfTheFirstReleaseOpensWhole(t *testing.T) {
+	saved, err := os.ReadFile("testdata/released.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := Config{
+		Command: []string{"sh", "-c", "sh build.sh"}, Artifacts: []string{"out/*"}, Skip: []string{"build_path"},
+		Timeout: 20 * time.Minute, Uname: map[string]string{"release": "6.1.0"},
+		Accept: []report.Accept{
+			{Variation: "time", Artifact: "out/*.tar", Reason: "the manual's title page is dated"},
+			{Variation: "umask", Reason: "long fixed"},
+		},
+	}
+	if got, err := load(string(saved)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%v, %+v", err, got)
+	}
+}

@@ -202,7 +202,7 @@ func (l *loader) applyAccept(e entry) error {
 	case len(l.Accept) == 0:
 		return errors.New("begin each accepted leak with the line [[accept]]")
 	}
-	field, text, err := l.field("accept", e, []string{"variation", "artifact", "reason"})
+	field, text, err := l.field("accept", e, []string{"variation", "source", "artifact", "member", "field", "reason"})
 	if err != nil {
 		return err
 	}
@@ -214,6 +214,12 @@ func (l *loader) applyAccept(e entry) error {
 		entry.Variation, err = parseChoice("variation", text, append(variations.Names(), report.Random, report.Unknown))
 	case "artifact":
 		entry.Artifact, err = parseGlob(text)
+	case "source":
+		entry.Source, err = parseGlob(text)
+	case "member":
+		entry.Member, err = parseGlob(text)
+	case "field":
+		entry.Field, err = parseText(text)
 	default:
 		entry.Reason = text
 	}
