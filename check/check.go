@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/accept"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
@@ -74,7 +75,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 			return err
 		}
 	}
-	j.report.Findings, j.report.UnusedAccepts = accept(findings, j.Accept)
+	j.report.Findings, j.report.UnusedAccepts = accept.Apply(findings, j.Accept, differences)
 	return nil
 }
 
