@@ -137,13 +137,14 @@ func errorRemarks(e *Error) []remark {
 // String says what was denied, and how to allow it.
 func (d Denial) String() string {
 	text := fmt.Sprintf(cmp.Or(map[string]string{
-		"write":   "writing to %s",
-		"network": "the network, for %s",
-		"socket":  "the outside socket %s",
-		"tracing": "%s, which the sandbox itself uses",
-		"port":    "the port %s, which another program holds",
-		"hidden":  "%s, which the private temporary folders hide",
-		"ignored": "%s, which git ignores and the copy left out",
+		"write":     "writing to %s",
+		"network":   "the network, for %s",
+		"socket":    "the outside socket %s",
+		"namespace": "%s, for a namespace of the build's own",
+		"tracing":   "%s, which the sandbox itself uses",
+		"port":      "the port %s, which another program holds",
+		"hidden":    "%s, which the private temporary folders hide",
+		"ignored":   "%s, which git ignores and the copy left out",
 	}[d.Kind], "%s"), d.Target) + aside(d.Program)
 	if d.Flag != "" {
 		text += "; allow it with " + d.Flag

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // clock is the command's real-time clock: the host's, moved by a constant.
@@ -45,7 +46,7 @@ func newClock(fakeStart time.Time) clock {
 
 func readClock(id int32) time.Time {
 	var now unix.Timespec
-	_ = unix.ClockGettime(id, &now) // callers name clocks that exist
+	strict.Check("clock_gettime", unix.ClockGettime(id, &now))
 	return time.Unix(now.Unix())
 }
 
@@ -108,7 +109,7 @@ func (s *supervisor) clockGettime(c *intercept.Call) {
 		return
 	}
 	var now unix.Timespec
-	if unix.ClockGettime(int32(c.Int(0)), &now) == nil {
+	if strict.Check("clock_gettime", unix.ClockGettime(int32(c.Int(0)), &now), unix.EINVAL) {
 		t := s.clock.shown(time.Unix(now.Unix()))
 		c.ReturnWith(0, c.Args[1], pair(timeSize(c), t.Unix(), t.Nanosecond()))
 	}

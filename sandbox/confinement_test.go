@@ -243,3 +243,21 @@ func TestEverywhereAnEnvironmentIsRecordedOnlyWhereAsked(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestEverywhereRightsAreReportedAsTheyAreApplied(t *testing.T) {
+	outside, want := t.TempDir(), "changed"
+	if _, _, errno := unix.Syscall(unix.SYS_FCHMODAT2, 0, 0, 0); errno == unix.ENOSYS {
+		want = "Function not implemented"
+	}
+	for _, policy := range []sandbox.Policy{{}, everything()} {
+		policy.Readable = []string{outside}
+		expectAnswer(t, policy, "", "rights "+outside, want)
+	}
+}
+
+func TestEverywhereANamespaceIsNoWriteToAllow(t *testing.T) {
+	_, trace := shellIn(t, t.TempDir(), sandbox.Policy{}, "! (echo deny >/proc/self/setgroups)")
+	if len(trace.Denials) != 1 || trace.Denials[0].Kind != sandbox.DeniedNamespace {
+		t.Errorf("denials: %v", trace.Denials)
+	}
+}

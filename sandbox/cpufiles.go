@@ -2,13 +2,14 @@ package sandbox
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 const cpuFolder = "/sys/devices/system/cpu"
@@ -32,7 +33,7 @@ func (f fileSet) addCPUs(policy Policy) {
 			f.set(dir+"/"+name, list)
 		}
 	}
-	if unix.Access(cpuFolder, unix.F_OK) == nil {
+	if strict.Exists(cpuFolder) {
 		f.addCPUFolder(&all, count)
 	}
 }
@@ -60,7 +61,7 @@ func (f fileSet) addCPUFolder(all *unix.CPUSet, count int) {
 // cgroupFolders lists this process's CPU cgroups and those above them, whose quotas
 // Go, Rust and Java take for the count. A container sees its own at the mount's top.
 func cgroupFolders() (dirs []string) {
-	memberships, _ := os.ReadFile("/proc/self/cgroup") // without it there are none
+	memberships, _ := strict.ReadFile("/proc/self/cgroup") // without it there are none
 	for line := range strings.Lines(string(memberships)) {
 		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		if len(parts) < 3 || parts[1] != "" && !strings.Contains(parts[1], "cpu") {

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // cpus is the CPUs that the command sees, and those that it may run on.
@@ -28,7 +29,7 @@ func firstCPUs(count int) (set unix.CPUSet) {
 }
 
 func newCPUs(policy Policy, host unix.CPUSet) cpus {
-	c := cpus{all: host, host: host}
+	c := cpus{all: host, host: host, beyond: host.Count() == 0 && policy.NumCPUs > 0}
 	if policy.NumCPUs > 0 {
 		c.all = firstCPUs(policy.NumCPUs)
 	}
@@ -44,7 +45,7 @@ func newCPUs(policy Policy, host unix.CPUSet) cpus {
 
 // hostCPUs is empty on a machine with more than a CPUSet holds, which no count then matches.
 func hostCPUs() (set unix.CPUSet) {
-	_ = unix.SchedGetaffinity(0, &set)
+	strict.Check("sched_getaffinity", unix.SchedGetaffinity(0, &set), unix.EINVAL)
 	return set
 }
 

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // cursor is the position of a task's descriptor.
@@ -28,7 +29,7 @@ func cursorOf(c *intercept.Call, fd int) (cursor, bool) {
 		return cursor{}, false
 	}
 	position, err := unix.Seek(own, 0, unix.SEEK_CUR)
-	if err != nil {
+	if strict.OfFile("lseek", err) != nil {
 		unix.Close(own)
 	}
 	return cursor{position, fd, own}, err == nil
@@ -44,7 +45,7 @@ func (k cursor) answer(c *intercept.Call, position, result int64) {
 			}
 			return result
 		})
-	} else if _, err := unix.Seek(k.own, position, unix.SEEK_SET); err != nil {
+	} else if _, err := unix.Seek(k.own, position, unix.SEEK_SET); strict.OfFile("lseek", err) != nil {
 		c.Fail(unix.EINVAL)
 	} else {
 		c.Return(result)
@@ -74,13 +75,15 @@ func borrow(pid, tid, fd int) (int, bool) {
 }
 
 func descriptorPosition(tid, fd int) (int64, bool) {
-	info, err := unix.Open(procPath(tid, "fdinfo/"+strconv.Itoa(fd)), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	info, err := strict.Open(procPath(tid, "fdinfo/"+strconv.Itoa(fd)), unix.O_RDONLY)
 	if err != nil {
+		strict.Watchable(tid)
 		return 0, false
 	}
 	defer unix.Close(info)
 	var buf [32]byte
-	n, _ := unix.Read(info, buf[:])
+	n, err := unix.Read(info, buf[:])
+	strict.Check("read", err, unix.ENOENT, unix.ESRCH)
 	line, _, _ := bytes.Cut(buf[:max(n, 0)], []byte("\n"))
 	position, err := strconv.ParseInt(string(bytes.TrimPrefix(line, []byte("pos:\t"))), 10, 64)
 	return position, err == nil

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
@@ -138,7 +139,10 @@ func (s *supervisor) tallyStat(c *intercept.Call) {
 func (s *supervisor) barDetours(c *intercept.Call) {
 	p := stateOf(c.Process)
 	if p.detours.made > 0 && !p.detours.barred {
-		_ = vdso.Edit(c.TID, func(m vdso.Memory) error { return s.patch.Disable(m, p.vdso) }) // it was written before
+		err := vdso.Edit(c.TID, func(m vdso.Memory) error { return s.patch.Disable(m, p.vdso) })
+		if err != nil && strict.ReadLink(procPath(c.TID, "exe")) != "" { // or it has been killed
+			strict.Check("write to /proc/PID/mem", err)
+		}
 	}
 	p.detours.barred = true
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
@@ -21,7 +22,7 @@ func (s *supervisor) execRules() (rules []intercept.Rule) {
 	for _, call := range pathCalls() {
 		if call.effect == executes && s.Policy.Record >= RecordReads {
 			rules = append(rules, intercept.Rule{Call: call.name, Handle: func(c *intercept.Call) {
-				if path := s.lexicalPath(c, call.paths[0]); s.view.isTraced(path) && unix.Access(path, unix.F_OK) != nil {
+				if path := s.lexicalPath(c, call.paths[0]); s.view.isTraced(path) && !strict.Exists(path) {
 					s.notFound(c, path)
 				}
 			}})
@@ -33,7 +34,7 @@ func (s *supervisor) execRules() (rules []intercept.Rule) {
 // execed readies a new program before its first instruction, and records it.
 func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	if image.Aux(intercept.AtPageSize) == 0 {
-		s.refuseUnreadable(of.PID)
+		strict.Watchable(of.PID)
 	}
 	p := stateOf(of)
 	p.detours = detours{barred: p.detours.barred, loader: image.Aux(intercept.AtLoader)}
@@ -68,8 +69,8 @@ func (s *supervisor) invocation(image *intercept.Image, dir string) (program str
 	switch {
 	case isOwnDescriptor(given): // as after execveat
 		program = walker{pid: image.TID, tid: image.TID, root: "/", follow: true, view: &redirects{}}.resolve("/", given)
-		if unix.Access(program, unix.F_OK) != nil { // the exec closed the descriptor
-			return readLink(loaded), args
+		if !strict.Exists(program) { // the exec closed the descriptor
+			return strict.ReadLink(loaded), args
 		}
 	case filepath.IsAbs(given):
 		program = filepath.Join(s.rootOf(image.TID), given)
@@ -85,7 +86,7 @@ func (s *supervisor) invocation(image *intercept.Image, dir string) (program str
 
 func sameFile(a, b string) bool {
 	var one, other unix.Stat_t
-	return unix.Stat(a, &one) == nil && unix.Stat(b, &other) == nil && one.Dev == other.Dev && one.Ino == other.Ino
+	return strict.Stat(a, &one) == nil && strict.Stat(b, &other) == nil && one.Dev == other.Dev && one.Ino == other.Ino
 }
 
 func (s *supervisor) needsPatch() bool { return !s.Policy.TimeStart.IsZero() || s.cpus.beyond }

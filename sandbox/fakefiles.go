@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // fileSet holds the content of faked files, by path.
@@ -16,7 +17,7 @@ type fileSet map[string]string
 
 // replace sets a file's content from the host's, if the host has that file.
 func (f fileSet) replace(path string, edit func(host string) string) {
-	if host, err := os.ReadFile(path); err == nil {
+	if host, err := strict.ReadFile(path); err == nil {
 		if content := edit(string(host)); content != string(host) {
 			f[path] = content
 		}

@@ -2,10 +2,12 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 func (s *supervisor) listingRules() []intercept.Rule {
@@ -63,22 +65,26 @@ func (s *supervisor) list(c *intercept.Call) {
 func (s *supervisor) takeSnapshot(c *intercept.Call, at cursor) *snapshot {
 	fd := at.own
 	if fd >= 0 {
-		defer func() { _, _ = unix.Seek(fd, 0, unix.SEEK_SET) }() // where it was
+		defer func() { _, _ = unix.Seek(fd, 0, unix.SEEK_SET) }() // where it was, by a call that has just worked
 	} else {
 		var err error
-		if fd, err = unix.Open(descriptorLink(c.TID, at.theirs), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
+		if fd, err = strict.Open(descriptorLink(c.TID, at.theirs), unix.O_RDONLY|unix.O_DIRECTORY); err != nil {
+			if err == unix.EACCES && descriptorPath(c.TID, at.theirs) != "" {
+				strict.Fail(fmt.Errorf("the sandbox cannot order the listing of %s, which was made unreadable while it was open: "+
+					"change its mode after listing it", descriptorPath(c.TID, at.theirs)))
+			}
 			return nil
 		}
 		defer unix.Close(fd)
 	}
 	var fs unix.Statfs_t
-	if unix.Fstatfs(fd, &fs) != nil || fs.Type == unix.PROC_SUPER_MAGIC {
+	if strict.OfFile("fstatfs", unix.Fstatfs(fd, &fs)) != nil || fs.Type == unix.PROC_SUPER_MAGIC {
 		return nil
 	}
 	var records []byte
 	for {
 		n, err := unix.Getdents(fd, s.listings.buf[:])
-		if err != nil && !errors.Is(err, unix.EINTR) {
+		if strict.OfFile("getdents64", err) != nil && !errors.Is(err, unix.EINTR) {
 			return nil
 		}
 		if n == 0 && err == nil {

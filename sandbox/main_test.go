@@ -50,7 +50,7 @@ func TestPlaces(t *testing.T) {
 	if err != nil || os.WriteFile(binary, self, 0o755) != nil {
 		t.Fatal("cannot copy the test binary:", err)
 	}
-	places := place.All()[1:]
+	places := append(place.All()[1:], place.Docker20())
 	if sandbox.Probe().Mounts {
 		places = append(places, place.NoLandlock())
 	}

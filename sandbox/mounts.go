@@ -32,7 +32,7 @@ func (v *view) mount(policy Policy, fakeFiles func() fileSet) error {
 		if err := confine.SetReadOnly("/"); err != nil {
 			return err
 		}
-		mounts = confine.Mounts{} // its folders take no more mount points
+		mounts, v.sealed = confine.Mounts{}, true // its folders take no more mount points
 	}
 	for dir := range v.private {
 		if err := mounts.AttachTmpfs(dir, "1777"); err != nil {

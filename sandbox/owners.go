@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // ownerOf turns a file's stored user and group into those shown.
@@ -61,9 +62,9 @@ func (s *supervisor) statOf(c *intercept.Call, ref pathRef) (stat unix.Stat_t, e
 	case !ok:
 		return stat, unix.EFAULT
 	case s.chrooted || isOwnDescriptor(given):
-		err = unix.Lstat(s.resolvedPath(c, ref), &stat)
+		err = strict.Lstat(s.resolvedPath(c, ref), &stat)
 	default:
-		err = unix.Fstatat(unix.AT_FDCWD, throughProc(c, ref, given), &stat, int(linkFlag(c, ref, given)))
+		err = strict.OfFile("stat", unix.Fstatat(unix.AT_FDCWD, throughProc(c, ref, given), &stat, int(linkFlag(c, ref, given))))
 	}
 	return stat, err
 }

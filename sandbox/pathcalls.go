@@ -18,6 +18,7 @@ type effect int
 
 const (
 	looks effect = iota
+	asksRights
 	stats
 	readsLink
 	opens
@@ -69,11 +70,13 @@ func pathCalls() (calls []pathCall) {
 	one := func(effect effect, path pathRef, names ...string) { add(effect, []pathRef{path}, names...) }
 	const noFollow = unix.AT_SYMLINK_NOFOLLOW
 
-	one(looks, byPath(0), "access", "chdir", "chroot", "statfs", "statfs64", "getxattr", "listxattr")
+	one(looks, byPath(0), "chdir", "chroot", "statfs", "statfs64", "getxattr", "listxattr")
 	one(looks, byPath(0).link(), "lgetxattr", "llistxattr")
 	one(looks, byPath(1), "inotify_add_watch")
-	one(looks, at(0, 1), "faccessat")
-	one(looks, at(0, 1).unless(3, noFollow), "faccessat2")
+
+	one(asksRights, byPath(0), "access")
+	one(asksRights, at(0, 1), "faccessat")
+	one(asksRights, at(0, 1).unless(3, noFollow), "faccessat2")
 
 	one(stats, byPath(0), "stat", "stat64")
 	one(stats, byPath(0).link(), "lstat", "lstat64")
@@ -107,7 +110,7 @@ func pathCalls() (calls []pathCall) {
 	one(alters, byPath(0).link(), "lsetxattr", "lremovexattr")
 	one(alters, byDescriptor(), "fchmod", "fsetxattr", "fremovexattr")
 	one(alters, at(0, 1), "fchmodat", "futimesat")
-	one(alters, at(0, 1).unless(3, noFollow), "utimensat", "utimensat_time64")
+	one(alters, at(0, 1).unless(3, noFollow), "fchmodat2", "utimensat", "utimensat_time64")
 
 	one(chowns, byPath(0), "chown", "chown32")
 	one(chowns, byPath(0).link(), "lchown", "lchown32")

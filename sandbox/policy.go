@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -95,7 +96,10 @@ type Bind struct {
 	ReadOnly bool
 }
 
-func (b Bind) needsMount() bool { return !b.ReadOnly || readLink(b.To) != b.From }
+func (b Bind) needsMount() bool {
+	target, _ := os.Readlink(b.To) // what is no link has none
+	return !b.ReadOnly || target != b.From
+}
 
 // Detail is how much of a command's doings a [Trace] holds.
 type Detail int

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
 // Abilities is what this machine lets the sandbox do.
@@ -43,8 +45,7 @@ var probe = sync.OnceValue(func() machine {
 	m.Mounts, m.OwnLoopback, m.CPUs = m.namespaces.Mount, m.namespaces.Network, runtime.NumCPU()
 	m.NoASLR, m.ASLR = probeASLR()
 	if confine.LandlockABI() == 0 && !m.Mounts {
-		m.Unusable = errors.New("nothing here can confine a build's writes: " +
-			"use Linux 6.1 or later with Landlock enabled (lsm=landlock), or allow user namespaces")
+		m.Unusable = fmt.Errorf("%w (this is Linux %s)", confine.ErrUnconfined, intercept.KernelRelease())
 	}
 	return m
 })

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // openProcessFile answers for the files in /proc/PID that tell of CPUs or the user. No
@@ -23,7 +23,7 @@ func (s *supervisor) openProcessFile(c *intercept.Call, ref pathRef, given strin
 	if err != nil || !strings.HasPrefix(path, "/proc/") || filepath.Base(path) != name {
 		return
 	}
-	host, err := os.ReadFile(path)
+	host, err := strict.ReadFile(path)
 	if err != nil {
 		return
 	}
@@ -31,7 +31,7 @@ func (s *supervisor) openProcessFile(c *intercept.Call, ref pathRef, given strin
 	if name == "status" {
 		content = s.amendStatus(string(host), s.affinityOf(c, tid))
 	}
-	c.ReturnFile([]byte(content), openFlags(c, ref)&unix.O_CLOEXEC != 0)
+	c.ReturnFile([]byte(content), openFlags(c, ref))
 }
 
 func (s *supervisor) amendStatus(host string, mask unix.CPUSet) string {

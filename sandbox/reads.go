@@ -8,6 +8,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // factFiles tells what a process learns from the files at or below a path.
@@ -77,7 +78,7 @@ func (s *supervisor) openToRead(c *intercept.Call, ref pathRef) {
 		return
 	}
 	var stat unix.Stat_t
-	switch err := unix.Lstat(path, &stat); {
+	switch err := strict.Lstat(path, &stat); {
 	case errors.Is(err, unix.ENOENT) && !strings.HasPrefix(path, pipePrefix):
 		s.notFound(c, path)
 	case stat.Mode&unix.S_IFMT == unix.S_IFLNK:

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // recorder fills in a Trace. Its memory follows the processes and the distinct
@@ -154,7 +155,7 @@ func (s *supervisor) recordAccess(c *intercept.Call, kind AccessKind, path, from
 // recordWrite takes a call that is about to write a file, and whether it discards the content.
 func (s *supervisor) recordWrite(c *intercept.Call, kind AccessKind, path, from string, discards bool) {
 	if s.record.detail > RecordNothing && s.isRecorded(path) {
-		made := !strings.HasPrefix(path, pipePrefix) && unix.Lstat(s.view.host(path), new(unix.Stat_t)) != nil
+		made := !strings.HasPrefix(path, pipePrefix) && strict.Lstat(s.view.host(path), new(unix.Stat_t)) != nil
 		s.recordAs(c, Access{Kind: kind, Made: made, Anew: made || discards}, path, from)
 	}
 }

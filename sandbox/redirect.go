@@ -10,6 +10,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // redirects stands in for mounts where there are none: the supervisor rewrites the
@@ -72,7 +73,7 @@ func (v *view) redirect(private string, binds []Bind, files fileSet) error {
 	}
 	for i, root := range files.roots() {
 		var stat unix.Stat_t
-		if unix.Stat(root, &stat) == nil {
+		if strict.Stat(root, &stat) == nil {
 			if (folders{"/proc", "/sys"}).contain(root) {
 				stat.Ino = 0
 			}
@@ -195,7 +196,7 @@ func (s *supervisor) redirected(c *intercept.Call, ref pathRef, given string, op
 	byLink := v.linked || isOwnDescriptor(given)
 	if !byLink && opening {
 		var stat unix.Stat_t
-		byLink = unix.Stat(throughProc(c, ref, given), &stat) == nil && (v.faked[fileID{stat.Dev, stat.Ino}] || v.faked[fileID{stat.Dev, 0}])
+		byLink = strict.Stat(throughProc(c, ref, given), &stat) == nil && (v.faked[fileID{stat.Dev, stat.Ino}] || v.faked[fileID{stat.Dev, 0}])
 	}
 	if !byLink && !filepath.IsAbs(given) && !v.mayCross(given) || s.rootOf(c.TID) != "/" {
 		return given
@@ -241,7 +242,7 @@ func (s *supervisor) readProcLink(c *intercept.Call, ref pathRef) {
 	if !strings.HasPrefix(given, "/proc/") && !strings.HasPrefix(given, "/dev/fd/") {
 		return
 	}
-	host := readLink(s.resolvedPath(c, ref))
+	host := strict.ReadLink(s.resolvedPath(c, ref))
 	if seen, room := s.view.seen(host), c.Int(ref.path+2); seen != host && room > 0 {
 		seen = seen[:min(len(seen), room)]
 		c.ReturnWith(int64(len(seen)), c.Args[ref.path+1], []byte(seen))

@@ -1,10 +1,6 @@
 package sandbox
 
 import (
-	"errors"
-	"fmt"
-	"os"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -33,6 +29,12 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 			Handle: func(c *intercept.Call) { c.Return(0) },
 		},
 	}
+	for _, name := range []string{"mount", "pivot_root", "move_mount"} {
+		rules = append(rules, intercept.Rule{Call: name, Handle: func(c *intercept.Call) {
+			s.deny(c, DeniedNamespace, name)
+			c.Fail(unix.EPERM)
+		}})
+	}
 	if !s.Policy.Network {
 		// No namespace holds a VM's socket to its host.
 		rules = append(rules, intercept.Rule{Call: "socket", Errno: unix.EAFNOSUPPORT, When: [][]intercept.Cond{
@@ -47,17 +49,4 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 		rules = append(rules, intercept.Rule{Call: name, Errno: unix.EPERM})
 	}
 	return rules
-}
-
-// refuseUnreadable follows a failure to look into a process, and ends it if the kernel has closed
-// its memory, as where its file may only be executed or it has changed its user. It would get
-// the host's answers, and nothing would stop its chmod.
-func (s *supervisor) refuseUnreadable(pid int) bool {
-	if _, err := os.Readlink(procPath(pid, "exe")); !errors.Is(err, unix.EACCES) {
-		return false
-	}
-	s.unwatchable = fmt.Errorf("the sandbox cannot watch the program %q: if its file may be executed but not read, run chmod +r on it; "+
-		"if it runs as another user in a container, start that with --cap-add SYS_PTRACE", shortName(pid))
-	_ = unix.Kill(pid, unix.SIGKILL) // it may be on its way out
-	return true
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
@@ -76,7 +74,7 @@ func (s *supervisor) openRandom(c *intercept.Call, ref pathRef, path string) {
 		if size == 16 {
 			b = fmt.Appendf(nil, "%x-%x-%x-%x-%x\n", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 		}
-		c.ReturnFile(b, openFlags(c, ref)&unix.O_CLOEXEC != 0)
+		c.ReturnFile(b, openFlags(c, ref))
 	}
 }
 

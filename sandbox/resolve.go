@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 func procPath(tid int, name string) string { return "/proc/" + strconv.Itoa(tid) + "/" + name }
@@ -20,20 +21,17 @@ func descriptorLink(tid, fd int) string {
 	return procPath(tid, "fd/"+strconv.Itoa(fd))
 }
 
-func descriptorPath(tid, fd int) string { return readLink(descriptorLink(tid, fd)) }
-
-func isOpen(tid, fd int) bool {
-	return fd == unix.AT_FDCWD || unix.Lstat(descriptorLink(tid, fd), new(unix.Stat_t)) == nil
+// descriptorPath is empty for a descriptor that is not open, and past PATH_MAX.
+func descriptorPath(tid, fd int) string {
+	path := strict.ReadLink(descriptorLink(tid, fd))
+	if path == "" {
+		strict.Watchable(tid)
+	}
+	return path
 }
 
-// readLink returns nothing for what is not a link.
-func readLink(path string) string {
-	var buf [unix.PathMax]byte
-	n, err := unix.Readlink(path, buf[:])
-	if err != nil {
-		return ""
-	}
-	return string(buf[:n])
+func isOpen(tid, fd int) bool {
+	return fd == unix.AT_FDCWD || strict.Lstat(descriptorLink(tid, fd), new(unix.Stat_t)) == nil
 }
 
 func (r pathRef) descriptor(c *intercept.Call) int {
@@ -93,7 +91,7 @@ func (s *supervisor) rootRules() []intercept.Rule {
 
 func (s *supervisor) rootOf(tid int) string {
 	if s.chrooted {
-		return readLink(procPath(tid, "root"))
+		return strict.ReadLink(procPath(tid, "root"))
 	}
 	return "/"
 }
@@ -134,11 +132,11 @@ func (s *supervisor) resolvedPath(c *intercept.Call, ref pathRef) string {
 // reachedPath asks the kernel where a path leads. Deeper than PATH_MAX no walk
 // can read a link, and one there may lead to any file.
 func reachedPath(c *intercept.Call, ref pathRef, given string) string {
-	flags := unix.O_PATH | unix.O_CLOEXEC
+	flags := unix.O_PATH
 	if linkFlag(c, ref, given) != 0 {
 		flags |= unix.O_NOFOLLOW
 	}
-	fd, err := unix.Open(throughProc(c, ref, given), flags, 0)
+	fd, err := strict.Open(throughProc(c, ref, given), flags)
 	if err != nil {
 		return ""
 	}

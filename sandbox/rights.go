@@ -8,12 +8,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // confine sets up the thread that the command is forked from.
 func (s *supervisor) confine() error {
 	if s.Umask >= 0 {
-		unix.Umask(s.Umask)
+		if unix.Umask(s.Umask); unix.Umask(s.Umask) != s.Umask {
+			strict.Check("umask", unix.EPERM)
+		}
 	}
 	if s.Policy.NoASLR {
 		if _, err := disableASLR(); err != nil {
@@ -25,6 +28,8 @@ func (s *supervisor) confine() error {
 		if err := confine.RestrictWrites(abi, paths); err != nil {
 			return err
 		}
+	} else if !s.view.sealed {
+		return confine.ErrUnconfined
 	}
 	return errors.Join(s.obeyModes(), s.Namespaces.DropCapabilities())
 }

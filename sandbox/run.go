@@ -54,6 +54,9 @@ func Run(ctx context.Context, policy Policy, command Command) (*Trace, error) {
 	}
 	rep.Envs.fill(rep.Trace)
 	rep.Trace.fillForks()
+	if rep.Killed && ctx.Err() == nil {
+		return nil, errors.New("the sandbox's supervisor lost touch with its caller and killed the command: check the system's security profile, and run again")
+	}
 	if rep.Killed {
 		return rep.Trace, ctx.Err()
 	}

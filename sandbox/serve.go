@@ -9,43 +9,52 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 func init() { //nolint:gochecknoinits // so that no main needs a special call
 	gob.Register(syscall.Errno(0)) // StartError.Err
 	if len(os.Args) == 2 && os.Args[0] == supervisorName {
 		if fd, err := strconv.Atoi(os.Args[1]); err == nil {
-			os.Exit(serve(fd))
+			serve(fd)
 		}
 	}
 }
 
-// serve is a supervisor's main function.
-func serve(fd int) int {
+// serve is a supervisor's main function. It does not return.
+func serve(fd int) {
 	collectLate()
 	unix.CloseOnExec(fd)
 	link := os.NewFile(uintptr(fd), "caller")
 	decoder := gob.NewDecoder(bufio.NewReader(link))
 	s := &supervisor{}
 	if decoder.Decode(&s.request) != nil {
-		return 1
+		os.Exit(1)
 	}
+	var last sync.Mutex // held by the one thread that gets to reply
+	end := func(rep reply, err error) {
+		last.Lock()
+		if err != nil && !errors.As(err, &rep.Start) {
+			rep.Failure = err.Error()
+		}
+		if gob.NewEncoder(link).Encode(&rep) != nil {
+			os.Exit(1)
+		}
+		os.Exit(0) // at which the kernel kills what is left of the command
+	}
+	strict.OnFailure(func(err error) { end(reply{}, err) })
 	var rep reply
-	if err := s.run(decoder, &rep); err != nil && !errors.As(err, &rep.Start) {
-		rep.Failure = err.Error()
-	}
+	err := s.run(decoder, &rep)
 	if s.Private != "" {
 		_ = tree.Remove(s.Private) // the caller tries again
 	}
-	if gob.NewEncoder(link).Encode(&rep) != nil {
-		return 1
-	}
-	return 0
+	end(rep, err)
 }
 
 // collectLate puts GOGC back to its usual value after the first collection, which the

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // sockets holds what the command has bound, which is all that it may reach.
@@ -73,7 +74,7 @@ func (s *supervisor) sendMessages(c *intercept.Call, count int) {
 
 // claim notes that the call's socket is the command's.
 func (s *supervisor) claim(c *intercept.Call) {
-	if stat := (unix.Stat_t{}); unix.Stat(descriptorLink(c.TID, c.Int(0)), &stat) == nil {
+	if stat := (unix.Stat_t{}); strict.Stat(descriptorLink(c.TID, c.Int(0)), &stat) == nil {
 		s.sockets.inodes[stat.Ino] = true
 	}
 }
@@ -81,7 +82,7 @@ func (s *supervisor) claim(c *intercept.Call) {
 func (s *supervisor) socketFile(c *intercept.Call, path string) (fileID, bool) {
 	base := s.baseOf(c, byPath(none), path)
 	var stat unix.Stat_t
-	found := unix.Stat(s.walkerFor(c, true).resolve(base, path), &stat) == nil || unix.Stat(throughProc(c, byPath(none), path), &stat) == nil
+	found := strict.Stat(s.walkerFor(c, true).resolve(base, path), &stat) == nil || strict.Stat(throughProc(c, byPath(none), path), &stat) == nil
 	return fileID{stat.Dev, stat.Ino}, found && stat.Mode&unix.S_IFMT == unix.S_IFSOCK
 }
 
@@ -158,14 +159,17 @@ func (s *supervisor) reachIP(c *intercept.Call, to netip.AddrPort) {
 // holders tells who receives on a port, in the protocol of the call's socket.
 func (s *supervisor) holders(c *intercept.Call, port uint16) (own, foreign bool) {
 	var name [16]byte
-	n, _ := unix.Getxattr(descriptorLink(c.TID, c.Int(0)), "system.sockprotoname", name[:])
+	n, err := unix.Getxattr(descriptorLink(c.TID, c.Int(0)), "system.sockprotoname", name[:])
+	if strict.OfFile("getxattr", err) != nil {
+		return false, false // it is no socket
+	}
 	protocol := "tcp"
-	if strings.HasPrefix(string(name[:max(n, 0)]), "UDP") {
+	if strings.HasPrefix(string(name[:n]), "UDP") {
 		protocol = "udp"
 	}
 	for _, version := range []string{"", "6"} {
 		table, err := os.Open("/proc/net/" + protocol + version)
-		if err != nil {
+		if !strict.Check("open of /proc/net", err, unix.ENOENT) {
 			continue
 		}
 		for _, inode := range receivers(table, port, protocol == "tcp") {

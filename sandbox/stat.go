@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 func (s *supervisor) amendsStats() bool { return !s.Policy.TimeStart.IsZero() || s.ids.faked() }
@@ -113,7 +114,7 @@ func (s *supervisor) amendStat(c *intercept.Call, ref pathRef, layout *statLayou
 
 func stdioIDs() (ids []fileID) {
 	for fd := range 3 {
-		if stat := (unix.Stat_t{}); unix.Fstat(fd, &stat) == nil {
+		if stat := (unix.Stat_t{}); strict.OfFile("fstat", unix.Fstat(fd, &stat)) == nil {
 			ids = append(ids, fileID{stat.Dev, stat.Ino})
 		}
 	}

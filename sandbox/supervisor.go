@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"encoding/gob"
 	"slices"
 	"sync/atomic"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
@@ -30,8 +30,6 @@ type supervisor struct {
 	earned        map[programSite]bool
 	// foldersUnsure marks that a folder has been renamed, or processes share a working folder.
 	foldersUnsure bool
-	// unwatchable fails the run, once a program has had to be ended.
-	unwatchable error
 	// chrooted marks that some process has changed its root.
 	chrooted bool
 	// selfLinked marks that the command has made a link that leads through /proc/self.
@@ -90,7 +88,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 		s.patch, _ = vdso.New(s.clock.shift, s.cpus.beyond, s.view.system) // without it the vDSO is hidden
 	}
 	status, err := session.Run(s.confine, s.start)
-	if err = cmp.Or(err, s.unwatchable); err != nil {
+	if err != nil {
 		return err
 	}
 	trace := &s.record.trace
@@ -107,7 +105,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *reply) error {
 func (s *supervisor) rules() []intercept.Rule {
 	return slices.Concat(
 		s.rehearsalRules(), s.redirectRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(), s.socketRules(), s.refusalRules(),
-		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.ownerRules(),
+		s.unameRules(), s.clockRules(), s.deadlineRules(), s.listingRules(), s.cpuRules(), s.idRules(), s.peerRules(), s.ownerRules(),
 		s.rootRules(), s.workingFolderRules(), s.detourRules(),
 	)
 }
@@ -115,7 +113,7 @@ func (s *supervisor) rules() []intercept.Rule {
 func (s *supervisor) hooks() intercept.Hooks {
 	hooks := intercept.Hooks{
 		Born: s.born, Exited: s.exited,
-		Listening: func() { _ = s.obeyModes() }, // it stats for the command, whose own failure to do so is reported
+		Listening: func() { strict.Check("capset", s.obeyModes()) }, // it stats for the command
 	}
 	if s.watchesExecs() {
 		hooks.Execed = s.execed

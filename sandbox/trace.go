@@ -126,12 +126,13 @@ type DenialKind string
 
 // The reasons for a denial.
 const (
-	DeniedWrite   DenialKind = "write"   // a change outside the writable folders
-	DeniedNetwork DenialKind = "network" // an IP address that the command did not bind
-	DeniedSocket  DenialKind = "socket"  // a Unix socket that the command did not bind
-	DeniedTracing DenialKind = "tracing" // ptrace or a seccomp listener, which the sandbox itself uses
-	DeniedPort    DenialKind = "port"    // a port held by an outsider, where loopback is shared
-	DeniedHidden  DenialKind = "hidden"  // a file in the host's /tmp or the like, which [Policy.Readable] would show
+	DeniedWrite     DenialKind = "write"     // a change outside the writable folders
+	DeniedNetwork   DenialKind = "network"   // an IP address that the command did not bind
+	DeniedSocket    DenialKind = "socket"    // a Unix socket that the command did not bind
+	DeniedTracing   DenialKind = "tracing"   // ptrace or a seccomp listener, which the sandbox itself uses
+	DeniedPort      DenialKind = "port"      // a port held by an outsider, where loopback is shared
+	DeniedNamespace DenialKind = "namespace" // a mount, or the ids of a new user namespace
+	DeniedHidden    DenialKind = "hidden"    // a file in the host's /tmp or the like, which [Policy.Readable] would show
 )
 
 // fillForks shares with each fork what the supervisor left out to keep the trace small.

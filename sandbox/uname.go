@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // utsFields lists struct utsname in order, with each field's file in /proc/sys/kernel.
@@ -41,9 +42,7 @@ func (s *supervisor) unameRules() []intercept.Rule {
 				if value, set := overrides[f.name]; set {
 					var padded [maxUnameLen + 1]byte
 					copy(padded[:], value)
-					if !c.Write(c.Args[0]+uint64(i*len(padded)), padded[:]) && s.refuseUnreadable(c.Process.PID) {
-						return
-					}
+					c.Write(c.Args[0]+uint64(i*len(padded)), padded[:])
 				}
 			}
 		})
@@ -57,7 +56,7 @@ func (f fileSet) addUname(policy Policy) {
 		return
 	}
 	var host unix.Utsname
-	_ = unix.Uname(&host) // fails only on a bad address
+	strict.Check("uname", unix.Uname(&host))
 	shown := map[string]string{}
 	for i, value := range [][]byte{host.Sysname[:], host.Nodename[:], host.Release[:], host.Version[:], host.Machine[:], host.Domainname[:]} {
 		shown[utsFields[i].name] = unix.ByteSliceToString(value)

@@ -5,7 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
@@ -21,6 +24,8 @@ func (w idMap) shown(id uint32) uint32 {
 	return id
 }
 
+func (w idMap) stored(id uint32) uint32 { return idMap{w.fake, w.real}.shown(id) }
+
 // shownIn maps each of the tab-separated ids in text.
 func (w idMap) shownIn(text string) string {
 	words := strings.Split(text, "\t")
@@ -34,6 +39,9 @@ func (w idMap) shownIn(text string) string {
 
 func newIDs(user *User) ids {
 	uid, gid := uint32(os.Geteuid()), uint32(os.Getegid())
+	if max(uid, gid) > maxID { // as a refusal reads
+		strict.Check("geteuid or getegid", unix.EPERM)
+	}
 	i := ids{user: idMap{uid, uid}, group: idMap{gid, gid}}
 	if user != nil {
 		i.user.fake, i.group.fake = uint32(user.UID), uint32(user.GID)
@@ -57,6 +65,7 @@ func (s *supervisor) idRules() (rules []intercept.Rule) {
 		if mapping.real != mapping.fake {
 			add(func(c *intercept.Call) { s.getID(c, mapping, 0) }, "get"+letter+"id", "gete"+letter+"id")
 			add(func(c *intercept.Call) { s.getID(c, mapping, 3) }, "getres"+letter+"id")
+			add(func(c *intercept.Call) { setFileSystemID(c, mapping) }, "setfs"+letter+"id")
 		}
 		// The supervisor stats with its own rights, so it must know who has given them up.
 		if s.amendsStats() {
@@ -82,6 +91,14 @@ func (s *supervisor) getID(c *intercept.Call, mapping idMap, pointers int) {
 	for _, addr := range c.Args[:pointers] {
 		c.ReturnWith(0, addr, encodeID(c, mapping.fake))
 	}
+}
+
+// setFileSystemID maps both the id that is asked for and the one before, which is returned.
+func setFileSystemID(c *intercept.Call, mapping idMap) {
+	if id, given := idArg(c, 0); given && !stateOf(c.Process).changedIDs {
+		c.SetArg(0, uint64(mapping.stored(id)))
+	}
+	c.OnExit(func(before int64) int64 { return int64(mapping.shown(uint32(before))) })
 }
 
 func encodeID(c *intercept.Call, id uint32) []byte {

@@ -145,6 +145,8 @@ func TestEverywhereARunTakesTurnsOnSingleCores(t *testing.T) {
 func TestEverywhereUserAgrees(t *testing.T) {
 	policy := everything()
 	expectAnswer(t, policy, "", "ids", "4242 4343 4242 4343")
+	expectAnswer(t, policy, "", "peers", "ok")
+	expect(t, policy, "ln -s /proc/self /tmp/self; grep ^Uid /tmp/self/status | cut -f2", "4242")
 	expect(t, policy, "id; getent passwd 4242; touch f; stat -c %U:%G . f; grep ^Uid /proc/self/status | cut -f2",
 		"uid=4242(mason) gid=4343(masons) groups=4343(masons)\nmason:x:4242:4343:Stone Mason:/quarry:/bin/dash\nmason:masons\nmason:masons\n4242")
 	// Nothing but the user makes the supervisor watch these opens.

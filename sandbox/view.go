@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 )
 
@@ -24,6 +25,8 @@ type view struct {
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
+	// sealed marks that all else is mounted read-only, so that Landlock is not needed.
+	sealed bool
 	// system is where detours may answer.
 	system vdso.System
 	redirects
@@ -45,7 +48,7 @@ func newView(req *request, fakeFiles func() fileSet) (*view, error) {
 	}
 	for _, dir := range PrivateFolders() {
 		// One that is a link leads to another of them.
-		if fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil && !v.writable.contain(dir) {
+		if fd, err := strict.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW); err == nil && !v.writable.contain(dir) {
 			v.private[dir] = fd
 		}
 	}
@@ -77,7 +80,7 @@ func systemStarts(more []string, traced folders) []string {
 		system.Starts = append(system.Starts, dir+"/")
 	}
 	overlaps := func(dir string) bool { return system.Holds(dir+"/") || folders{"/etc"}.contain(dir) }
-	if readLink("/usr") != "" || readLink("/etc") != "" || slices.ContainsFunc(traced, overlaps) || slices.ContainsFunc(system.Starts, traced.contain) {
+	if strict.ReadLink("/usr") != "" || strict.ReadLink("/etc") != "" || slices.ContainsFunc(traced, overlaps) || slices.ContainsFunc(system.Starts, traced.contain) {
 		return nil
 	}
 	return system.Starts
@@ -111,7 +114,7 @@ func (v *view) stillShown(req *request) folders {
 	}
 	var shown folders
 	for _, path := range needed {
-		if top := v.topEntry(filepath.Clean(path)); top != "" && !shown.contain(top) && unix.Access(top, unix.F_OK) == nil {
+		if top := v.topEntry(filepath.Clean(path)); top != "" && !shown.contain(top) && strict.Exists(top) {
 			shown = append(shown, top)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // walker resolves paths as the kernel would for a task.
@@ -43,7 +44,7 @@ func (w walker) resolve(base, path string) string {
 		case next == "/proc/thread-self":
 			next = "/proc/" + strconv.Itoa(w.tid)
 		default:
-			target = readLink(w.view.host(next))
+			target = strict.ReadLink(w.view.host(next))
 		}
 		if target == "" {
 			done = next

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // writableDevices are those that any program takes for granted.
@@ -50,6 +50,9 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 					rule.When = append(rule.When, []intercept.Cond{intercept.Has(uint(ref.flags), bit)})
 				}
 			}
+		case asksRights:
+			rule.Handle = func(c *intercept.Call) { s.mayWrite(c, ref) }
+			rule.When = [][]intercept.Cond{{intercept.Has(uint(ref.next()), unix.W_OK)}}
 		case makes, makesLink:
 			rule.Handle = func(c *intercept.Call) { s.create(c, ref) }
 		case renames:
@@ -92,10 +95,6 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 		return
 	}
 	flags, path := openFlags(c, ref), s.resolvedPath(c, ref)
-	if path == "" && s.refuseUnreadable(c.Process.PID) {
-		c.Fail(unix.EACCES)
-		return
-	}
 	if !s.outside(path) {
 		if flags&unix.O_TMPFILE == unix.O_TMPFILE {
 			return
@@ -107,19 +106,37 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref pathRef) {
 		return
 	}
 	if isOwnSetting(c.Process.PID, path) {
-		if content, err := os.ReadFile(path); err == nil {
-			c.ReturnFile(content, flags&unix.O_CLOEXEC != 0)
+		if content, err := strict.ReadFile(path); err == nil {
+			c.ReturnFile(content, flags)
 		}
 		return
 	}
 	var stat unix.Stat_t
-	exists := unix.Stat(path, &stat) == nil
-	if writableDevices().contain(path) || exists && s.isStdio(fileID{stat.Dev, stat.Ino}) || !exists && flags&unix.O_CREAT == 0 {
+	exists := strict.Stat(path, &stat) == nil
+	if s.takenForGranted(path, &stat) || !exists && flags&unix.O_CREAT == 0 {
 		return
 	}
-	s.deny(c, DeniedWrite, s.view.seen(path))
+	kind := DeniedWrite
+	if name := filepath.Base(path); strings.HasPrefix(path, "/proc/") && (name == "uid_map" || name == "gid_map" || name == "setgroups") {
+		kind = DeniedNamespace
+	}
+	s.deny(c, kind, s.view.seen(path))
 	if flags&unix.O_TRUNC != 0 && exists && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 		c.Fail(unix.EACCES) // with O_RDONLY, Landlock lets it through
+	}
+}
+
+// takenForGranted tells whether an outside file may be opened for writing all the same.
+func (s *supervisor) takenForGranted(path string, stat *unix.Stat_t) bool {
+	return writableDevices().contain(path) || s.isStdio(fileID{stat.Dev, stat.Ino})
+}
+
+// mayWrite keeps access(2), which knows nothing of Landlock, from promising what open would refuse.
+func (s *supervisor) mayWrite(c *intercept.Call, ref pathRef) {
+	var stat unix.Stat_t
+	path := s.resolvedPath(c, ref)
+	if s.outside(path) && strict.Lstat(path, &stat) == nil && !s.takenForGranted(path, &stat) && !isOwnSetting(c.Process.PID, path) {
+		c.Fail(unix.EACCES)
 	}
 }
 
@@ -136,14 +153,14 @@ func (s *supervisor) opensFIFO(c *intercept.Call, ref pathRef) bool {
 	path := s.view.host(s.resolvedPath(c, ref))
 	var stat unix.Stat_t
 	return openFlags(c, ref)&(unix.O_NONBLOCK|unix.O_RDWR|unix.O_PATH) == 0 &&
-		(unix.Stat(path, &stat) == nil || unix.Stat(throughProc(c, ref, given), &stat) == nil && filepath.IsAbs(path)) &&
+		(strict.Stat(path, &stat) == nil || strict.Stat(throughProc(c, ref, given), &stat) == nil && filepath.IsAbs(path)) &&
 		stat.Mode&unix.S_IFMT == unix.S_IFIFO
 }
 
 func (s *supervisor) create(c *intercept.Call, ref pathRef) {
 	path := s.resolvedPath(c, ref)
 	switch {
-	case unix.Lstat(path, new(unix.Stat_t)) == nil: // as mkdir -p finds on its way down
+	case strict.Lstat(path, new(unix.Stat_t)) == nil: // as mkdir -p finds on its way down
 	case s.outside(path):
 		s.deny(c, DeniedWrite, path)
 	default:
@@ -162,13 +179,11 @@ func (s *supervisor) place(c *intercept.Call, kind AccessKind, from, to pathRef)
 func (s *supervisor) alter(c *intercept.Call, ref pathRef) {
 	path := s.resolvedPath(c, ref)
 	switch {
-	case path == "" && s.refuseUnreadable(c.Process.PID):
-		c.Fail(unix.EACCES) // the answer may arrive before the signal
 	case !s.outside(path):
 		if s.record.detail >= RecordChanges {
 			s.recordAccess(c, Altered, path, "")
 		}
-	case unix.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
+	case strict.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
 		c.Fail(unix.ENOENT)
 	case writableDevices().contain(path):
 		c.Return(0) // "touch /dev/null" and grantpt need no effect

@@ -41,8 +41,9 @@ func Denials(trace *sandbox.Trace) []report.Denial {
 
 // wayRound has advice for the denials that a flag does not settle, or not well.
 var wayRound = map[sandbox.DenialKind]string{
-	sandbox.DeniedNetwork: "Fetch dependencies first with --prepare CMD, or give both builds the network with --network.",
-	sandbox.DeniedSocket:  "A daemon outside the sandbox would do the work unvaried: turn it off for this build.",
-	sandbox.DeniedTracing: "Leave out the step that traces, such as a test under gdb, strace or LeakSanitizer (ASAN_OPTIONS=detect_leaks=0).",
-	sandbox.DeniedPort:    "Stop the program that holds the port, or let the build choose another.",
+	sandbox.DeniedNetwork:   "Fetch dependencies first with --prepare CMD, or give both builds the network with --network.",
+	sandbox.DeniedSocket:    "A daemon outside the sandbox would do the work unvaried: turn it off for this build.",
+	sandbox.DeniedTracing:   "Leave out the step that traces, such as a test under gdb, strace or LeakSanitizer (ASAN_OPTIONS=detect_leaks=0).",
+	sandbox.DeniedNamespace: "No flag allows unshare -r, bwrap or a container inside a build: leave that wrapper out, or run sandrepro inside it.",
+	sandbox.DeniedPort:      "Stop the program that holds the port, or let the build choose another.",
 }

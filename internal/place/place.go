@@ -49,6 +49,13 @@ func NoLandlock() Place {
 	return Place{Name: "no-landlock", missing: []string{"landlock_create_ruleset"}}
 }
 
+// Docker20 is a container under the profile of Docker 20.10, which also keeps one process out of another's memory.
+func Docker20() Place {
+	p := All()[3]
+	p.Name, p.refused = "docker20", append(p.refused, "process_vm_readv", "process_vm_writev")
+	return p
+}
+
 const marker = "sandrepro-place"
 
 // Command runs a program, found on PATH, in the place.
@@ -58,7 +65,7 @@ func (p Place) Command(name string, args ...string) *exec.Cmd {
 
 // Named returns the place of that name.
 func Named(name string) (Place, bool) {
-	places := append(All(), NoLandlock())
+	places := append(All(), NoLandlock(), Docker20())
 	i := slices.IndexFunc(places, func(p Place) bool { return p.Name == name })
 	return places[max(i, 0)], i >= 0
 }

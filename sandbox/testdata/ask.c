@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/fsuid.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -138,6 +140,49 @@ static void ids(void)
     MUST(getgroups(4, groups) == 1 && groups[0] == getegid());
     MUST(close(creat("mine", 0644)) == 0 && chown("mine", real, getgid()) == 0 && stat("mine", &made) == 0);
     printf("%d %d %d %d\n", real, getgid(), made.st_uid, made.st_gid);
+}
+
+// Each way to a peer's or an object's owner gives the caller's own ids.
+static void peers(void)
+{
+    int pair[2], on = 1;
+    struct ucred own = {getpid(), getuid(), getgid()}, peer;
+    gid_t groups[64];
+    socklen_t size = sizeof peer;
+    MUST(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 && getsockopt(pair[0], SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0);
+    MUST(!memcmp(&peer, &own, sizeof own));
+    size = sizeof groups;
+    MUST(getsockopt(pair[0], SOL_SOCKET, SO_PEERGROUPS, groups, &size) == 0 && size == sizeof *groups && groups[0] == own.gid);
+    union { struct cmsghdr head; char room[CMSG_SPACE(sizeof own)]; } control = {{CMSG_LEN(sizeof own), SOL_SOCKET, SCM_CREDENTIALS}};
+    char byte = 0;
+    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1}, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    memcpy(CMSG_DATA(&control.head), &own, sizeof own);
+    MUST(setsockopt(pair[1], SOL_SOCKET, SO_PASSCRED, &on, sizeof on) == 0 && sendmsg(pair[0], &message, 0) == 1);
+    MUST(!memcmp(CMSG_DATA(&control.head), &own, sizeof own));
+    memset(&control, 0, sizeof control);
+    MUST(recvmsg(pair[1], &message, 0) == 1 && !memcmp(CMSG_DATA(&control.head), &own, sizeof own));
+    MUST(setfsuid(own.uid) == (int)own.uid && setfsuid(-1) == (int)own.uid && close(creat("mine", 0600)) == 0);
+#ifndef __i386__
+    struct shmid_ds segment;
+    int id = shmget(IPC_PRIVATE, 1, 0600);
+    MUST(shmctl(id, IPC_STAT, &segment) == 0 && shmctl(id, IPC_SET, &segment) == 0 && shmctl(id, IPC_RMID, NULL) == 0);
+    MUST(segment.shm_perm.uid == own.uid && segment.shm_perm.cgid == own.gid);
+#endif
+    puts("ok");
+}
+
+// access(2) agrees with open, also once a detour has been earned. fchmodat2 is watched, where the kernel has it.
+static void rights(void)
+{
+    for (int i = 0; i < 9; i++)
+        MUST(access("/usr/bin/env", R_OK) == 0 && faccessat(AT_FDCWD, "/usr/bin", X_OK, AT_EACCESS) == 0);
+    MUST(access("/usr/bin/env", W_OK) < 0 && faccessat(AT_FDCWD, "/usr/bin", W_OK, AT_EACCESS) < 0 && access(operands[0], W_OK) < 0);
+    MUST(access("/usr/absent", W_OK) < 0 && errno == ENOENT);
+    MUST(access(".", W_OK) == 0 && access("/tmp", W_OK) == 0 && access("/dev/null", W_OK) == 0);
+    enum { FCHMODAT2 = 452 };
+    MUST(syscall(FCHMODAT2, AT_FDCWD, operands[0], 0700, AT_SYMLINK_NOFOLLOW) < 0 && errno == EACCES);
+    MUST(close(creat("/tmp/f", 0600)) == 0);
+    puts(syscall(FCHMODAT2, AT_FDCWD, "/tmp/f", 0700, AT_SYMLINK_NOFOLLOW) == 0 && access("/tmp/f", X_OK) == 0 ? "changed" : strerror(errno));
 }
 
 // The folder through readdir, again after seekdir and rewinddir, and through the old call, a little at a time.
@@ -298,7 +343,7 @@ int main(int argc, char **argv)
 #define TOPIC(name) {#name, name}
     const struct { const char *name; void (*ask)(void); } topics[] = {
         TOPIC(names), TOPIC(days), TOPIC(waits), TOPIC(cpus), TOPIC(ids), TOPIC(list), TOPIC(reach),
-        TOPIC(storm), TOPIC(threads), TOPIC(jobs), TOPIC(deep), TOPIC(stack), TOPIC(moves),
+        TOPIC(storm), TOPIC(threads), TOPIC(jobs), TOPIC(deep), TOPIC(stack), TOPIC(moves), TOPIC(peers), TOPIC(rights),
     };
     operands = argv + 2;
     for (unsigned i = 0; argc > 1 && i < sizeof topics / sizeof *topics; i++)

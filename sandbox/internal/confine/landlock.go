@@ -10,6 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// ErrUnconfined says that neither Landlock nor mounts work.
+var ErrUnconfined = errors.New("nothing here can confine a build's writes: " +
+	"use Linux 5.19 or later with Landlock enabled (lsm=landlock), or allow user namespaces")
+
 // LandlockABI is the version of Landlock that works here, or 0. The first version
 // counts as none, since it forbids every rename between folders.
 func LandlockABI() int {

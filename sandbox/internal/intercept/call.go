@@ -12,9 +12,7 @@ type Call struct {
 	IP      uint64
 	Process *Process
 
-	session *Session
-	// id is the notification's. It is unused once stopped is set.
-	id        uint64
+	session   *Session
 	stopped   bool
 	wantsStop bool
 	// viaSocketcall marks arguments that came from an array in memory.
@@ -22,6 +20,7 @@ type Call struct {
 
 	answered bool
 	result   int64
+	file     *madeFile
 
 	changed     bool
 	replacement string
@@ -32,6 +31,11 @@ type Call struct {
 		text       string
 		read, good bool
 	}
+}
+
+type madeFile struct {
+	content []byte
+	flags   uint32
 }
 
 // Int returns an argument of the C type int.
@@ -78,6 +82,12 @@ func (c *Call) ReturnWith(result int64, addr uint64, data []byte) {
 	} else {
 		c.Fail(unix.EFAULT)
 	}
+}
+
+// ReturnFile answers an open that has these flags with a new descriptor, from which
+// content can be read. Only the listener can do that, so no rule of the call may have Stop.
+func (c *Call) ReturnFile(content []byte, flags uint64) {
+	c.file = &madeFile{content, uint32(flags & unix.O_CLOEXEC)}
 }
 
 // Affinity is the mask that was noted for a task, or for one that it descends from, or else nil.

@@ -2,6 +2,7 @@ package intercept
 
 import (
 	seccomp "github.com/seccomp/libseccomp-golang"
+	"golang.org/x/sys/unix"
 )
 
 type callNumber struct {
@@ -26,6 +27,9 @@ func (s *Session) lookUp(number callNumber) known {
 	k, ok := s.numbers[number]
 	if !ok {
 		k.name, _ = seccomp.ScmpSyscall(number.nr).GetNameByArch(archOf(number.compat)) // unknown calls have no route
+		if number.nr == unix.SYS_FCHMODAT2 {
+			k.name = fchmodat2
+		}
 		k.route = s.routes[k.name]
 		s.numbers[number] = k
 	}

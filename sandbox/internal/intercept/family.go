@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // Process is a thread group.
@@ -64,7 +66,7 @@ func newFamily() family {
 func (s *Session) add(tid int, parent *Process, event int) {
 	process := parent
 	// Signal 0 reaches a task through the parent's group only if it is a thread.
-	if event != unix.PTRACE_EVENT_CLONE || unix.Tgkill(parent.PID, tid, 0) != nil {
+	if event != unix.PTRACE_EVENT_CLONE || !strict.Check("tgkill", unix.Tgkill(parent.PID, tid, 0), unix.ESRCH) {
 		process = &Process{PID: tid, shared: event == unix.PTRACE_EVENT_VFORK || parent != nil && parent.shared}
 		s.hooks.Born(process, parent)
 	}
@@ -73,7 +75,7 @@ func (s *Session) add(tid int, parent *Process, event int) {
 	t := &task{tid: tid, process: process}
 	s.tasks[tid] = t
 	if s.killed {
-		_ = unix.Kill(process.PID, unix.SIGKILL) // it may be on its way out
+		kill(process.PID, unix.SIGKILL)
 	}
 	if status, waiting := s.unclaimed[tid]; waiting {
 		delete(s.unclaimed, tid)
@@ -105,7 +107,7 @@ func (s *Session) claim(tid int, parent *Process, event int) {
 // awaited tells whether this process has yet to hear of a task's end. Only the kernel
 // can say: a note of ids that have ended would outlast their reuse.
 func awaited(tid int) bool {
-	return unix.Waitid(unix.P_PID, tid, nil, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil) != unix.ECHILD
+	return strict.Check("waitid", unix.Waitid(unix.P_PID, tid, nil, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil), unix.ECHILD)
 }
 
 // execed gives the process's id to the thread that called exec, now its only one.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"unsafe"
 
 	seccomp "github.com/seccomp/libseccomp-golang"
@@ -29,7 +30,7 @@ func compile(routes map[string]*route, marked Marked) ([]unix.SockFilter, error)
 	}
 	program, err := export(filter)
 	// libseccomp can match neither a range of numbers nor "any value but this half".
-	return slices.Concat(refuseNewer(), marked.program(), program), err
+	return slices.Concat(refuseNewer(routes), marked.program(), program), err
 }
 
 // Offsets in struct seccomp_data.
@@ -50,11 +51,17 @@ func verdict(action uint32) unix.SockFilter {
 
 // refuseNewer answers calls that are newer than the rules, and could go round them
 // as setxattrat goes round setxattr. Programs take ENOSYS as an older kernel.
-func refuseNewer() []unix.SockFilter {
-	return []unix.SockFilter{
-		loadWord(numberAt), skipUnless(unix.BPF_JGT, lastKnownCall, 1), verdict(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
+func refuseNewer(routes map[string]*route) []unix.SockFilter {
+	program := []unix.SockFilter{loadWord(numberAt)}
+	if routes[fchmodat2] != nil {
+		program = append(program, skipUnless(unix.BPF_JEQ, unix.SYS_FCHMODAT2, 1), verdict(unix.SECCOMP_RET_USER_NOTIF))
 	}
+	return append(program, skipUnless(unix.BPF_JGT, lastKnownCall, 1), verdict(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)))
 }
+
+// fchmodat2 is the one newer call that programs cannot do without: Go has no other way to
+// leave a link unfollowed. libseccomp may not know it, but its number is the same everywhere.
+const fchmodat2 = "fchmodat2"
 
 // program looks at the argument last, so that the kernel still settles other calls by number.
 func (m Marked) program() (program []unix.SockFilter) {
@@ -90,6 +97,9 @@ func archFilter(routes map[string]*route, arch seccomp.ScmpArch) (*seccomp.ScmpF
 }
 
 func addRoute(filter *seccomp.ScmpFilter, arch seccomp.ScmpArch, r *route) error {
+	if r.name == fchmodat2 {
+		return nil
+	}
 	number, err := seccomp.GetSyscallFromNameByArch(r.name, arch)
 	if err != nil {
 		return err
@@ -172,12 +182,29 @@ func load(program []unix.SockFilter) (int, error) {
 		unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
 	prog := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&prog)))
-	switch errno {
-	case 0:
-		return int(fd), nil
-	case unix.EBUSY:
-		return -1, fmt.Errorf("another sandbox already listens to this process's system calls: run outside it (%w)", errno)
-	default:
-		return -1, fmt.Errorf("cannot listen to system calls: use Linux 6.1 or later, with seccomp (%w)", errno)
+	if errno != 0 {
+		return -1, whyNoListener(errno, KernelRelease())
 	}
+	return int(fd), nil
+}
+
+func whyNoListener(errno unix.Errno, release string) error {
+	switch {
+	case errno == unix.EBUSY && strings.Contains(strings.ToLower(release), "microsoft"):
+		return fmt.Errorf("WSL's mirrored networking already listens to every system call, and Linux allows one listener: "+
+			"set networkingMode=nat in .wslconfig, and run wsl --shutdown (%w)", errno)
+	case errno == unix.EBUSY:
+		return fmt.Errorf("another sandbox already listens to this process's system calls: run outside it (%w)", errno)
+	case errno == unix.EINVAL:
+		return fmt.Errorf("this kernel, Linux %s, lacks a seccomp feature of Linux 5.19: use a newer one (%w)", release, errno)
+	default:
+		return fmt.Errorf("cannot listen to system calls: allow seccomp(2) in the container's profile, or use a kernel that has it (%w)", errno)
+	}
+}
+
+// KernelRelease is the running kernel's, for a message.
+func KernelRelease() string {
+	var name unix.Utsname
+	_ = unix.Uname(&name) // the message is then shorter
+	return unix.ByteSliceToString(name.Release[:])
 }

@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // The structures of linux/seccomp.h.
@@ -45,13 +47,15 @@ func (s *Session) listen() {
 	for {
 		n = notification{}
 		if _, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)); errno != 0 {
-			if s.deserted() {
+			if strict.Check("seccomp ioctl", errno, unix.ENOENT); s.deserted() {
 				return
 			}
 			continue // a signal took the call back
 		}
 		r = s.respond(&n, &call)
-		_, _ = s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)) // fails if the task was killed
+		if _, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)); errno != 0 {
+			strict.Check("seccomp ioctl", errno, unix.ENOENT) // the task was killed
+		}
 	}
 }
 
@@ -68,7 +72,7 @@ func (s *Session) ioctl(request uintptr, arg unsafe.Pointer) (uintptr, unix.Errn
 func (s *Session) deserted() bool {
 	fds := []unix.PollFd{{Fd: int32(s.listener)}}
 	_, err := unix.Poll(fds, 0)
-	return err == nil && fds[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0
+	return strict.Check("poll", err, unix.EINTR) && fds[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0
 }
 
 func (s *Session) respond(n *notification, call *Call) response {
@@ -86,6 +90,9 @@ func (s *Session) respond(n *notification, call *Call) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.tasks[tid]
+	if t != nil && t.held != nil && t.held.call.file != nil && !t.held.call.answered {
+		return response{id: n.id, result: s.addFile(n.id, t.held.call.file)}
+	}
 	if t == nil || t.held != nil {
 		return goOn // the launcher's own call, or one that the tracer has dealt with
 	}
@@ -93,7 +100,7 @@ func (s *Session) respond(n *notification, call *Call) response {
 	if r == nil {
 		return goOn
 	}
-	call.id, call.IP = n.id, n.ip
+	call.IP = n.ip
 	r.handle(call)
 	switch {
 	case call.answered:
@@ -101,29 +108,26 @@ func (s *Session) respond(n *notification, call *Call) response {
 	case call.wantsStop:
 		// The signal, which cannot be blocked and is never delivered, brings the task
 		// to the tracer on its way to restarting the call.
-		t.summoned = unix.Tgkill(t.process.PID, tid, unix.SIGSTOP) == nil
+		t.summoned = strict.Check("tgkill", unix.Tgkill(t.process.PID, tid, unix.SIGSTOP), unix.ESRCH)
 		return response{id: n.id, result: -errRestartAlways}
+	case call.file != nil:
+		return response{id: n.id, result: s.addFile(n.id, call.file)}
 	default:
 		return goOn
 	}
 }
 
-// ReturnFile answers a call that came by notification with a new descriptor, from
-// which content can be read. If that cannot be done, the call goes on.
-func (c *Call) ReturnFile(content []byte, closeOnExec bool) {
+// addFile gives a notified task a descriptor for the file, and returns that or a negated errno.
+func (s *Session) addFile(id uint64, file *madeFile) int64 {
 	fd, err := unix.MemfdCreate("file", unix.MFD_CLOEXEC)
-	if err != nil {
-		return
-	}
+	strict.Check("memfd_create", err)
 	defer unix.Close(fd)
-	if _, err := unix.Pwrite(fd, content, 0); err != nil || c.stopped {
-		return
+	_, err = unix.Pwrite(fd, file.content, 0)
+	strict.Check("pwrite", err)
+	add := addFD{id: id, source: uint32(fd), targetFlags: file.flags}
+	target, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&add))
+	if !strict.Check("seccomp ioctl", errno, unix.EMFILE, unix.ENOENT, unix.ESRCH) {
+		return -int64(errno)
 	}
-	add := addFD{id: c.id, source: uint32(fd)}
-	if closeOnExec {
-		add.targetFlags = unix.O_CLOEXEC
-	}
-	if target, errno := c.session.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&add)); errno == 0 {
-		c.Return(int64(target))
-	}
+	return int64(target)
 }

@@ -3,9 +3,12 @@ package intercept
 import (
 	"bytes"
 	"encoding/binary"
+	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // Memory is the address space of a task that is held in a call or a stop.
@@ -25,10 +28,34 @@ func (m Memory) transfer(call uintptr, addr uint64, buf []byte) int {
 	remote := unix.RemoteIovec{Base: uintptr(addr), Len: len(buf)}
 	n, _, errno := unix.RawSyscall6(call, uintptr(m.TID),
 		uintptr(unsafe.Pointer(&local)), 1, uintptr(unsafe.Pointer(&remote)), 1, 0)
-	if errno != 0 {
+	switch errno {
+	case 0:
+		return int(n)
+	case unix.EFAULT, unix.ESRCH:
+		return 0
+	default:
+		return m.transferByFile(call == unix.SYS_PROCESS_VM_WRITEV, addr, buf)
+	}
+}
+
+// transferByFile is the slower way, for a profile such as Docker 20.10's, which forbids the other.
+// The file is not kept, since it would go on showing the memory from before an exec.
+func (m Memory) transferByFile(write bool, addr uint64, buf []byte) int {
+	fd, err := unix.Open("/proc/"+strconv.Itoa(m.TID)+"/mem", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if !strict.Check("open of /proc/PID/mem", err, unix.EACCES, unix.ENOENT, unix.ESRCH) {
+		if strict.Watchable(m.TID); strict.ReadLink("/proc/"+strconv.Itoa(m.TID)+"/exe") != "" {
+			strict.Check("open of /proc/PID/mem", err) // the task lives
+		}
 		return 0
 	}
-	return int(n)
+	defer unix.Close(fd)
+	transfer := unix.Pread
+	if write {
+		transfer = unix.Pwrite
+	}
+	n, err := transfer(fd, buf, int64(addr))
+	strict.Check("access to /proc/PID/mem", err, unix.EIO, unix.EINVAL, unix.EOVERFLOW) // each a bad address
+	return max(n, 0)
 }
 
 // Read fills buf from addr, and tells whether it could.

@@ -119,7 +119,7 @@ func (s *Session) Signal(signal unix.Signal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.tasks[s.root] != nil {
-		_ = unix.Kill(s.root, signal) // it may be on its way out
+		kill(s.root, signal)
 	} else {
 		s.early = append(s.early, signal)
 	}
@@ -144,7 +144,7 @@ func (s *Session) signalAll(signal unix.Signal) {
 	s.killed = s.killed || signal == unix.SIGKILL
 	for tid, t := range s.tasks {
 		if tid == t.process.PID {
-			_ = unix.Kill(tid, signal) // it may be on its way out
+			kill(tid, signal)
 		}
 	}
 }

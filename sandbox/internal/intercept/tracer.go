@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // The kernel's own results for a call that a signal has interrupted.
@@ -30,7 +32,7 @@ func (s *Session) attach(pid int) unix.Errno {
 	s.root = pid
 	s.add(pid, nil, 0)
 	for _, signal := range s.early {
-		_ = unix.Kill(pid, signal) // it may have been killed
+		kill(pid, signal)
 	}
 	return 0
 }
@@ -49,6 +51,7 @@ func (s *Session) trace() {
 			s.adoptOrphans()
 			s.mu.Unlock()
 		default:
+			strict.Check("wait4", errno, unix.ECHILD)
 			return
 		}
 		s.resume()
@@ -65,7 +68,7 @@ type resumption struct {
 // its next call would keep the listener waiting.
 func (s *Session) resume() {
 	for _, r := range s.resumptions {
-		ptrace(r.request, r.tid, uintptr(r.signal))
+		reached(ptrace(r.request, r.tid, uintptr(r.signal)))
 	}
 	s.resumptions = s.resumptions[:0]
 }
@@ -114,7 +117,7 @@ func (s *Session) stopped(t *task, status unix.WaitStatus) {
 	}
 	// Where no hook asks for it, an exec is a stop only if it would end threads or scratch memory.
 	if s.hooks.Execed == nil && !t.stopsAtExec && (t.process.threads > 1 || t.scratch != 0) {
-		t.stopsAtExec = ptrace(unix.PTRACE_SETOPTIONS, t.tid, usualOptions|unix.PTRACE_O_TRACEEXEC) == 0
+		t.stopsAtExec = reached(ptrace(unix.PTRACE_SETOPTIONS, t.tid, usualOptions|unix.PTRACE_O_TRACEEXEC))
 	}
 	s.resumptions = append(s.resumptions, resumption{request, t.tid, deliver})
 }
@@ -144,8 +147,14 @@ func ptrace(request, tid int, data uintptr) unix.Errno {
 func ptraceInto[T any](request, tid int, data *T) bool {
 	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid),
 		unsafe.Sizeof(*data), uintptr(unsafe.Pointer(data)), 0, 0)
-	return errno == 0
+	return reached(errno)
 }
+
+// reached tells whether a request worked. It may fail only for a task that has been killed.
+func reached(errno unix.Errno) bool { return errno == 0 || strict.Check("ptrace", errno, unix.ESRCH) }
+
+// kill signals a process, which may be on its way out.
+func kill(pid int, signal unix.Signal) { strict.Check("kill", unix.Kill(pid, signal), unix.ESRCH) }
 
 // syscallInfo is the start of struct ptrace_syscall_info, at an entry or a filter stop.
 type syscallInfo struct {

@@ -166,7 +166,13 @@ detour_path:
 	jmp	2b
 
 4:	mark_descriptor
-	cmp	$__NR_openat, %r9d
+	cmp	$__NR_faccessat, %r9d
+	je	10f
+	cmp	$__NR_faccessat2, %r9d
+	jne	11f
+10:	test	$2, %dl			// W_OK, of which the kernel knows too little
+	jnz	.Ldecline
+11:	cmp	$__NR_openat, %r9d
 	jne	6f
 	decline_writing
 	test	$FOLLOW_LINKS, %r8b
