@@ -55,8 +55,8 @@ func (j *job) secrets() []string { return slices.Concat(j.Env, j.Command, []stri
 // prepare runs the user's command that fetches dependencies. It sees the host as it
 // is, but for a kernel and a host name by which its output can be known.
 func (j *job) prepare(ctx context.Context, builder *build.Builder) (err error) {
-	if first := j.plan.Values(); j.Prepare != "" {
-		j.prepared, err = builder.Prepare(ctx, j.Prepare, variations.Values{Name: first.Name, Uname: first.Uname})
+	if first := j.plan.Values().Setting(nil).Policy; j.Prepare != "" {
+		j.prepared, err = builder.Prepare(ctx, j.Prepare, variations.Given{Name: first.Name, Uname: first.Uname}.Values())
 	}
 	return err
 }

@@ -59,7 +59,7 @@ func preparedLeak(value, path, next string) error {
 // machineSigns maps the made-up values that --prepare saw to their names. A value of
 // the user's own may well stand in the source, and is no sign.
 func (j *job) machineSigns() map[string]string {
-	first, signs := j.plan.Values(), map[string]string{}
+	first, signs := j.plan.Values().Setting(nil).Policy, map[string]string{}
 	for _, sign := range []struct{ name, value, given string }{
 		{"the kernel's release", first.Uname["release"], j.Given.Uname["release"]},
 		{"the kernel's version", first.Uname["version"], j.Given.Uname["version"]},

@@ -26,8 +26,8 @@ type Spec struct {
 	Vary []string `json:"vary,omitzero"`
 	Skip []string `json:"skip,omitzero"`
 	// Given and Second hold the caller's own values. See [variations.Request].
-	Given  variations.Values `json:"given,omitzero"`
-	Second variations.Values `json:"second,omitzero"`
+	Given  variations.Given `json:"given,omitzero"`
+	Second variations.Given `json:"second,omitzero"`
 
 	// Artifacts holds globs of what to compare, in place of all that the build wrote.
 	Artifacts []string `json:"artifacts,omitzero"`
@@ -66,8 +66,8 @@ func (s Spec) Validate() error {
 	if _, err := variations.Select(s.Vary, s.Skip); err != nil {
 		return err
 	}
-	for _, values := range []variations.Values{s.Given, s.Second} {
-		if err := values.Setting(nil).Policy.Validate(); err != nil {
+	for _, values := range []variations.Given{s.Given, s.Second} {
+		if err := values.Values().Setting(nil).Policy.Validate(); err != nil {
 			return err
 		}
 	}

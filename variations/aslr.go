@@ -1,10 +1,19 @@
 package variations
 
+// ASLR varies whether addresses are random.
+const ASLR = "aslr"
+
 var aslr = variation{
 	name:    ASLR,
 	summary: "address space randomisation",
 	choose: func(r Request) choice {
-		c := choice{first: Values{NoASLR: true}, held: Values{NoASLR: r.Host.NoASLR}}
+		on := side{fields: []field{{"randomisation", "on"}}}
+		off := side{[]field{{"randomisation", "off"}}, func(s *Setting) { s.Policy.NoASLR = true }}
+		c := choice{first: off, second: on, held: off, pinned: off}
+		if !r.Host.NoASLR {
+			c.held, c.pinned = on, on
+			c.cannotPin = "addresses are not pinned, because this machine forbids turning their randomisation off"
+		}
 		switch {
 		case !r.Host.ASLR:
 			c.cannotVary = "address randomisation is off on this machine: set kernel.randomize_va_space to 2"
@@ -13,12 +22,5 @@ var aslr = variation{
 			c.cannotHold = c.cannotVary
 		}
 		return c
-	},
-	apply: func(v Values, s *Setting) { s.Policy.NoASLR = v.NoASLR },
-	fields: func(v Values) []field {
-		if v.NoASLR {
-			return []field{{"randomisation", "off"}}
-		}
-		return []field{{"randomisation", "on"}}
 	},
 }

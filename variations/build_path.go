@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// BuildPath varies the folder in which the source lies.
+const BuildPath = "build_path"
+
 var buildPath = variation{
 	name:    BuildPath,
 	summary: "the build folder's parents, name and length",
@@ -26,14 +29,23 @@ var buildPath = variation{
 			second = filepath.Join(r.Scratch, "heathermoss", "dunlins", name)
 		}
 		second = cmp.Or(r.Second.BuildPath, second)
-		return choice{first: Values{BuildPath: first}, second: Values{BuildPath: second}, held: Values{BuildPath: first}}
-	},
-	apply: func(v Values, s *Setting) {
-		if v.BuildPath != "" {
-			s.Env.Set("PWD", v.BuildPath)
+		c := choice{
+			first: pathSide(first), second: pathSide(second), held: pathSide(first),
+			pinned: pathSide(cmp.Or(r.Given.BuildPath, "/build/source")),
 		}
+		if !r.Host.Mounts {
+			c.cannotPin = "the build path is not pinned, because this machine forbids mounts: build in the same folder on every host"
+		}
+		return c
 	},
-	fields: func(v Values) []field {
-		return []field{{"path", v.BuildPath}, {"parent", filepath.Dir(v.BuildPath)}, {"name", filepath.Base(v.BuildPath)}}
-	},
+}
+
+func pathSide(path string) side {
+	return side{
+		[]field{{"path", path}, {"parent", filepath.Dir(path)}, {"name", filepath.Base(path)}},
+		func(s *Setting) {
+			s.BuildPath = path
+			s.Env.Set("PWD", path)
+		},
+	}
 }

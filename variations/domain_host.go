@@ -1,36 +1,47 @@
 package variations
 
 import (
-	"maps"
+	"cmp"
 	"os"
 	"slices"
 )
+
+// DomainHost varies what names the machine.
+const DomainHost = "domain_host"
 
 var domainHost = variation{
 	name:    DomainHost,
 	summary: "the host name and the domain name",
 	choose: func(r Request) choice {
-		c := choice{held: Values{Name: r.Given.Name, Uname: pick(r.Given.Uname, "domainname")}}
-		c.first.Name, c.second.Name = sides(r.Given.Name, "larkmoor", "vesperquill-node42")
+		firstName, secondName := sides(r.Given.Name, "larkmoor", "vesperquill-node42")
 		first, second := sides(r.Given.Uname["domainname"], "fennwick.test", "ostrander-quay.example")
-		c.first.Uname, c.second.Uname = map[string]string{"domainname": first}, map[string]string{"domainname": second}
-		maps.Copy(c.first.Uname, c.held.Uname) // The user's value may be empty.
-		maps.Copy(c.second.Uname, pick(r.Second.Uname, "domainname"))
-		return c
+		in := func(domain string, given Given) map[string]string {
+			return overlay(map[string]string{"domainname": domain}, given.Uname)
+		}
+		return choice{
+			first:  hostSide(firstName, in(first, r.Given)),
+			second: hostSide(secondName, in(second, r.Second)),
+			held:   hostSide(r.Given.Name, r.Given.Uname),
+			pinned: hostSide(cmp.Or(r.Given.Name, "localhost"), in("(none)", r.Given)),
+		}
 	},
-	apply: func(v Values, s *Setting) {
-		if v.Name == "" {
+}
+
+// hostSide takes the domain from uname, where an empty one differs from none.
+func hostSide(name string, uname map[string]string) side {
+	return side{[]field{{"nodename", name}, {"domainname", uname["domainname"]}}, func(s *Setting) {
+		if domain, ok := uname["domainname"]; ok {
+			s.Policy.Uname = overlay(s.Policy.Uname, map[string]string{"domainname": domain})
+		}
+		if name == "" {
 			return
 		}
-		s.Policy.Name = v.Name
+		s.Policy.Name = name
 		// Docker exports HOSTNAME, and bash trusts it over uname.
-		s.Env.replace("HOSTNAME", v.Name)
+		s.Env.replace("HOSTNAME", name)
 		// tcsh and openSUSE export the name as HOST, which to others is a target.
-		if name, err := os.Hostname(); err == nil && slices.Contains(s.Env, "HOST="+name) {
-			s.Env.Set("HOST", v.Name)
+		if own, err := os.Hostname(); err == nil && slices.Contains(s.Env, "HOST="+own) {
+			s.Env.Set("HOST", name)
 		}
-	},
-	fields: func(v Values) []field {
-		return []field{{"nodename", v.Name}, {"domainname", v.Uname["domainname"]}}
-	},
+	}}
 }

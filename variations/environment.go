@@ -2,6 +2,9 @@ package variations
 
 import "slices"
 
+// Environment varies the variables that no build should depend on.
+const Environment = "environment"
+
 // The first variable is set on both sides, and the other on the second alone.
 const sharedVariable, extraVariable = "SANDREPRO_CANARY", "ZEPHYR_LANTERN_HUE"
 
@@ -9,21 +12,24 @@ var environment = variation{
 	name:    Environment,
 	summary: "added variables, and the order of all",
 	choose: func(r Request) choice {
-		added := Env{sharedVariable + "=cobalt-thistledown", extraVariable + "=ochreous"}
+		first := []field{{sharedVariable, "juniperling"}, {extraVariable, ""}}
+		second := []field{{sharedVariable, "cobalt-thistledown"}, {extraVariable, "ochreous"}}
 		return choice{
-			first:  Values{Added: Env{sharedVariable + "=juniperling"}},
-			second: Values{Added: append(added, r.Second.Added...), ReverseEnv: true},
+			first: side{first, func(s *Setting) { s.Env.setFields(first) }},
+			second: side{second, func(s *Setting) {
+				s.Env.setFields(second)
+				s.Env.SetAll(r.Second.Added)
+				slices.Reverse(s.Env)
+			}},
 		}
 	},
-	apply: func(v Values, s *Setting) {
-		s.Env.SetAll(v.Added)
-		if v.ReverseEnv {
-			slices.Reverse(s.Env)
+}
+
+// setFields sets a variable for each field that has a value.
+func (e *Env) setFields(fields []field) {
+	for _, f := range fields {
+		if f.value != "" {
+			e.Set(f.name, f.value)
 		}
-	},
-	fields: func(v Values) []field {
-		shared, _ := v.Added.Lookup(sharedVariable)
-		extra, _ := v.Added.Lookup(extraVariable)
-		return []field{{sharedVariable, shared}, {extraVariable, extra}}
-	},
+	}
 }

@@ -9,7 +9,7 @@ import (
 func Example() {
 	plan := variations.NewPlan(variations.Request{
 		Vary:  []string{variations.DomainHost, variations.Umask},
-		Given: variations.Values{Name: "forge"},
+		Given: variations.Given{Name: "forge"},
 	})
 	for _, canary := range plan.Canaries() {
 		fmt.Println(canary.Field, canary.First, canary.Second)

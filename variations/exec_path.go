@@ -1,5 +1,10 @@
 package variations
 
+import "cmp"
+
+// ExecPath varies PATH.
+const ExecPath = "exec_path"
+
 // defaultPath is what execvp searches when PATH is not set.
 const defaultPath = "/bin:/usr/bin"
 
@@ -8,17 +13,13 @@ var execPath = variation{
 	summary: "an entry added to PATH",
 	choose: func(Request) choice {
 		// Neither folder exists, so both builds find the same programs.
-		return choice{first: Values{PathEntry: "/opt/yarrowby/bin"}, second: Values{PathEntry: "/srv/wintergreen-kit/tools"}}
+		return choice{first: entrySide("/opt/yarrowby/bin"), second: entrySide("/srv/wintergreen-kit/tools")}
 	},
-	apply: func(v Values, s *Setting) {
-		if v.PathEntry == "" {
-			return
-		}
+}
+
+func entrySide(entry string) side {
+	return side{[]field{{"PATH", entry}}, func(s *Setting) {
 		path, _ := s.Env.Lookup("PATH")
-		if path == "" {
-			path = defaultPath
-		}
-		s.Env.Set("PATH", path+":"+v.PathEntry)
-	},
-	fields: func(v Values) []field { return []field{{"PATH", v.PathEntry}} },
+		s.Env.Set("PATH", cmp.Or(path, defaultPath)+":"+entry)
+	}}
 }

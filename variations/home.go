@@ -2,18 +2,24 @@ package variations
 
 import "path/filepath"
 
+// Home varies the user's home folder.
+const Home = "home"
+
 var home = variation{
 	name:    Home,
 	summary: "HOME, which is a fresh folder on both sides",
 	choose: func(r Request) choice {
-		first, second := sides(r.Given.Home,
-			filepath.Join(r.Scratch, "burrowby"), filepath.Join(r.Scratch, "lodgings", "saltmarsh-den"))
-		return choice{first: Values{Home: first}, second: Values{Home: second}, held: Values{Home: first}}
-	},
-	apply: func(v Values, s *Setting) {
-		if v.Home != "" {
-			s.Env.Set("HOME", v.Home)
+		first := homeSide(filepath.Join(r.Scratch, "burrowby"))
+		return choice{
+			first: first, second: homeSide(filepath.Join(r.Scratch, "lodgings", "saltmarsh-den")),
+			held: first, pinned: homeSide("/tmp/pinned/home"),
 		}
 	},
-	fields: func(v Values) []field { return []field{{"HOME", v.Home}, {"name", filepath.Base(v.Home)}} },
+}
+
+func homeSide(path string) side {
+	return side{[]field{{"HOME", path}, {"name", filepath.Base(path)}}, func(s *Setting) {
+		s.Home = path
+		s.Env.Set("HOME", path)
+	}}
 }

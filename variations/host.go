@@ -2,9 +2,10 @@ package variations
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"os/user"
-	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -15,15 +16,15 @@ import (
 // Host is what the choice of sides needs to know of a machine.
 type Host struct {
 	sandbox.Abilities
+	// Root is the folder that builds have as their root, or empty for the host's own.
+	Root string
 	// Release is the kernel's.
 	Release string
 	// User is the caller.
 	User sandbox.User
-	// Shells lists the login shells that are installed, best first.
-	Shells []string
-	// ZoneFiles tells whether the time zone database is installed.
-	ZoneFiles bool
-	// Locale sorts and formats unlike C. If there is none, NoLocale says why.
+	// Files holds what builds find below their root. Nil holds nothing.
+	Files fs.FS
+	// Locale sorts and formats unlike C. NoLocale says why there is none, or only an English one.
 	Locale   Locale
 	NoLocale string
 }
@@ -31,25 +32,27 @@ type Host struct {
 // Inspect looks at this machine, for builds that have the given folder as their
 // root, or the host's own if it is empty. It leaves the locale to [Host.FindLocale].
 func Inspect(root string) Host {
-	installed := func(path string) bool {
-		_, err := os.Lstat(filepath.Join(root, path))
-		return err == nil
-	}
 	var uname unix.Utsname
 	_ = unix.Uname(&uname) // It fails only for a bad pointer.
-	host := Host{
+	return Host{
 		Abilities: sandbox.Probe(),
+		Root:      root,
 		Release:   unix.ByteSliceToString(uname.Release[:]),
 		User:      caller(),
-		ZoneFiles: installed(zoneFolder+westZone) && installed(zoneFolder+eastZone),
+		Files:     os.DirFS(cmp.Or(root, "/")),
 		NoLocale:  "no locale was looked for",
 	}
-	for _, shell := range []string{"/bin/bash", "/bin/sh", "/bin/dash", "/bin/ash"} {
-		if installed(shell) {
-			host.Shells = append(host.Shells, shell)
+}
+
+// installed returns those of the absolute paths that builds find.
+func (h Host) installed(paths ...string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if h.Files == nil {
+			return true
 		}
-	}
-	return host
+		_, err := fs.Lstat(h.Files, path[1:])
+		return err != nil
+	})
 }
 
 // caller makes up the names that an id lacks, as it often does in a container.

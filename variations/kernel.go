@@ -3,49 +3,54 @@ package variations
 import (
 	"fmt"
 	"maps"
+	"slices"
 )
 
-// kernelFields are the fields of uname that belong to this variation.
-var kernelFields = [...]string{"release", "version", "sysname", "machine"}
+// Kernel varies what the kernel says of itself.
+const Kernel = "kernel"
 
 var kernel = variation{
 	name:    Kernel,
 	summary: "uname's release and version",
 	choose: func(r Request) choice {
-		held := pick(r.Given.Uname, kernelFields[:]...)
-		// sysname and machine choose a build's target, so only the user varies them.
-		first, second := maps.Clone(held), maps.Clone(held)
+		given := r.Given.Uname
 		current, old := releases(r.Host.Release)
-		first["release"], second["release"] = sides(held["release"], current, old)
-		first["version"], second["version"] = sides(held["version"],
+		// sysname and machine choose a build's target, so only the user varies them.
+		first, second := map[string]string{}, map[string]string{}
+		first["release"], second["release"] = sides(given["release"], current, old)
+		first["version"], second["version"] = sides(given["version"],
 			"#7 SMP Thu Feb 6 04:17:29 UTC 2025", "#583~basalt PREEMPT_RT Sun Oct 22 21:48:53 CEST 2017")
-		maps.Copy(first, held) // The user's value may be empty.
-		maps.Copy(second, pick(r.Second.Uname, kernelFields[:]...))
-		c := choice{first: Values{Uname: first}, second: Values{Uname: second}, held: Values{Uname: held}}
-		if maps.Equal(first, second) {
+		c := choice{
+			first:  kernelSide(overlay(first, given)), // The user's value may be empty.
+			second: kernelSide(overlay(given, second, r.Second.Uname)),
+			held:   kernelSide(given),
+			pinned: kernelSide(overlay(map[string]string{"release": "6.1.0", "version": "#1 SMP"}, given)),
+		}
+		if slices.Equal(c.first.fields, c.second.fields) {
 			c.cannotVary = "uname and second-uname give both builds the same kernel"
 		}
 		return c
 	},
-	apply: func(v Values, s *Setting) { s.Policy.Uname = maps.Clone(v.Uname) },
-	fields: func(v Values) []field {
-		var fields []field
-		for _, name := range kernelFields {
-			fields = append(fields, field{name, v.Uname[name]})
-		}
-		return fields
-	},
 }
 
-// pick returns those of the named fields that are set.
-func pick(uname map[string]string, names ...string) map[string]string {
-	picked := map[string]string{}
-	for _, name := range names {
-		if value, ok := uname[name]; ok {
-			picked[name] = value
-		}
+func kernelSide(uname map[string]string) side {
+	var fields []field
+	for _, name := range []string{"release", "version", "sysname", "machine"} {
+		fields = append(fields, field{name, uname[name]})
 	}
-	return picked
+	return side{fields, func(s *Setting) {
+		s.Policy.Uname = overlay(uname)
+		delete(s.Policy.Uname, "domainname") // It belongs to domain_host.
+	}}
+}
+
+// overlay returns a new map in which later layers win.
+func overlay(layers ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	return all
 }
 
 // releases returns one release of the host's series and an old one, so that a

@@ -2,19 +2,19 @@ package variations
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/variations/internal/locale"
 )
 
-// Locale is a locale that a build can load.
-type Locale struct {
-	// Name is a value for LC_ALL.
-	Name string
-	// Path is the folder for LOCPATH, if the locale is not installed.
-	Path string
-}
+// Locales varies the language and its rules.
+const Locales = "locales"
 
-const plainLocale = "C.UTF-8"
+// Locale is a locale that a build can load: a Name for LC_ALL and, if it is not
+// installed, the Path for LOCPATH.
+type Locale = locale.Locale
 
 var locales = variation{
 	name:    Locales,
@@ -22,38 +22,40 @@ var locales = variation{
 	choose: func(r Request) choice {
 		other := cmp.Or(r.Second.Locale, r.Host.Locale)
 		// Both sides get the folder, so that they can load the same locales.
-		c := choice{first: Values{Locale: Locale{plainLocale, other.Path}}, second: Values{Locale: other}}
+		c := choice{
+			first: localeSide(Locale{Name: locale.Plain, Path: other.Path}), second: localeSide(other),
+			pinned: localeSide(Locale{Name: locale.Plain}),
+		}
 		switch {
 		case other.Name == "":
 			c.cannotVary = r.Host.NoLocale
-		case other == r.Host.Locale && language(other.Name) == "en":
+		case other == r.Host.Locale && r.Host.NoLocale != "":
 			c.partly = "the language was not varied: " + r.Host.NoLocale
 		}
 		return c
 	},
-	apply: func(v Values, s *Setting) {
-		if v.Locale.Name == "" {
-			return
-		}
-		s.Env = slices.DeleteFunc(s.Env, func(pair string) bool { return strings.HasPrefix(pair, "LC_") })
-		s.Env.Set("LANG", v.Locale.Name)
-		s.Env.Set("LC_ALL", v.Locale.Name)
-		// gettext prefers LANGUAGE even to LC_ALL=C.UTF-8, the usual fix for a leak.
-		s.Env.Unset("LANGUAGE")
-		if v.Locale.Path != "" {
-			path := v.Locale.Path
-			if inherited, _ := s.Env.Lookup("LOCPATH"); inherited != "" {
-				path += ":" + inherited
-			}
-			s.Env.Set("LOCPATH", path)
-			s.Policy.System = append(s.Policy.System, v.Locale.Path)
-		}
-	},
-	fields: func(v Values) []field { return []field{{"LC_ALL", v.Locale.Name}} },
 }
 
-// language returns the "fr" of "fr_FR.UTF-8".
-func language(locale string) string {
-	code, _, _ := strings.Cut(locale, "_")
-	return code
+func localeSide(l Locale) side {
+	return side{[]field{{"LC_ALL", l.Name}}, func(s *Setting) {
+		s.Env = slices.DeleteFunc(s.Env, func(pair string) bool { return strings.HasPrefix(pair, "LC_") })
+		s.Env.Set("LANG", l.Name)
+		s.Env.Set("LC_ALL", l.Name)
+		// gettext prefers LANGUAGE even to LC_ALL=C.UTF-8, the usual fix for a leak.
+		s.Env.Unset("LANGUAGE")
+		if l.Path != "" {
+			inherited, _ := s.Env.Lookup("LOCPATH")
+			s.Env.Set("LOCPATH", strings.TrimSuffix(l.Path+":"+inherited, ":"))
+			s.Policy.System = append(s.Policy.System, l.Path)
+		}
+	}}
+}
+
+// FindLocale sets Locale and NoLocale, for builds with the given root. If no fit locale
+// is installed, it compiles one into the user's cache, but never below the folder avoid.
+func (h *Host) FindLocale(ctx context.Context, root, avoid string) {
+	found, err := locale.Foreign(ctx, root, avoid)
+	if h.Locale, h.NoLocale = found, ""; err != nil {
+		h.NoLocale = err.Error()
+	}
 }

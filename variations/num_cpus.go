@@ -8,6 +8,9 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
+// NumCPUs varies the count of CPUs.
+const NumCPUs = "num_cpus"
+
 // countVariables override the count that nproc and language runtimes report, so
 // an inherited one would hide the variation.
 var countVariables = [...]string{
@@ -32,27 +35,27 @@ var numCPUs = variation{
 		if r.Host.CPUs == 2 && r.Given.NumCPUs == 0 && r.Second.NumCPUs == 0 {
 			first, second = second, first
 		}
-		return choice{first: Values{NumCPUs: first}, second: Values{NumCPUs: second}, held: Values{NumCPUs: r.Given.NumCPUs}}
-	},
-	apply: func(v Values, s *Setting) {
-		if v.NumCPUs == 0 {
-			return
+		return choice{
+			first: countSide(first), second: countSide(second),
+			held: countSide(r.Given.NumCPUs), pinned: countSide(cmp.Or(r.Given.NumCPUs, 1)),
 		}
-		s.Policy.NumCPUs = v.NumCPUs
-		count := strconv.Itoa(v.NumCPUs)
+	},
+}
+
+func countSide(cpus int) side {
+	if cpus == 0 {
+		return side{}
+	}
+	count := strconv.Itoa(cpus)
+	return side{[]field{{"count", count}}, func(s *Setting) {
+		s.Policy.NumCPUs = cpus
 		for _, name := range countVariables {
 			s.Env.replace(name, count)
 		}
 		if flags, ok := s.Env.Lookup("MAKEFLAGS"); ok {
 			s.Env.Set("MAKEFLAGS", withJobs(flags, count))
 		}
-	},
-	fields: func(v Values) []field {
-		if v.NumCPUs == 0 {
-			return nil
-		}
-		return []field{{"count", strconv.Itoa(v.NumCPUs)}}
-	},
+	}}
 }
 
 // withJobs replaces the number of jobs in make's flags.

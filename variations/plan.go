@@ -1,6 +1,8 @@
 package variations
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -10,11 +12,8 @@ type Request struct {
 	Host Host
 	// Vary names the variations that are on. The rest are held equal.
 	Vary []string
-	// Given holds the user's own values. They are the first build's.
-	Given Values
-	// Second holds the user's own values for the second build. Of its fields, Uname,
-	// ClockShift, NumCPUs, BuildPath, User, Locale and Added are used.
-	Second Values
+	// Given and Second hold the user's own values for the first build and the second.
+	Given, Second Given
 	// Network keeps the clocks near enough to the truth for TLS.
 	Network bool
 	// Scratch is the folder below which build paths and homes are chosen, and
@@ -25,8 +24,9 @@ type Request struct {
 // Plan holds both sides of every variation.
 type Plan struct {
 	statuses [len(table)]Status
-	// sides is what the builds get, and offered what they would if all were varied.
-	sides, offered [len(table)][2]Values
+	choices  [len(table)]choice
+	// sides is what the builds get.
+	sides [len(table)][2]side
 }
 
 // Status says what a [Plan] does with one variation.
@@ -56,7 +56,7 @@ func NewPlan(request Request) *Plan {
 	for i, v := range table {
 		c := v.choose(request)
 		status := Status{Name: v.name, Summary: v.summary}
-		plan.sides[i], plan.offered[i] = [2]Values{c.held, c.held}, [2]Values{c.first, c.second}
+		plan.choices[i], plan.sides[i] = c, [2]side{c.held, c.held}
 		switch {
 		case !slices.Contains(request.Vary, v.name):
 			status.Skipped, status.Limit = true, c.cannotHold
@@ -64,21 +64,21 @@ func NewPlan(request Request) *Plan {
 			status.Limit = c.cannotVary
 		default:
 			status.Varied, status.Limit = true, c.partly
-			plan.sides[i] = plan.offered[i]
+			plan.sides[i] = [2]side{c.first, c.second}
 		}
 		status.Unheld = !status.Varied && c.cannotHold != ""
-		status.First, status.Second = describe(v.fields(plan.sides[i][0])), describe(v.fields(plan.sides[i][1]))
+		status.First, status.Second = plan.sides[i][0].describe(), plan.sides[i][1].describe()
 		plan.statuses[i] = status
 	}
 	return plan
 }
 
 // describe gives the leading field, which tells the sides apart best.
-func describe(fields []field) string {
-	if len(fields) == 0 || strings.TrimSpace(fields[0].value) == "" {
+func (s side) describe() string {
+	if len(s.fields) == 0 || strings.TrimSpace(s.fields[0].value) == "" {
 		return "the host's"
 	}
-	return fields[0].value
+	return s.fields[0].value
 }
 
 // Statuses has an entry for each variation, in the order of [Names].
@@ -99,15 +99,13 @@ func (p *Plan) Varied() []string {
 // and the rest on their first. So Values() is the first build's, and
 // Values(p.Varied()...) the second's.
 func (p *Plan) Values(second ...string) Values {
-	var values Values
+	var chosen [len(table)]side
 	for i, v := range table {
-		side := 0
-		if slices.Contains(second, v.name) {
-			side = 1
+		if chosen[i] = p.sides[i][0]; slices.Contains(second, v.name) {
+			chosen[i] = p.sides[i][1]
 		}
-		values = values.With(p.sides[i][side])
 	}
-	return values
+	return newValues(chosen[:])
 }
 
 // Canaries lists the fields in which the two builds differ. The clock has none,
@@ -118,7 +116,7 @@ func (p *Plan) Canaries() []Canary {
 		if v.name == Time {
 			continue
 		}
-		first, second := v.fields(p.sides[i][0]), v.fields(p.sides[i][1])
+		first, second := p.sides[i][0].fields, p.sides[i][1].fields
 		for j := range min(len(first), len(second)) {
 			if first[j].value != second[j].value {
 				canaries = append(canaries, Canary{v.name, first[j].name, first[j].value, second[j].value})
@@ -126,4 +124,37 @@ func (p *Plan) Canaries() []Canary {
 		}
 	}
 	return canaries
+}
+
+// String lists each variation with its two sides, and says whether it works.
+func (p *Plan) String() string {
+	var out strings.Builder
+	for i, status := range p.statuses {
+		verdict := "works"
+		switch {
+		case status.Skipped:
+			verdict = "skipped"
+		case !status.Varied:
+			verdict = "does not work here"
+		case status.Limit != "":
+			verdict = "works in part"
+		}
+		fmt.Fprintf(&out, "%-13s %s: %s\n", status.Name, verdict, status.Summary)
+		fmt.Fprintf(&out, "  first       %s\n  second      %s\n", p.choices[i].first.spell(), p.choices[i].second.spell())
+		if status.Limit != "" {
+			fmt.Fprintf(&out, "  because     %s\n", status.Limit)
+		}
+	}
+	return out.String()
+}
+
+// spell gives the fields, less those that are part of the leading one.
+func (s side) spell() string {
+	var parts []string
+	for _, f := range s.fields {
+		if f.value != "" && (len(parts) == 0 || !strings.Contains(parts[0], f.value)) {
+			parts = append(parts, f.name+" "+f.value)
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "none")
 }

@@ -1,12 +1,12 @@
 package variations
 
 import (
-	"io/fs"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -15,10 +15,15 @@ import (
 func workstation() Request {
 	return Request{Vary: Names(), Scratch: "/scratch", Project: "widget", Host: Host{
 		Abilities: sandbox.Abilities{NoASLR: true, ASLR: true, CPUs: 4},
-		Release:   "6.8.0-45-generic", Shells: []string{"/bin/bash", "/bin/sh"}, ZoneFiles: true,
-		User:   sandbox.User{UID: 1000, GID: 1000, Name: "ada", Group: "ada", Shell: "/bin/zsh"},
-		Locale: Locale{Name: "fr_FR.UTF-8"},
+		Release:   "6.8.0-45-generic",
+		Files:     fstest.MapFS{"bin/bash": {}, "bin/sh": {}, zoneFolder[1:] + westZone: {}, zoneFolder[1:] + eastZone: {}},
+		User:      sandbox.User{UID: 1000, GID: 1000, Name: "ada", Group: "ada", Shell: "/bin/zsh"},
+		Locale:    Locale{Name: "fr_FR.UTF-8"},
 	}}
+}
+
+func policyOf(plan *Plan, second ...string) sandbox.Policy {
+	return plan.Values(second...).Setting(nil).Policy
 }
 
 func statusOf(plan *Plan, name string) Status { return plan.Statuses()[slices.Index(Names(), name)] }
@@ -35,7 +40,7 @@ func TestEachVariationChangesTheSettingAlone(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if len(Names()) != 14 || !slices.Equal(plan.Varied(), Names()) {
+	if !slices.Equal(plan.Varied(), Names()) {
 		t.Errorf("varied: %v", plan.Varied())
 	}
 }
@@ -47,7 +52,7 @@ func TestSkippedVariationsAreHeldEqual(t *testing.T) {
 		request.Vary = slices.DeleteFunc(Names(), func(string) bool { return random.IntN(2) == 0 })
 		plan := NewPlan(request)
 		skipped := slices.DeleteFunc(Names(), func(name string) bool { return slices.Contains(request.Vary, name) })
-		if !reflect.DeepEqual(plan.Values(), plan.Values(skipped...)) {
+		if !reflect.DeepEqual(plan.Values().Setting(nil), plan.Values(skipped...).Setting(nil)) {
 			t.Fatalf("skipping %v leaves a difference", skipped)
 		}
 		for _, canary := range plan.Canaries() {
@@ -95,13 +100,12 @@ func TestClocksDifferInEveryCalendarField(t *testing.T) {
 
 func TestGivenValuesAreTheFirstAndTheSecondStillDiffers(t *testing.T) {
 	request := workstation()
-	second := NewPlan(request).Values(Names()...)
-	umask := fs.FileMode(0o002)
-	request.Given = Values{Name: second.Name, Uname: second.Uname, NumCPUs: second.NumCPUs, Umask: &umask}
+	second := NewPlan(request).Values(Names()...).Setting(nil).Policy
+	request.Given = Given{Name: second.Name, Uname: second.Uname, NumCPUs: second.NumCPUs, Umask: second.Umask}
 	request.Given.Uname["machine"] = "i686"
 	plan := NewPlan(request)
-	a, b := plan.Values(), plan.Values(Names()...)
-	if a.Name != second.Name || !reflect.DeepEqual(a.Uname, request.Given.Uname) || a.NumCPUs != second.NumCPUs || *a.Umask != umask {
+	a, b := policyOf(plan), policyOf(plan, Names()...)
+	if a.Name != second.Name || !reflect.DeepEqual(a.Uname, request.Given.Uname) || a.NumCPUs != second.NumCPUs || *a.Umask != *second.Umask {
 		t.Errorf("the first build has %+v", a)
 	}
 	for _, field := range []string{"release", "version", "domainname"} {
@@ -129,7 +133,7 @@ func TestCPUCounts(t *testing.T) {
 		request := workstation()
 		request.Host.CPUs = cpus
 		plan := NewPlan(request)
-		if got := [2]int{plan.Values().NumCPUs, plan.Values(NumCPUs).NumCPUs}; got != want {
+		if got := [2]int{policyOf(plan).NumCPUs, policyOf(plan, NumCPUs).NumCPUs}; got != want {
 			t.Errorf("%d CPUs give %v, want %v", cpus, got, want)
 		}
 	}
@@ -139,14 +143,14 @@ func TestRootKeepsItsName(t *testing.T) {
 	request := workstation()
 	request.Host.User = sandbox.User{Name: "root", Group: "root"}
 	plan := NewPlan(request)
-	if first, second := plan.Values().User, plan.Values(UserGroup).User; first.Name != "root" || first.Group != "root" || second.UID == 0 {
+	if first, second := policyOf(plan).User, policyOf(plan, UserGroup).User; first.Name != "root" || first.Group != "root" || second.UID == 0 {
 		t.Errorf("the users are %+v and %+v", first, second)
 	}
 }
 
 func TestWhatAMachineCannotDoIsSaid(t *testing.T) {
 	request := workstation()
-	request.Host.NoASLR, request.Host.ZoneFiles, request.Network = false, false, true
+	request.Host.NoASLR, request.Host.Files, request.Network = false, nil, true
 	request.Host.Locale, request.Host.NoLocale = Locale{}, "none is installed"
 	plan := NewPlan(request)
 	for name, want := range map[string]Status{
@@ -159,7 +163,7 @@ func TestWhatAMachineCannotDoIsSaid(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	if plan.Values().NoASLR {
+	if policyOf(plan).NoASLR {
 		t.Error("the first build asks for what the machine forbids")
 	}
 }

@@ -1,9 +1,13 @@
 package variations
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
+
+// Time varies the clock.
+const Time = "time"
 
 const (
 	day = 24 * time.Hour
@@ -19,36 +23,30 @@ var clock = variation{
 	name:    Time,
 	summary: "the clock, and the times of new files",
 	choose: func(r Request) choice {
-		first := Values{TimeStart: r.Given.TimeStart}
-		c := choice{first: first, second: first, held: first}
-		c.second.ClockShift = longShift
-		switch {
-		case r.Second.ClockShift != 0:
-			c.second.ClockShift = r.Second.ClockShift
-		case r.Network:
-			c.second.ClockShift = shortShift
-			c.partly = "month and year were not varied, because TLS needs a clock near the truth"
+		start, shift, partly := r.Given.TimeStart, cmp.Or(r.Second.ClockShift, longShift), ""
+		if r.Network && r.Second.ClockShift == 0 {
+			shift, partly = shortShift, "month and year were not varied, because TLS needs a clock near the truth"
 		}
-		return c
-	},
-	apply: func(v Values, s *Setting) { s.Policy.TimeStart = v.Clock() },
-	fields: func(v Values) []field {
-		text := "now"
-		if !v.TimeStart.IsZero() {
-			text = v.TimeStart.UTC().Format(time.RFC3339)
+		return choice{
+			first: clockSide(start, 0), second: clockSide(start, shift), held: clockSide(start, 0), partly: partly,
+			pinned: clockSide(cmp.Or(start, time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)), 0),
 		}
-		if v.ClockShift != 0 {
-			text += fmt.Sprintf(" + %dd%s", v.ClockShift/day, v.ClockShift%day)
-		}
-		return []field{{"clock", text}}
 	},
 }
 
-// Clock returns what the clock reads for a build that starts now, or the zero
-// time if it is the real one.
-func (v Values) Clock() time.Time {
-	if v.TimeStart.IsZero() && v.ClockShift != 0 {
-		return time.Now().Add(v.ClockShift)
+// clockSide starts the clock at start, or at the real time if that is zero, plus shift.
+func clockSide(start time.Time, shift time.Duration) side {
+	text := "now"
+	if !start.IsZero() {
+		text = start.UTC().Format(time.RFC3339)
 	}
-	return v.TimeStart.Add(v.ClockShift)
+	if shift != 0 {
+		text += fmt.Sprintf(" + %dd%s", shift/day, shift%day)
+	}
+	return side{[]field{{"clock", text}}, func(s *Setting) {
+		s.TimeStart, s.ClockShift = start, shift
+		if s.Policy.TimeStart = start; shift != 0 {
+			s.Policy.TimeStart = cmp.Or(start, time.Now()).Add(shift)
+		}
+	}}
 }

@@ -1,17 +1,9 @@
 package variations
 
-import "time"
+import "fmt"
 
-// Zone is a time zone with a fixed offset.
-type Zone struct {
-	// TZ is the value of that variable.
-	TZ string
-	// Offset is the distance east of UTC.
-	Offset time.Duration
-}
-
-// Location returns the zone for use with package time.
-func (z Zone) Location() *time.Location { return time.FixedZone(z.TZ, int(z.Offset/time.Second)) }
+// Timezone varies the local time's distance from UTC.
+const Timezone = "timezone"
 
 const (
 	zoneFolder = "/usr/share/zoneinfo/"
@@ -23,23 +15,21 @@ var timezone = variation{
 	name:    Timezone,
 	summary: "the time zone, by 26 hours, so that the date always differs",
 	choose: func(r Request) choice {
-		west, east := Zone{westZone, -12 * time.Hour}, Zone{eastZone, 14 * time.Hour}
-		var partly string
+		c := choice{first: zoneSide(westZone, -12), second: zoneSide(eastZone, 14), pinned: zoneSide("UTC", 0)}
 		// Go takes a POSIX string for UTC, so those are only the fallback.
-		if !r.Host.ZoneFiles {
-			west.TZ, east.TZ = "<-12>12", "<+14>-14"
-			partly = "not varied for programs that need the zone files: install tzdata"
+		if len(r.Host.installed(zoneFolder+westZone, zoneFolder+eastZone)) < 2 {
+			c.first, c.second = zoneSide("<-12>12", -12), zoneSide("<+14>-14", 14)
+			c.partly = "not varied for programs that need the zone files: install tzdata"
 		}
-		return choice{first: Values{Zone: west}, second: Values{Zone: east}, partly: partly}
+		return c
 	},
-	apply: func(v Values, s *Setting) {
-		if v.Zone.TZ != "" {
-			s.Env.Set("TZ", v.Zone.TZ)
-			s.Env.Unset("TZDIR")
-		}
-	},
-	fields: func(v Values) []field {
-		at := time.Unix(0, 0).In(v.Zone.Location())
-		return []field{{"TZ", v.Zone.TZ}, {"offset", at.Format("-0700")}, {"abbreviation", at.Format("-07")}}
-	},
+}
+
+// zoneSide is a zone that lies so many hours east of UTC all year.
+func zoneSide(name string, hours int) side {
+	short := fmt.Sprintf("%+03d", hours)
+	return side{[]field{{"TZ", name}, {"offset", short + "00"}, {"abbreviation", short}}, func(s *Setting) {
+		s.Env.Set("TZ", name)
+		s.Env.Unset("TZDIR")
+	}}
 }

@@ -5,25 +5,27 @@ import (
 	"io/fs"
 )
 
+// Umask varies the modes that new files get.
+const Umask = "umask"
+
 var umask = variation{
 	name:    Umask,
 	summary: "the umask, and with it the modes of the source and of new files",
 	choose: func(r Request) choice {
-		first, second := fs.FileMode(0o022), fs.FileMode(0o002)
-		held := first
+		const usual fs.FileMode = 0o022
+		first, second := usual, fs.FileMode(0o002)
+		if given := r.Second.Umask; given != nil {
+			second = *given
+		}
 		if given := r.Given.Umask; given != nil {
-			if *given == second {
-				second = first
+			if first = *given; first == second {
+				second = usual
 			}
-			first, held = *given, *given
 		}
-		return choice{first: Values{Umask: &first}, second: Values{Umask: &second}, held: Values{Umask: &held}}
+		return choice{first: maskSide(first), second: maskSide(second), held: maskSide(first), pinned: maskSide(first)}
 	},
-	apply: func(v Values, s *Setting) { s.Policy.Umask = v.Umask },
-	fields: func(v Values) []field {
-		if v.Umask == nil {
-			return nil
-		}
-		return []field{{"umask", fmt.Sprintf("%04o", uint32(*v.Umask))}}
-	},
+}
+
+func maskSide(mask fs.FileMode) side {
+	return side{[]field{{"umask", fmt.Sprintf("%04o", uint32(mask))}}, func(s *Setting) { s.Umask, s.Policy.Umask = &mask, &mask }}
 }

@@ -1,79 +1,99 @@
 package variations
 
 import (
-	"cmp"
 	"io/fs"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// Values is what one build sees. A field left unset shows the host as it is.
+// Values is what one build sees: a side of each variation.
 type Values struct {
-	// Name and Uname are as in [sandbox.Policy].
-	Name  string
-	Uname map[string]string
+	Layout
+	sides []side
+}
+
+// Layout is what the caller provides before a build starts: its folders, and the
+// state of its copy of the source.
+type Layout struct {
+	// BuildPath and Home are absolute paths, as the build sees them.
+	BuildPath, Home string
+	Umask           *fs.FileMode
 	// TimeStart is what the clock reads as the build starts, or the real time if
 	// unset. ClockShift is added to it.
 	TimeStart  time.Time
 	ClockShift time.Duration
-	DirOrder   sandbox.DirOrder
-	NumCPUs    int
-	// BuildPath and Home are absolute paths, as the build sees them.
-	BuildPath, Home string
-	// User's Home is ignored in favour of the field above.
-	User *sandbox.User
-	// PathEntry is added to the end of PATH.
-	PathEntry string
-	Locale    Locale
-	Zone      Zone
-	Umask     *fs.FileMode
-	NoASLR    bool
-	// Added holds NAME=VALUE pairs for the environment, and ReverseEnv turns the
-	// order of all variables round.
-	Added      Env
-	ReverseEnv bool
 }
 
-// Setting is what the sandbox needs to show a build its [Values].
+// Setting is what shows a build its [Values].
 type Setting struct {
+	Layout
 	Policy sandbox.Policy
 	Env    Env
+}
+
+func newValues(sides []side) Values {
+	v := Values{sides: sides}
+	v.Layout = v.Setting(nil).Layout
+	return v
 }
 
 // Setting applies the values to an environment, for a build that starts now. The
 // caller adds what the build may touch, and provides the folders.
 func (v Values) Setting(env []string) Setting {
-	setting := Setting{Env: append(Env{}, env...)}
-	for _, variation := range table {
-		variation.apply(v, &setting)
+	setting := Setting{Layout: v.Layout, Env: append(Env{}, env...)}
+	for _, side := range v.sides {
+		if side.apply != nil {
+			side.apply(&setting)
+		}
 	}
 	return setting
 }
 
-// With returns v with each field that over sets replaced.
-func (v Values) With(over Values) Values {
-	uname := map[string]string{}
-	maps.Copy(uname, v.Uname)
-	maps.Copy(uname, over.Uname)
-	return Values{
-		Name:       cmp.Or(over.Name, v.Name),
-		Uname:      uname,
-		TimeStart:  cmp.Or(over.TimeStart, v.TimeStart),
-		ClockShift: cmp.Or(over.ClockShift, v.ClockShift),
-		DirOrder:   cmp.Or(over.DirOrder, v.DirOrder),
-		NumCPUs:    cmp.Or(over.NumCPUs, v.NumCPUs),
-		BuildPath:  cmp.Or(over.BuildPath, v.BuildPath),
-		Home:       cmp.Or(over.Home, v.Home),
-		User:       cmp.Or(over.User, v.User),
-		PathEntry:  cmp.Or(over.PathEntry, v.PathEntry),
-		Locale:     cmp.Or(over.Locale, v.Locale),
-		Zone:       cmp.Or(over.Zone, v.Zone),
-		Umask:      cmp.Or(over.Umask, v.Umask),
-		NoASLR:     over.NoASLR || v.NoASLR,
-		Added:      slices.Concat(v.Added, over.Added),
-		ReverseEnv: over.ReverseEnv || v.ReverseEnv,
+// Pinned returns the constants that make a build see the same machine on any host, but
+// for those that the request gives, and says what this machine cannot pin.
+func Pinned(request Request) (values Values, limits []string) {
+	var pinned []side
+	for _, v := range table {
+		c := v.choose(request)
+		if pinned = append(pinned, c.pinned); c.cannotPin != "" {
+			limits = append(limits, c.cannotPin)
+		}
 	}
+	return newValues(pinned), limits
+}
+
+// Given holds the values that a user chose for one side. An unset field is left to the plan.
+type Given struct {
+	// Name and Uname are as in [sandbox.Policy].
+	Name    string            `json:"name,omitzero"`
+	Uname   map[string]string `json:"uname,omitzero"`
+	NumCPUs int               `json:"num_cpus,omitzero"`
+	// BuildPath is absolute, as the build sees it.
+	BuildPath string       `json:"build_path,omitzero"`
+	Umask     *fs.FileMode `json:"umask,omitzero"`
+
+	// TimeStart is for the first side, and DirOrder for [Given.Values].
+	TimeStart time.Time        `json:"time_start,omitzero"`
+	DirOrder  sandbox.DirOrder `json:"dir_order,omitzero"`
+
+	// The rest are for the second side. Added holds NAME=VALUE pairs.
+	ClockShift time.Duration `json:"clock_shift,omitzero"`
+	User       *sandbox.User `json:"user,omitzero"`
+	Locale     Locale        `json:"locale,omitzero"`
+	Added      Env           `json:"added,omitzero"`
+}
+
+// Values shows the host as it is, but for the first side's values that are given.
+func (g Given) Values() Values {
+	given := []side{
+		kernelSide(g.Uname), hostSide(g.Name, g.Uname), clockSide(g.TimeStart, 0), orderSide(g.DirOrder), countSide(g.NumCPUs),
+	}
+	if g.BuildPath != "" {
+		given = append(given, pathSide(g.BuildPath))
+	}
+	if g.Umask != nil {
+		given = append(given, maskSide(*g.Umask))
+	}
+	return newValues(given)
 }

@@ -1,3 +1,11 @@
+// Package variations says how two builds of one source are made to differ.
+//
+// Each variation is one file, and has two sides. A [Plan] chooses the sides for one
+// machine. [Plan.Values] mixes them for one build, and [Values.Setting] turns that mix
+// into a sandbox policy and an environment.
+//
+// Each side's value is a [Canary]: plausible, found nowhere else, and unlike the
+// other side's, so that finding it in an artifact names the leak.
 package variations
 
 import (
@@ -7,53 +15,54 @@ import (
 	"strings"
 )
 
-// The names of the variations, which are also reprotest's.
-const (
-	Kernel       = "kernel"
-	DomainHost   = "domain_host"
-	Time         = "time"
-	FileOrdering = "fileordering"
-	NumCPUs      = "num_cpus"
-	BuildPath    = "build_path"
-	UserGroup    = "user_group"
-	Home         = "home"
-	ExecPath     = "exec_path"
-	Locales      = "locales"
-	Timezone     = "timezone"
-	Umask        = "umask"
-	ASLR         = "aslr"
-	Environment  = "environment"
-)
+// table is in the order of application. The environment comes last, because it
+// reorders the variables that the others set.
+var table = [...]*variation{
+	&kernel,
+	&domainHost,
+	&clock,
+	&fileOrdering,
+	&numCPUs,
+	&buildPath,
+	&userGroup,
+	&home,
+	&execPath,
+	&locales,
+	&timezone,
+	&umask,
+	&aslr,
+	&environment,
+}
 
 // variation is one way in which two machines differ.
 type variation struct {
 	name, summary string
 	// choose picks the sides. What the user has given stays the first.
 	choose func(Request) choice
-	// apply makes a build see the values. It leaves unset ones as the host has them.
-	apply func(Values, *Setting)
-	// fields spells the values as a build would print them.
-	fields func(Values) []field
 }
 
-// choice holds one variation's values, with the fields of all others unset.
+// choice holds all the values that a variation can take on one machine.
 type choice struct {
+	first, second side
 	// held is what both builds get when the variation is skipped. It stays as near
 	// the host as it can, so that skipping helps a build that either side breaks.
-	first, second, held Values
-	// cannotVary and cannotHold give the reason where this machine falls short, and
-	// partly says what stays equal though the variation is on.
-	cannotVary, cannotHold, partly string
+	held side
+	// pinned is the same on every host. A change to it changes what users build.
+	pinned side
+	// cannotVary, cannotHold and cannotPin give the reason where this machine falls
+	// short, and partly says what stays equal though the variation is on.
+	cannotVary, cannotHold, cannotPin, partly string
+}
+
+// side is one value of a variation. The zero side shows the host as it is.
+type side struct {
+	// fields spells the value as a build would print it, the most telling part first.
+	fields []field
+	// apply makes a build see the value, through every channel.
+	apply func(*Setting)
 }
 
 type field struct{ name, value string }
-
-// table is in the order of application. The environment comes last, because it
-// reorders the variables that the others set.
-var table = [...]*variation{
-	&kernel, &domainHost, &clock, &fileOrdering, &numCPUs, &buildPath, &userGroup,
-	&home, &execPath, &locales, &timezone, &umask, &aslr, &environment,
-}
 
 // Names lists the variations.
 func Names() []string {

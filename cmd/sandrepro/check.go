@@ -90,7 +90,7 @@ func splitAtDash(args []string, dash int) (source string, command []string, err 
 func runCheck(command *cobra.Command, source string, settings *config.Config) error {
 	spec := check.Spec{
 		Source: source, Command: settings.Command, Env: os.Environ(),
-		Vary: settings.Vary, Skip: settings.Skip, Given: settings.Values(), Second: variations.Values{Uname: settings.SecondUname},
+		Vary: settings.Vary, Skip: settings.Skip, Given: settings.Values(), Second: variations.Given{Uname: settings.SecondUname},
 		Artifacts: settings.Artifacts, Include: settings.Include, Prepare: settings.Prepare,
 		Network: settings.Network, Root: settings.Root,
 		Timeout: settings.Timeout, Serial: settings.Serial, Repeat: settings.Repeat, MaxBuilds: settings.MaxBuilds,

@@ -26,6 +26,11 @@ type world struct {
 	side int
 	now  time.Time
 	variations.Values
+	Name    string
+	Uname   map[string]string
+	User    *sandbox.User
+	NumCPUs int
+	Added   []string
 }
 
 func (w world) pick(first, second string) string { return pair[string]{first, second}[w.side] }
@@ -37,15 +42,20 @@ func madeUp(t testing.TB) (Input, pair[world]) {
 
 func madeUpAt(t testing.TB, start time.Time) (Input, pair[world]) {
 	host := variations.Host{
-		Abilities: sandbox.Abilities{CPUs: 4, ASLR: true, NoASLR: true}, Release: "6.8.0", ZoneFiles: true,
-		Locale: variations.Locale{Name: "fr_FR.UTF-8"}, Shells: []string{"/bin/bash", "/bin/sh"},
+		Abilities: sandbox.Abilities{CPUs: 4, ASLR: true, NoASLR: true}, Release: "6.8.0",
+		Locale: variations.Locale{Name: "fr_FR.UTF-8"}, Files: os.DirFS("/"),
 	}
 	plan := variations.NewPlan(variations.Request{Host: host, Vary: variations.Names(), Scratch: "/tmp/s", Project: "widget"})
 	in := Input{Source: t.TempDir(), Varied: plan.Varied(), Canaries: plan.Canaries()}
 	var worlds pair[world]
 	for side, build := range []*Build{&in.First, &in.Second} {
 		values := plan.Values(pair[[]string]{nil, in.Varied}[side]...)
-		worlds[side] = world{side, start.Add(values.ClockShift).In(values.Zone.Location()), values}
+		setting, zone := values.Setting(nil), time.FixedZone("", pair[int]{-12, 14}[side]*3600)
+		added := slices.DeleteFunc(setting.Env, func(pair string) bool {
+			return !strings.HasPrefix(pair, "SANDREPRO") && !strings.HasPrefix(pair, "ZEPHYR")
+		})
+		policy := setting.Policy
+		worlds[side] = world{side, start.Add(values.ClockShift).In(zone), values, policy.Name, policy.Uname, policy.User, policy.NumCPUs, added}
 		trace := &sandbox.Trace{
 			Start: start, End: start.Add(time.Second), ClockShift: values.ClockShift, Files: []string{"/tmp/tmp." + worlds[side].pick("Xq81LmzA", "b7GGwk20")},
 			Processes: []sandbox.Process{{Parent: -1, PID: 4100 + side, Stdin: -1, Stdout: -1, Args: []string{"build"}}},

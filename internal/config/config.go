@@ -82,8 +82,8 @@ func (c *Config) sharedFlags(flags *pflag.FlagSet) {
 }
 
 // Values returns what the user has set of the machine that a build sees.
-func (c *Config) Values() variations.Values {
-	values := variations.Values{Name: c.Name, Uname: c.Uname, TimeStart: c.TimeStart, NumCPUs: c.NumCPUs}
+func (c *Config) Values() variations.Given {
+	values := variations.Given{Name: c.Name, Uname: c.Uname, TimeStart: c.TimeStart, NumCPUs: c.NumCPUs}
 	if c.DeterministicDirs {
 		values.DirOrder = sandbox.Sorted
 	}

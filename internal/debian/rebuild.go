@@ -63,7 +63,7 @@ func (v *verification) rebuild(ctx context.Context, b builder, tree string) erro
 	defer runner.Close()
 	rebuild := &build.Build{
 		Setup:  build.Setup{Name: "rebuild"},
-		Values: variations.Values{BuildPath: v.record.path, Uname: v.record.uname(), Umask: new(standardUmask)},
+		Values: variations.Given{BuildPath: v.record.path, Uname: v.record.uname(), Umask: new(standardUmask)}.Values(),
 	}
 	if err := runner.Run(ctx, rebuild); err != nil {
 		return v.explainPath(err)

@@ -32,7 +32,7 @@ type Options struct {
 	// alone for a variable that Pin is to keep.
 	Env, Set []string
 	// Values holds the user's own settings, which win over Pin's.
-	Values variations.Values
+	Values variations.Given
 	// Pin fixes every variation to its constant.
 	Pin bool
 	// Writable lists what may be written beside the current folder.
@@ -56,7 +56,7 @@ func Run(ctx context.Context, options Options) (int, error) {
 	if err != nil {
 		return report.ExitCouldNotTell, fmt.Errorf("cannot find the current folder: %w", err)
 	}
-	setting, args := options.Values.Setting(options.Env), options.Command
+	setting, args := options.Values.Values().Setting(options.Env), options.Command
 	// The caller's own temporary folder is not writable.
 	if _, set := setting.Env.Lookup("TMPDIR"); set {
 		setting.Env.Set("TMPDIR", "/tmp")

@@ -37,17 +37,17 @@ type pinned struct {
 }
 
 func pin(ctx context.Context, options Options, dir string) (pinned, error) {
-	values, abilities := variations.Pinned().With(options.Values), sandbox.Probe()
-	var binds []sandbox.Bind
-	if abilities.Mounts {
-		binds = []sandbox.Bind{{From: dir, To: values.BuildPath}}
-	} else {
-		values.BuildPath = dir
-		options.Warn("the build path is not pinned, because this machine forbids mounts: build in the same folder on every host")
+	request := variations.Request{Host: variations.Inspect(""), Given: options.Values}
+	if !request.Host.Mounts {
+		request.Given.BuildPath = dir
 	}
-	if !abilities.NoASLR {
-		values.NoASLR = false
-		options.Warn("addresses are not pinned, because this machine forbids turning their randomisation off")
+	values, limits := variations.Pinned(request)
+	for _, limit := range limits {
+		options.Warn(limit)
+	}
+	var binds []sandbox.Bind
+	if request.Host.Mounts {
+		binds = []sandbox.Bind{{From: dir, To: values.BuildPath}}
 	}
 	space, err := workspace.NewScratch(dir)
 	if err != nil {

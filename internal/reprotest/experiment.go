@@ -88,8 +88,8 @@ func newExperiment(name string, s spec) (experiment, error) {
 }
 
 // secondSide returns the values that the user chose for the second build.
-func (e experiment) secondSide(ctx context.Context, root string) (variations.Values, error) {
-	values := variations.Values{Added: e.added, BuildPath: e.path, NumCPUs: e.cpus}
+func (e experiment) secondSide(ctx context.Context, root string) (variations.Given, error) {
+	values := variations.Given{Added: e.added, BuildPath: e.path, NumCPUs: e.cpus}
 	if e.locale != "" {
 		// A locale that cannot be loaded would vary nothing. locale(1) warns of one, and still succeeds.
 		probe := exec.CommandContext(ctx, "locale", "charmap")

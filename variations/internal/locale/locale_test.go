@@ -1,4 +1,4 @@
-package variations
+package locale
 
 import (
 	"bytes"
@@ -30,9 +30,8 @@ func TestArchivedLocalesAreFoundAndStillLoadWhenUnpacked(t *testing.T) {
 	if output, err := exec.Command("localedef", "--prefix", root, "-i", "en_GB", "-f", "UTF-8", "en_GB.UTF-8").CombinedOutput(); err != nil {
 		t.Fatalf("localedef: %v: %s", err, output)
 	}
-	var host Host
-	if host.FindLocale(t.Context(), root, ""); host.Locale.Name != "en_GB.UTF-8" || host.NoLocale == "" {
-		t.Errorf("found %+v because %q", host.Locale, host.NoLocale)
+	if found, err := Foreign(t.Context(), root, ""); found.Name != "en_GB.UTF-8" || err == nil {
+		t.Errorf("found %+v, %v", found, err)
 	}
 
 	archive, unpacked := filepath.Join(root, localeArchive), t.TempDir()
@@ -47,9 +46,8 @@ func TestArchivedLocalesAreFoundAndStillLoadWhenUnpacked(t *testing.T) {
 }
 
 func TestARootWithNoLocaleSaysSo(t *testing.T) {
-	var host Host
-	if host.FindLocale(t.Context(), t.TempDir(), ""); host.Locale.Name != "" || !strings.Contains(host.NoLocale, "generate") {
-		t.Errorf("found %+v because %q", host.Locale, host.NoLocale)
+	if found, err := Foreign(t.Context(), t.TempDir(), ""); found.Name != "" || err == nil || !strings.Contains(err.Error(), "generate") {
+		t.Errorf("found %+v, %v", found, err)
 	}
 }
 

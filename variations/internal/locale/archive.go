@@ -1,4 +1,4 @@
-package variations
+package locale
 
 import (
 	"bytes"

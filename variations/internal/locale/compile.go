@@ -1,4 +1,4 @@
-package variations
+package locale
 
 import (
 	"bytes"
@@ -69,7 +69,7 @@ func compileLocale(ctx context.Context, folder string, archived []archivedLocale
 		return err
 	}
 	// A program tries the spelling that it was given first, for each of a dozen files.
-	for name, target := range map[string]string{madeLocale + ".utf8": madeLocale + ".UTF-8", plainLocale: filepath.Join("/", localeFolder, "C.utf8")} {
+	for name, target := range map[string]string{madeLocale + ".utf8": madeLocale + ".UTF-8", Plain: filepath.Join("/", localeFolder, "C.utf8")} {
 		if err := os.Symlink(target, filepath.Join(draft, name)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
