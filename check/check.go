@@ -70,7 +70,6 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 	var findings []report.Finding
 	if !differences.Equal() {
 		j.report.Verdict = report.Unreproducible
-		j.inquiry.drop()
 		if findings, err = j.explain(ctx, builds, differences); err != nil {
 			return err
 		}
@@ -104,7 +103,6 @@ type job struct {
 	revealed []string
 	// prepared is the run of the prepare command, if there was one.
 	prepared *build.Build
-	inquiry  inquiry
 
 	// mu guards report.Builds, to which builds add themselves.
 	mu     sync.Mutex

@@ -13,7 +13,7 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// A trial or an inquiry hangs if it takes hangFactor times as long as a build that passed, and hangMargin more.
+// A trial hangs if it takes hangFactor times as long as a build that passed, and hangMargin more.
 const (
 	hangFactor = 4
 	hangMargin = 5 * time.Second

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/sandrepro/sandrepro/internal/build"
-	"github.com/sandrepro/sandrepro/internal/workspace"
 )
 
 // Hooks fit a check to a kind of source, such as a Debian package. Any may be nil.
@@ -32,7 +31,7 @@ type Build = build.Setup
 // selected returns what [Hooks.Select] names in either build, with folders opened
 // and links followed.
 func (j *job) selected(builds pair) ([]string, error) {
-	if err := workspace.CheckInputs(builds.first.Copy, builds.second.Copy); err != nil {
+	if err := build.CheckInputs(builds.first, builds.second); err != nil {
 		return nil, err
 	}
 	var paths []string

@@ -63,7 +63,6 @@ func (j *job) prepare(ctx context.Context, builder *build.Builder) (err error) {
 
 // close hands over what the caller wants of the builds, and removes them.
 func (j *job) close(builder *build.Builder) error {
-	j.inquiry.drop()
 	err := j.handOver()
 	// Scratch space that will not go is swept by the next check, and spoils no verdict.
 	if leftover := builder.Close(); leftover != nil {

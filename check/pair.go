@@ -62,7 +62,6 @@ func (j *job) rebuildsLeft() int {
 
 // buildAll runs builds side by side where it can. A build that fails is no error.
 func (j *job) buildAll(ctx context.Context, builds ...*build.Build) error {
-	j.inquiry.drop()
 	host := j.request.Host
 	inTurn := j.Serial || len(builds) == 1 || !host.Mounts && sharePath(builds)
 	group, running := errgroup.WithContext(ctx)
@@ -76,13 +75,7 @@ func (j *job) buildAll(ctx context.Context, builds ...*build.Build) error {
 		if !inTurn && len(builds) == host.CPUs {
 			b.Cores = []int{i}
 		}
-		group.Go(func() error {
-			err := j.build(running, b)
-			if err == nil && b.Name == "first" && !b.Failed() && !inTurn && host.Mounts { // without them it may move the folders
-				j.inquiry.start(ctx, b)
-			}
-			return err
-		})
+		group.Go(func() error { return j.build(running, b) })
 	}
 	if err := group.Wait(); err != nil {
 		return err

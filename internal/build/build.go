@@ -53,7 +53,7 @@ type Build struct {
 
 	// [Builder.Run] fills in all that follows.
 	Outcome
-	Copy    *workspace.Build
+	Copy    *workspace.Copy
 	LogFile string
 	// Failure says why it failed, if it did. Settled tells that the cause is known to be
 	// none of its values, and DiskFull that another build would fare no better.
@@ -100,7 +100,7 @@ func (r *Builder) Run(ctx context.Context, b *Build) (err error) {
 // setUp makes a build's folders, and from them its environment and policy.
 func (r *Builder) setUp(ctx context.Context, b *Build) (err error) {
 	layout := r.layout(b.Values)
-	if b.Copy, err = r.Space.NewBuild(ctx, layout); err != nil {
+	if b.Copy, err = r.Space.NewCopy(ctx, layout); err != nil {
 		return err
 	}
 	b.Tree, b.Dir, b.Home, b.Tmp, b.Command = b.Copy.Real.Tree, b.Copy.Seen.Tree, b.Copy.Seen.Home, b.Copy.Seen.Tmp, slices.Clone(r.Command)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/audit"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -69,7 +70,19 @@ func (r *Builder) Close() error {
 
 // Artifacts lists what either of two builds made.
 func (r *Builder) Artifacts(first, second *Build) ([]workspace.Artifact, error) {
+	if err := CheckInputs(first, second); err != nil {
+		return nil, err
+	}
 	return r.Space.Artifacts(first.Copy, second.Copy)
+}
+
+// CheckInputs fails if the first of two builds, whose trace holds its reads, used what was
+// compiled before or changed while it was being copied.
+func CheckInputs(first, second *Build) error {
+	if err := workspace.CheckCopies(first.Copy, second.Copy); err != nil {
+		return err
+	}
+	return audit.CheckUnbuilt(first.Copy)
 }
 
 // Prepare runs a shell command that fetches dependencies, which later builds inherit.

@@ -15,7 +15,7 @@ import (
 // applyPatch makes a patched copy the source. Patching each build's own copy instead
 // would have the edits pass for what the build wrote.
 func (r *Builder) applyPatch(ctx context.Context) error {
-	copied, err := r.Space.NewBuild(ctx, r.layout(variations.Values{}))
+	copied, err := r.Space.NewCopy(ctx, r.layout(variations.Values{}))
 	if err != nil {
 		return err
 	}

@@ -54,12 +54,12 @@ func pin(ctx context.Context, options Options, dir string) (pinned, error) {
 		return pinned{}, err
 	}
 	folder := filepath.Join(space.Dir, "pinned")
-	furniture := home.Survey(options.Env, options.Network, func(name string) bool {
+	surveyed := home.Survey(options.Env, options.Network, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	})
 	path, _ := variations.Env(options.Env).Lookup("PATH")
-	_, err = furniture.Furnish(ctx, filepath.Join(folder, "home"), home.View{})
+	_, err = surveyed.Create(ctx, filepath.Join(folder, "home"), home.View{})
 	if err := errors.Join(err, relay(path, filepath.Join(folder, "bin"))); err != nil {
 		return pinned{}, errors.Join(err, space.Close())
 	}
@@ -69,7 +69,7 @@ func pin(ctx context.Context, options Options, dir string) (pinned, error) {
 		"SOURCE_DATE_EPOCH=" + strconv.FormatInt(values.TimeStart.Unix(), 10),
 	})
 	setting.Policy.Binds, setting.Policy.Writable = binds, []string{dir}
-	setting.Policy.Readable = slices.Concat([]string{folder}, existing(furniture.Roots()), existing(filepath.SplitList(path)))
+	setting.Policy.Readable = slices.Concat([]string{folder}, existing(surveyed.Roots()), existing(filepath.SplitList(path)))
 	args := slices.Concat([]string{"/bin/sh", "-c", prelude, "sandrepro", folder, seen}, options.Command)
 	return pinned{setting, args, values.BuildPath, space}, nil
 }

@@ -20,25 +20,21 @@ type Artifact struct {
 }
 
 // Artifacts lists, in order, what is to be compared between builds that succeeded.
-// It fails if there is no honest verdict to be had: nothing was built, a glob
-// matches nothing that was written, or the first build, whose trace must hold its
-// reads, used compiled files that were already in the source.
-func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
-	if err := CheckInputs(builds...); err != nil {
-		return nil, err
-	}
+// It fails if there is no honest verdict to be had: nothing was built, or a glob
+// matches nothing that was written.
+func (w *Workspace) Artifacts(builds ...*Copy) ([]Artifact, error) {
 	// systems holds each artifact, with the build system whose record it is, if any.
 	systems := map[string]string{}
 	built := false
-	for _, b := range builds {
-		chosen, err := b.FollowLinks(w.shipped(b.written()))
+	for _, c := range builds {
+		chosen, err := c.FollowLinks(w.shipped(c.written()))
 		if err != nil {
 			return nil, err
 		}
 		for _, other := range builds {
-			chosen = append(chosen, w.shipped(other.alteredUnlike(b))...)
+			chosen = append(chosen, w.shipped(other.alteredUnlike(c))...)
 		}
-		records, dir := b.records(), b.inSlot(b.Real.Tree)
+		records, dir := c.records(), c.inSlot(c.Real.Tree)
 		for _, name := range chosen {
 			if _, known := systems[name]; known {
 				continue
@@ -48,7 +44,7 @@ func (w *Workspace) Artifacts(builds ...*Build) ([]Artifact, error) {
 				system = records.System(path.Join(dir, name))
 			}
 			systems[name] = system
-			built = built || system == "" && !b.made[name].IsDir()
+			built = built || system == "" && !c.made[name].IsDir()
 		}
 	}
 	names := slices.Sorted(maps.Keys(systems))
@@ -80,10 +76,10 @@ func explainNothingBuilt(written []string) error {
 	return fmt.Errorf("nothing was built: the command wrote only empty folders or its own records (%s)\n%s", Some(written), advice)
 }
 
-func (b *Build) explainNoMatch(pattern glob) error {
+func (c *Copy) explainNoMatch(pattern glob) error {
 	var old []string
-	for name, node := range b.source.root.All() {
-		if name = b.source.relative(name); !node.IsDir() && pattern.matches(name) {
+	for name, node := range c.source.root.All() {
+		if name = c.source.relative(name); !node.IsDir() && pattern.matches(name) {
 			old = append(old, name)
 		}
 	}
@@ -91,11 +87,11 @@ func (b *Build) explainNoMatch(pattern glob) error {
 		return fmt.Errorf("--artifact %q matches only what was in the source already, which the build never wrote: %s\n"+
 			"check a clean tree, or make the command build it afresh", pattern, Some(old))
 	}
-	if len(b.made) == 0 {
+	if len(c.made) == 0 {
 		return fmt.Errorf("--artifact %q matches nothing, and %w", pattern, explainNothingBuilt(nil))
 	}
 	// A file of the right name in another folder is most likely the one meant.
-	written := b.written()
+	written := c.written()
 	elsewhere := glob("**/" + path.Base(string(pattern)))
 	if near := slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !elsewhere.matches(name) }); len(near) > 0 {
 		written = near

@@ -25,7 +25,6 @@ func TestWhatABuildWrote(t *testing.T) {
 }
 
 func TestArtifacts(t *testing.T) {
-	const elf = `printf '\177ELF' | tee `
 	for name, test := range map[string]struct {
 		setup, script string
 		options       Options
@@ -40,18 +39,6 @@ func TestArtifacts(t *testing.T) {
 		"nothing":        {"", "mkdir out", Options{}, "", "nothing was built"},
 		"one glob fails": {"", "mkdir out; touch a out/app", Options{Artifacts: []string{"a", "app"}}, "", "the build wrote out/app"},
 		"never written":  {"touch old", "touch new", Options{Artifacts: []string{"old"}}, "", "never wrote: old"},
-		"old in a glob":  {"mkdir bin; " + elf + "bin/old; chmod +x bin/old", "touch bin/new", Options{Artifacts: []string{"bin"}}, "", "as it found bin/old"},
-		"packed":         {elf + "a.o", "tar cf a.tar a.o", Options{}, "", "tar used the old a.o"},
-		"moved":          {elf + "a.o", "mv a.o b.o", Options{}, "", "used the old a.o"},
-		"untracked":      {elf + "a.o; git init -q", "cp a.o b", Options{}, "", "used the old a.o"},
-		"tracked":        {elf + "a.o; " + commit, "cp a.o b", Options{}, "b", ""},
-		"packaged":       {elf + "a.o", "cp a.o b", Options{Packaged: true}, "b", ""},
-		"dependency":     {"mkdir vendor; " + elf + "vendor/a.o", "cp vendor/a.o b", Options{}, "b", ""},
-		"made again":     {elf + "a.o", elf + "a.o; cp a.o b", Options{}, "a.o b", ""},
-		"tool":           {"cp /bin/touch tool", "./tool b", Options{}, "b", ""},
-		"unrelated":      {elf + "blob.o; echo 'b:; touch b' > Makefile", "make", Options{}, "b", ""},
-		"new makefile":   {elf + "a.o; touch a.c", "echo 'b: a.o; touch b' > Makefile; touch -d @1 a.c; make", Options{}, "", "as it found a.o"},
-		"old archive":    {"touch a.tar; printf 'b: a.tar; touch b\na.tar:; tar cf a.tar Makefile' > Makefile", "make", Options{}, "", "as it found a.tar"},
 		"python ran":     {"touch m.py", "env -u PYTHONDONTWRITEBYTECODE /usr/bin/python3 -c 'import m'", Options{}, "", "only empty folders or its own records"},
 	} {
 		t.Run(name, func(t *testing.T) {

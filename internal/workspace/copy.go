@@ -2,70 +2,161 @@ package workspace
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
+	"github.com/sandrepro/sandrepro/internal/workspace/home"
+	"github.com/sandrepro/sandrepro/sandbox"
 )
+
+// Layout is how one build sees its folders.
+type Layout struct {
+	// Tree is the path of the copy, and Home that of HOME. Both lie below
+	// [Workspace.Dir], or else are recorded paths: see [ErrPath]. The build owns
+	// Tree's parent too, so that must be neither Dir nor a parent of Home.
+	// Builds may share paths.
+	Tree, Home string
+	// Umask and Clock are the build's. The files of a git work tree get their modes
+	// from one, and times just before the other. A zero Clock is the
+	// moment of [Open].
+	Umask fs.FileMode
+	Clock time.Time
+}
+
+// Folders are the folders of one build.
+type Folders struct {
+	// Tree is the copy of the source, where the command starts. For a source inside
+	// a git work tree, it lies that far below [Layout.Tree].
+	Tree, Home, Tmp string
+}
+
+// Copy is one fresh copy of the source, with a HOME and a TMPDIR.
+type Copy struct {
+	// Seen is where the command sees its folders, as do the paths of its trace.
+	// Real is where they are for everyone else, before and after Run.
+	Seen, Real Folders
+
+	workspace *Workspace
+	source    *source
+	home      *home.Home
+	layout    Layout
+	// slot holds all of the build's folders, laid out as they are below stage.
+	slot, stage string
+	copied      tree.Copied
+	// linkedTo lists what links in the source lead to outside it.
+	linkedTo []string
+	// binds shows the stores in the home.
+	binds []sandbox.Bind
+
+	// policy and command are those of the run, before [Copy.enter] added to them.
+	policy  sandbox.Policy
+	command sandbox.Command
+	trace   *sandbox.Trace
+	output
+}
+
+// NewCopy copies the source and makes a home.
+func (w *Workspace) NewCopy(ctx context.Context, layout Layout) (*Copy, error) {
+	// Beside the stage, a slot would be taken for it by a getcwd that climbs through "..".
+	holder, err := os.MkdirTemp(w.space.Dir, "b")
+	slot := filepath.Join(holder, "s")
+	if err == nil {
+		err = os.Mkdir(slot, 0o700)
+	}
+	if err != nil {
+		return nil, nameFullDisk(err, w.space.Dir)
+	}
+	c := &Copy{workspace: w, source: w.source, home: w.home, layout: layout, slot: slot, stage: w.Dir()}
+	return c, c.populate(ctx)
+}
+
+func (c *Copy) populate(ctx context.Context) error {
+	c.layout.Tree, c.layout.Home = filepath.Clean(c.layout.Tree), filepath.Clean(c.layout.Home)
+	if c.layout.Clock.IsZero() {
+		c.layout.Clock = c.workspace.opened
+	}
+	c.Seen = Folders{
+		Tree: filepath.Join(c.layout.Tree, c.source.prefix),
+		Home: c.layout.Home,
+		Tmp:  filepath.Join(c.stage, "t"+strings.ToLower(rand.Text()[:7])),
+	}
+	if err := c.checkPaths(); err != nil {
+		return err
+	}
+	c.Real = Folders{c.RealPath(c.Seen.Tree), c.RealPath(c.Seen.Home), c.RealPath(c.Seen.Tmp)}
+	var err error
+	c.binds, err = c.home.Create(ctx, c.Real.Home, c.view())
+	if err = errors.Join(err, os.MkdirAll(c.Real.Tmp, 0o700)); err == nil {
+		err = c.copySource(ctx)
+	}
+	return nameFullDisk(err, c.workspace.space.Dir)
+}
+
+// Remove frees the build's disk space ahead of [Workspace.Close].
+func (c *Copy) Remove() error { return tree.Remove(c.slot) }
 
 // look gives a fresh file the mode and time that a checkout would. Any other keeps
 // its own, as it would coming out of a release tarball.
-func (b *Build) look(node *tree.Node) tree.Look {
+func (c *Copy) look(node *tree.Node) tree.Look {
 	if node.Marks&fresh == 0 {
-		return tree.Look{Perm: node.Mode, ATime: b.layout.Clock, MTime: node.MTime}
+		return tree.Look{Perm: node.Mode, ATime: c.layout.Clock, MTime: node.MTime}
 	}
 	perm := uint32(0o666)
 	if node.IsDir() || node.IsExecutable() {
 		perm = 0o777
 	}
-	mtime := b.source.timeline().move(node.MTime, b.layout.Clock)
-	return tree.Look{Perm: perm &^ uint32(b.layout.Umask), ATime: b.layout.Clock, MTime: mtime, Unshared: true}
+	mtime := c.source.timeline().move(node.MTime, c.layout.Clock)
+	return tree.Look{Perm: perm &^ uint32(c.layout.Umask), ATime: c.layout.Clock, MTime: mtime, Unshared: true}
 }
 
 // copySource makes the build's tree.
-func (b *Build) copySource(ctx context.Context) error {
-	s, top := b.source, b.top()
+func (c *Copy) copySource(ctx context.Context) error {
+	s, top := c.source, c.top()
 	if err := os.MkdirAll(filepath.Dir(top), 0o755); err != nil {
 		return err
 	}
 	var mutex sync.Mutex
-	copier := tree.Copier{Look: b.look, Retarget: func(link, target string) string {
+	copier := tree.Copier{Look: c.look, Retarget: func(link, target string) string {
 		target, outside := retarget(s.top, link, target)
 		if outside {
 			mutex.Lock()
 			defer mutex.Unlock()
-			b.linkedTo = append(b.linkedTo, target)
+			c.linkedTo = append(c.linkedTo, target)
 		}
 		return target
 	}}
 	var err error
-	b.copied, err = copier.Copy(ctx, s.root, s.top, top)
+	c.copied, err = copier.Copy(ctx, s.root, s.top, top)
 	if err != nil {
 		return explainUnreadable(err)
 	}
 	for dir, repository := range s.repositories {
 		if node := s.root.Find(dir); node.IsDir() {
-			mtime := b.look(node).MTime
-			err := repository.Clone(ctx, filepath.Join(top, dir), b.dates(node, repository))
-			if err = errors.Join(err, os.Chtimes(filepath.Join(top, dir), b.layout.Clock, mtime)); err != nil {
+			mtime := c.look(node).MTime
+			err := repository.Clone(ctx, filepath.Join(top, dir), c.dates(node, repository))
+			if err = errors.Join(err, os.Chtimes(filepath.Join(top, dir), c.layout.Clock, mtime)); err != nil {
 				return explainUnreadable(err)
 			}
 		}
 	}
-	return tree.AwaitTick(b.slot)
+	return tree.AwaitTick(c.slot)
 }
 
 // dates keeps the index among the files where it was, so that a file which git would
 // have hashed for being as new as the index is hashed in the copy too.
-func (b *Build) dates(workTree *tree.Node, repository *checkout.Repository) checkout.Dates {
-	index := b.source.timeline().move(repository.IndexTime(), b.layout.Clock)
+func (c *Copy) dates(workTree *tree.Node, repository *checkout.Repository) checkout.Dates {
+	index := c.source.timeline().move(repository.IndexTime(), c.layout.Clock)
 	return checkout.Dates{Index: index, File: func(name string) (was, is time.Time, ok bool) {
 		if node := workTree.Find(name); node != nil {
-			return node.MTime, b.look(node).MTime, true
+			return node.MTime, c.look(node).MTime, true
 		}
 		return was, is, false
 	}}

@@ -39,7 +39,7 @@ func TestGitWorksInTheCopy(t *testing.T) {
 			before := shell(t, dir, state)
 			// A hook's variables lead to the source's repository.
 			w := open(t, Options{Source: dir + "/" + test.source, Env: append(testEnv(t.TempDir()), "GIT_INDEX_FILE="+dir+"/.git/index")})
-			wantWords(t, strings.Fields(run(t, newBuild(t, w, usualLayout(w)), test.script)), test.want)
+			wantWords(t, strings.Fields(run(t, newCopy(t, w, usualLayout(w)), test.script)), test.want)
 			if shell(t, dir, state) != before {
 				t.Error("the source was changed")
 			}
@@ -72,7 +72,7 @@ func TestWhatIsCopied(t *testing.T) {
 			t.Parallel()
 			test.options.Source = made(t, test.setup)
 			w := open(t, test.options)
-			wantWords(t, strings.Fields(shell(t, newBuild(t, w, usualLayout(w)).Real.Tree,
+			wantWords(t, strings.Fields(shell(t, newCopy(t, w, usualLayout(w)).Real.Tree,
 				`find . -mindepth 1 -name .git -prune -o -printf '%P\n' | LC_ALL=C sort`)), test.want)
 		})
 	}
@@ -90,7 +90,7 @@ func TestModesAndTimes(t *testing.T) {
 		if !strings.Contains(script, "git") {
 			layout.Clock = time.Time{}
 		}
-		wantWords(t, strings.Fields(shell(t, newBuild(t, w, layout).Real.Tree, "stat -c '%a %Y' old new")), want)
+		wantWords(t, strings.Fields(shell(t, newCopy(t, w, layout).Real.Tree, "stat -c '%a %Y' old new")), want)
 	}
 }
 
@@ -117,7 +117,7 @@ func TestLinksLeadWhereTheyDid(t *testing.T) {
 		ln -s $PWD/file d/absolute; ln -s ../src/file around; ln -s $PWD/../alias/file aliased; ln -s $PWD/later dangling
 		ln -s ../outside escaping; ln -s loop loop; ln -s ../nowhere lost`)
 	w := open(t, Options{Source: dir + "/src"})
-	got := run(t, newBuild(t, w, usualLayout(w)), "readlink d/absolute around aliased dangling loop lost; cat escaping")
+	got := run(t, newCopy(t, w, usualLayout(w)), "readlink d/absolute around aliased dangling loop lost; cat escaping")
 	wantWords(t, strings.Fields(got), "../file file file later loop ../nowhere out")
 }
 
@@ -126,10 +126,9 @@ func TestSourceThatChangesMeanwhile(t *testing.T) {
 		dir := made(t, "echo 1 > log; touch input gone")
 		w := open(t, Options{Source: dir})
 		shell(t, dir, "echo 2 >> log; rm gone")
-		b := newBuild(t, w, usualLayout(w))
+		b := newCopy(t, w, usualLayout(w))
 		wantWords(t, strings.Fields(run(t, b, "ls; stat -c %s log; "+script)), "input log 2")
-		_, err := w.Artifacts(b)
-		wantError(t, err, want)
+		wantError(t, CheckCopies(b), want)
 	}
 }
 

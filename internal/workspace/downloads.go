@@ -13,22 +13,20 @@ func (w *Workspace) findModules() {
 	if !w.sourceHas("go.mod") {
 		return
 	}
-	var texts []string
 	for name, node := range w.source.root.All() {
 		if (node.Name == "go.mod" || node.Name == "go.sum") && !toolchain.IsDependency(name) {
-			texts = append(texts, tree.Head(w.source.top, name, maxScript))
+			w.home.Require(node.Name, []byte(tree.Head(w.source.top, name, maxScript)))
 		}
 	}
-	w.home = w.home.WithModules(texts)
 }
 
 // view is empty for the prepare command, whose links must work for the builds that inherit them.
-func (b *Build) view() home.View {
-	if b.slot == b.stage {
+func (c *Copy) view() home.View {
+	if c.slot == c.stage {
 		return home.View{}
 	}
-	options := b.workspace.options
-	view := home.View{Seen: b.Seen.Home, Mounts: options.Mounts, Source: options.Source}
+	options := c.workspace.options
+	view := home.View{Seen: c.Seen.Home, Mounts: options.Mounts, Source: options.Source}
 	for _, path := range options.Writable {
 		if path, err := resolve(path); err == nil {
 			view.Writable = append(view.Writable, path)
@@ -39,11 +37,11 @@ func (b *Build) view() home.View {
 
 // nameOriginals turns each refused write in a bound store into one at the store's own
 // path, which is the one that the user can allow.
-func (b *Build) nameOriginals() {
-	for i, denial := range b.trace.Denials {
-		for _, bind := range b.binds {
+func (c *Copy) nameOriginals() {
+	for i, denial := range c.trace.Denials {
+		for _, bind := range c.binds {
 			if inside, ok := tree.Within(bind.To, denial.Target); ok {
-				b.trace.Denials[i].Target = filepath.Join(bind.From, inside)
+				c.trace.Denials[i].Target = filepath.Join(bind.From, inside)
 			}
 		}
 	}

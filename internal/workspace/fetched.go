@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -20,19 +19,10 @@ const fetcherCommand = `^(\S*/)?(node(js)? (\S*/)?)?(` +
 // findFetched returns a test of whether a run downloaded a file: only fetchers wrote it,
 // and they had read nothing that another program of the run wrote.
 func findFetched(trace *sandbox.Trace) func(file string) bool {
-	type event struct {
-		sandbox.Access
-		process int
-	}
-	var events []event
 	fetcher, generates := regexp.MustCompile(fetcherCommand), make([]bool, len(trace.Processes))
 	for i, process := range trace.Processes {
 		generates[i] = !fetcher.MatchString(strings.Join(process.Args, " "))
-		for _, access := range process.Accesses {
-			events = append(events, event{access, i})
-		}
 	}
-	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.At, b.At) })
 	writers, moved := map[string][]int{}, map[string]bool{}
 	isGenerated := func(file string) bool {
 		// What a folder brought along when it was moved is not in the trace.
@@ -43,13 +33,11 @@ func findFetched(trace *sandbox.Trace) func(file string) bool {
 		}
 		return slices.ContainsFunc(writers[file], func(process int) bool { return generates[process] })
 	}
-	for _, e := range events {
-		file := trace.Files[e.File]
-		if !generates[e.process] {
-			generates[e.process] = isRead(e.Access) && isGenerated(file) || e.From >= 0 && isGenerated(trace.Files[e.From])
-		}
-		if isWrite(e.Access) {
-			writers[file], moved[file] = append(writers[file], e.process), e.Kind == sandbox.Renamed
+	for process, access := range inOrder(trace) {
+		file := trace.Files[access.File]
+		generates[process] = generates[process] || isRead(access) && isGenerated(file) || access.From >= 0 && isGenerated(trace.Files[access.From])
+		if isWrite(access) {
+			writers[file], moved[file] = append(writers[file], process), access.Kind == sandbox.Renamed
 		}
 	}
 	return func(file string) bool { return writers[file] != nil && !isGenerated(file) }

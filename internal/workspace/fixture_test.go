@@ -59,9 +59,9 @@ func usualLayout(w *Workspace) Layout {
 	return Layout{Tree: filepath.Join(w.Dir(), "parent/tree"), Home: filepath.Join(w.Dir(), "home"), Umask: 0o022}
 }
 
-func newBuild(t testing.TB, w *Workspace, layout Layout) *Build {
+func newCopy(t testing.TB, w *Workspace, layout Layout) *Copy {
 	t.Helper()
-	b, err := w.NewBuild(t.Context(), layout)
+	b, err := w.NewCopy(t.Context(), layout)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func newBuild(t testing.TB, w *Workspace, layout Layout) *Build {
 }
 
 // run runs a script in the build's sandbox, where it must succeed, and returns its output.
-func run(t testing.TB, b *Build, script string) string {
+func run(t testing.TB, b *Copy, script string) string {
 	t.Helper()
 	var log strings.Builder
 	trace, err := b.Run(t.Context(), sandbox.Policy{Record: sandbox.RecordReads},
@@ -81,10 +81,10 @@ func run(t testing.TB, b *Build, script string) string {
 }
 
 // built copies a source and runs a script in the copy.
-func built(t testing.TB, options Options, script string) *Build {
+func built(t testing.TB, options Options, script string) *Copy {
 	t.Helper()
 	w := open(t, options)
-	b := newBuild(t, w, usualLayout(w))
+	b := newCopy(t, w, usualLayout(w))
 	if run(t, b, script); t.Failed() {
 		t.FailNow()
 	}

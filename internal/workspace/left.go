@@ -13,16 +13,16 @@ import (
 
 // LeftBehind lists the paths of the source, relative to it, that were not copied
 // and that a failed build asked for, by its trace or by its log. --include brings them.
-func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
+func (c *Copy) LeftBehind(trace *sandbox.Trace, log string) []string {
 	left := map[string]bool{}
-	for _, name := range b.source.left {
+	for _, name := range c.source.left {
 		left[name] = true
 	}
 	var asked []string
 	// note finds what was left behind of a path that the build lacked.
 	note := func(seen string) {
-		name, inside := tree.Within(b.layout.Tree, seen)
-		if !inside || !tree.Exists(filepath.Join(b.source.top, name)) || tree.Exists(b.RealPath(seen)) {
+		name, inside := tree.Within(c.layout.Tree, seen)
+		if !inside || !tree.Exists(filepath.Join(c.source.top, name)) || tree.Exists(c.RealPath(seen)) {
 			return
 		}
 		var outermost string
@@ -32,14 +32,14 @@ func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
 			}
 		}
 		if outermost != "" {
-			asked = append(asked, b.source.relative(outermost))
+			asked = append(asked, c.source.relative(outermost))
 		}
 	}
 	// A path that was only tested for, as make does, is in no trace. The log names it.
 	words := wordsOf(log)
 	for word := range words {
 		if !path.IsAbs(word) {
-			word = path.Join(b.Seen.Tree, word)
+			word = path.Join(c.Seen.Tree, word)
 		}
 		note(word)
 	}
@@ -48,12 +48,12 @@ func (b *Build) LeftBehind(trace *sandbox.Trace, log string) []string {
 			note(missing)
 		}
 	}
-	for _, name := range b.source.left {
+	for _, name := range c.source.left {
 		base := path.Base(name)
 		// A package's programs and modules are looked for with stat, under names of their own.
 		installed := base == "node_modules" && (strings.Contains(log, "not found") || strings.Contains(log, "Cannot find"))
 		if installed || words[base] && strings.Contains(base, ".") {
-			note(path.Join(b.layout.Tree, name))
+			note(path.Join(c.layout.Tree, name))
 		}
 	}
 	slices.Sort(asked)

@@ -18,8 +18,8 @@ import (
 
 // FollowLinks adds to the names all that the build wrote behind the links among
 // them: whoever names libx.so means libx.so.1 too. It fails where that is gone.
-func (b *Build) FollowLinks(names []string) ([]string, error) {
-	written := b.written()
+func (c *Copy) FollowLinks(names []string) ([]string, error) {
+	written := c.written()
 	var pending []string
 	taken := map[string]bool{}
 	take := func(name string) {
@@ -31,23 +31,23 @@ func (b *Build) FollowLinks(names []string) ([]string, error) {
 		take(name)
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
-		target := b.linkTarget(pending[0])
+		target := c.linkTarget(pending[0])
 		if target == "" {
 			continue
 		}
-		if err := b.checkLink(pending[0], target); err != nil {
+		if err := c.checkLink(pending[0], target); err != nil {
 			return nil, err
 		}
-		target = b.RealPath(target)
+		target = c.RealPath(target)
 		// The target itself may be a link, which is followed in its turn.
 		if parent, err := filepath.EvalSymlinks(filepath.Dir(target)); err == nil {
 			target = filepath.Join(parent, filepath.Base(target))
 		}
-		if _, own := tree.Within(b.slot, target); !own {
+		if _, own := tree.Within(c.slot, target); !own {
 			continue
 		}
-		target, _ = filepath.Rel(b.Real.Tree, target)
-		if b.wrote(target) {
+		target, _ = filepath.Rel(c.Real.Tree, target)
+		if c.wrote(target) {
 			take(target)
 		}
 		below, _ := slices.BinarySearch(written, target+"/")
@@ -59,11 +59,11 @@ func (b *Build) FollowLinks(names []string) ([]string, error) {
 }
 
 // linkTarget says where a link leads, as the build saw it. It is empty for anything else.
-func (b *Build) linkTarget(name string) string {
-	if node, wrote := b.made[name]; wrote && node.Type() != unix.S_IFLNK {
+func (c *Copy) linkTarget(name string) string {
+	if node, wrote := c.made[name]; wrote && node.Type() != unix.S_IFLNK {
 		return ""
 	}
-	target, err := os.Readlink(filepath.Join(b.Real.Tree, name))
+	target, err := os.Readlink(filepath.Join(c.Real.Tree, name))
 	if err != nil {
 		return ""
 	}
@@ -72,17 +72,17 @@ func (b *Build) linkTarget(name string) string {
 	}
 	// A name may lead through a linked folder, and ".." starts from the real one.
 	folder := path.Dir(name)
-	if resolved, err := filepath.EvalSymlinks(filepath.Join(b.Real.Tree, folder)); err == nil {
-		folder, _ = filepath.Rel(b.Real.Tree, resolved)
+	if resolved, err := filepath.EvalSymlinks(filepath.Join(c.Real.Tree, folder)); err == nil {
+		folder, _ = filepath.Rel(c.Real.Tree, resolved)
 	}
-	return path.Join(b.Seen.Tree, folder, target)
+	return path.Join(c.Seen.Tree, folder, target)
 }
 
 // checkLink refuses a link to what the build wrote outside its own folders. That is
 // gone with its private /tmp, or shared with the other build, and the link alone would
 // be equal whatever it held.
-func (b *Build) checkLink(name, target string) error {
-	if b.RealPath(target) != target || !b.wroteBehind(target) {
+func (c *Copy) checkLink(name, target string) error {
+	if c.RealPath(target) != target || !c.wroteBehind(target) {
 		return nil
 	}
 	return fmt.Errorf("%s is a link to %s, where the build wrote what cannot be compared\n"+
@@ -91,16 +91,16 @@ func (b *Build) checkLink(name, target string) error {
 
 // BehindHomeLink lists, as the build saw them, the files and folders that it wrote and that
 // an artifact leads to, if that is a link into its home. Links among them are followed too.
-func (b *Build) BehindHomeLink(name string) []string {
-	target := b.linkTarget(name)
-	if _, inHome := tree.Within(b.Seen.Home, target); !inHome {
+func (c *Copy) BehindHomeLink(name string) []string {
+	target := c.linkTarget(name)
+	if _, inHome := tree.Within(c.Seen.Home, target); !inHome {
 		return nil
 	}
 	var behind []string
 	followed := map[string]bool{}
 	for pending := []string{target}; len(pending) > 0; pending = pending[1:] {
-		seen, actual := pending[0], b.RealPath(pending[0])
-		if followed[seen] || !b.wroteBehind(seen) {
+		seen, actual := pending[0], c.RealPath(pending[0])
+		if followed[seen] || !c.wroteBehind(seen) {
 			continue
 		}
 		followed[seen] = true
@@ -121,10 +121,10 @@ func (b *Build) BehindHomeLink(name string) []string {
 }
 
 // wroteBehind tells whether the build wrote at or below a path, or moved a folder around it into place.
-func (b *Build) wroteBehind(target string) bool {
-	for _, process := range b.trace.Processes {
+func (c *Copy) wroteBehind(target string) bool {
+	for _, process := range c.trace.Processes {
 		for _, access := range process.Accesses {
-			file := b.trace.Files[access.File]
+			file := c.trace.Files[access.File]
 			if isWrite(access) && isBelowAny(file+"/", target) || access.Kind == sandbox.Renamed && isBelowAny(target, file) {
 				return true
 			}

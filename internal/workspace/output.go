@@ -23,7 +23,7 @@ type output struct {
 
 	// These are worked out from the trace when they are first asked for.
 	tracedWrites func() map[string]bool
-	uses         func() []use
+	uses         func() map[string]string
 }
 
 type alteration uint8
@@ -37,100 +37,100 @@ const (
 )
 
 // wrote tells whether the build made or rewrote a path, relative to the source.
-func (b *Build) wrote(name string) bool { return b.made[name] != nil }
+func (c *Copy) wrote(name string) bool { return c.made[name] != nil }
 
 // written lists, in order, all that the build wrote.
-func (b *Build) written() []string { return slices.Sorted(maps.Keys(b.made)) }
+func (c *Copy) written() []string { return slices.Sorted(maps.Keys(c.made)) }
 
 // inSlot returns a real path of the build relative to its slot.
-func (b *Build) inSlot(realPath string) string {
-	name, _ := tree.Within(b.slot, realPath)
+func (c *Copy) inSlot(realPath string) string {
+	name, _ := tree.Within(c.slot, realPath)
 	return name
 }
 
 // findOutput compares the build's folders with the record of the copy.
-func (b *Build) findOutput(ctx context.Context) error {
-	top := b.inSlot(b.top())
-	skipped := map[string]bool{b.inSlot(b.Real.Home): true, b.inSlot(b.Real.Tmp): true}
-	for name := range b.source.repositories {
+func (c *Copy) findOutput(ctx context.Context) error {
+	top := c.inSlot(c.top())
+	skipped := map[string]bool{c.inSlot(c.Real.Home): true, c.inSlot(c.Real.Tmp): true}
+	for name := range c.source.repositories {
 		skipped[path.Join(top, name, ".git")] = true
 	}
 	after, err := tree.Scanner{Unlock: true, Visit: func(dir string, node *tree.Node) {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
 			return !child.IsFile() && skipped[tree.Join(dir, child.Name)]
 		})
-	}}.Scan(ctx, b.slot)
+	}}.Scan(ctx, c.slot)
 	if err != nil {
 		return err
 	}
-	b.output = output{
+	c.output = output{
 		after: after, made: map[string]*tree.Node{}, altered: map[string]alteration{},
-		tracedWrites: sync.OnceValue(func() map[string]bool { return b.accessed(isWrite) }),
-		uses:         sync.OnceValue(b.findUses),
+		tracedWrites: sync.OnceValue(func() map[string]bool { return c.accessed(isWrite) }),
+		uses:         sync.OnceValue(c.findUses),
 	}
-	b.findChanges(".", b.source.root, after.Find(top))
-	b.findBeside(".", after)
+	c.findChanges(".", c.source.root, after.Find(top))
+	c.findBeside(".", after)
 	return nil
 }
 
 // findChanges notes what the build did in a folder of the tree, given that folder in
 // the source and after the build. Either may be nil.
-func (b *Build) findChanges(dir string, source, after *tree.Node) {
+func (c *Copy) findChanges(dir string, source, after *tree.Node) {
 	for before, now := range tree.Pairs(source, after) {
-		if stamp, _ := b.copied.Stamp(before); now != nil && !now.IsDir() && now.Stamp == stamp {
+		if stamp, _ := c.copied.Stamp(before); now != nil && !now.IsDir() && now.Stamp == stamp {
 			continue
 		}
 		name := tree.Join(dir, cmp.Or(now, before).Name)
 		switch {
 		case now == nil:
-			b.altered[b.source.relative(name)] = removed
+			c.altered[c.source.relative(name)] = removed
 		case len(now.Children) > 0:
-		case b.rewrote(name, before, now):
-			b.made[b.source.relative(name)] = now
+		case c.rewrote(name, before, now):
+			c.made[c.source.relative(name)] = now
 		case len(before.Children) > 0:
-			b.altered[b.source.relative(name)] = emptied
+			c.altered[c.source.relative(name)] = emptied
 		case now.IsExecutable() != before.IsExecutable():
-			b.altered[b.source.relative(name)] = flipped
+			c.altered[c.source.relative(name)] = flipped
 		}
-		b.findChanges(name, before, now)
+		c.findChanges(name, before, now)
 	}
 }
 
 // findBeside notes the files that the build wrote at or below a path of its slot, outside the tree.
-func (b *Build) findBeside(name string, node *tree.Node) {
+func (c *Copy) findBeside(name string, node *tree.Node) {
 	switch {
 	case !node.IsDir():
-		relative, _ := filepath.Rel(b.inSlot(b.Real.Tree), name)
-		b.made[relative] = node
-	case name != b.inSlot(b.top()):
+		relative, _ := filepath.Rel(c.inSlot(c.Real.Tree), name)
+		c.made[relative] = node
+	case name != c.inSlot(c.top()):
 		for _, child := range node.Children {
-			b.findBeside(tree.Join(name, child.Name), child)
+			c.findBeside(tree.Join(name, child.Name), child)
 		}
 	}
 }
 
 // rewrote tells whether what is now at a path of the tree, with a stamp other than
 // its copy had, is the build's work.
-func (b *Build) rewrote(name string, before, now *tree.Node) bool {
-	stamp, copied := b.copied.Stamp(before)
+func (c *Copy) rewrote(name string, before, now *tree.Node) bool {
+	stamp, copied := c.copied.Stamp(before)
 	switch {
 	case !copied || before.Type() != now.Type():
 		return true
 	case now.IsDir():
 		return false
-	case !now.IsFile() || now.Stamp.Inode != stamp.Inode || now.Size != before.Size || !now.MTime.Equal(b.look(before).MTime):
+	case !now.IsFile() || now.Stamp.Inode != stamp.Inode || now.Size != before.Size || !now.MTime.Equal(c.look(before).MTime):
 		return true
 	}
 	// Only the ctime has moved. A chmod or a new hard link does that, but so does a
 	// build that writes a file and then gives it the mtime that it had.
-	return b.tracedWrites()[path.Join(b.layout.Tree, name)] || !tree.Equal(b.source.top, b.top(), name)
+	return c.tracedWrites()[path.Join(c.layout.Tree, name)] || !tree.Equal(c.source.top, c.top(), name)
 }
 
-// alteredUnlike lists what b removed or changed without writing it, where other did
+// alteredUnlike lists what c removed or changed without writing it, where other did
 // not do the same. A folder that still holds something in other is left to its files.
-func (b *Build) alteredUnlike(other *Build) []string {
+func (c *Copy) alteredUnlike(other *Copy) []string {
 	var names []string
-	for name, how := range b.altered {
+	for name, how := range c.altered {
 		node := other.after.Find(path.Join(other.inSlot(other.Real.Tree), name))
 		if other.altered[name] != how && node != nil && len(node.Children) == 0 {
 			names = append(names, name)

@@ -16,61 +16,61 @@ import (
 
 // Prepare runs a command once, in a copy of the source, with the network and a
 // writable home. If it succeeds, later builds inherit its tree and its downloads,
-// less what it compiled. The build is returned for [Build.LeftBehind].
-func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*Build, *sandbox.Trace, error) {
+// less what it compiled. The build is returned for [Copy.LeftBehind].
+func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*Copy, *sandbox.Trace, error) {
 	// It runs where its files stay, so that paths which it records, as in the scripts
 	// of a Python environment, still lead somewhere.
 	slot := filepath.Join(w.space.Dir, "prepared")
-	b := &Build{
+	c := &Copy{
 		workspace: w, source: w.source, home: home.Survey(w.options.Env, true, w.sourceHas), slot: slot, stage: slot,
 		layout: Layout{Tree: filepath.Join(slot, "tree", filepath.Base(w.source.top)), Home: filepath.Join(slot, "home"), Umask: 0o022},
 	}
-	if err := b.populate(ctx); err != nil {
+	if err := c.populate(ctx); err != nil {
 		return nil, nil, err
 	}
 	policy.Network, policy.Record = true, max(policy.Record, sandbox.RecordWrites)
-	trace, err := b.Run(ctx, policy, command)
+	trace, err := c.Run(ctx, policy, command)
 	if err != nil || trace.ExitCode != 0 {
-		return b, trace, err
+		return c, trace, err
 	}
 	// If no compiler ran, the programs that the command left are downloads.
 	compiled := slices.ContainsFunc(trace.Processes, func(p sandbox.Process) bool { return toolchain.MayCompile(p.Program) })
-	w.source, w.home = b.asSource(compiled), b.home.Inherit(b.Real.Home, w.options.Network, compiled)
+	w.source, w.home = c.asSource(compiled), c.home.Inherit(c.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
 	w.findModules()
-	return b, trace, nil
+	return c, trace, nil
 }
 
 // asSource makes a source of the tree that a build left.
-func (b *Build) asSource(compiled bool) *source {
-	old := b.source
+func (c *Copy) asSource(compiled bool) *source {
+	old := c.source
 	s := &source{
-		top: b.layout.Tree, prefix: old.prefix, root: b.after.Find(b.inSlot(b.layout.Tree)),
+		top: c.layout.Tree, prefix: old.prefix, root: c.after.Find(c.inSlot(c.layout.Tree)),
 		repositories: map[string]*checkout.Repository{}, left: old.left,
 	}
 	if !s.root.IsDir() {
 		s.root = &tree.Node{Mode: old.root.Mode}
 	}
 	workTrees := slices.Collect(maps.Keys(old.repositories))
-	isFetched := findFetched(b.trace)
+	isFetched := findFetched(c.trace)
 	s.root.Marks = old.root.Marks
 	for dir, node := range s.root.All() {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
 			name := tree.Join(dir, child.Name)
 			before, relative := old.root.Find(name), old.relative(name)
 			switch {
-			case before != nil && !b.wrote(relative):
+			case before != nil && !c.wrote(relative):
 				child.Marks = before.Marks
 			case child.Name == ".git" && checkout.At(filepath.Join(s.top, dir), nil) != nil:
 				workTrees = append(workTrees, dir)
 				return true
-			case b.workspace.include.name(relative):
+			case c.workspace.include.name(relative):
 				child.Marks = fresh | input | named
-			case b.workspace.include.match(relative):
+			case c.workspace.include.match(relative):
 				child.Marks = fresh | input | swept
 			case child.IsFile() && isFetched(path.Join(s.top, name)):
 				child.Marks = fresh | input | swept
-			case !child.IsFile() || toolchain.IsDependency(name) || !isCompiled(s.top, name):
+			case !child.IsFile() || toolchain.IsDependency(name) || !toolchain.IsCompiled(tree.Head(s.top, name, toolchain.HeadSize)):
 				child.Marks = fresh | prepared
 			case compiled:
 				s.left = append(s.left, name)
@@ -82,7 +82,7 @@ func (b *Build) asSource(compiled bool) *source {
 		})
 	}
 	for _, dir := range workTrees {
-		if repository := checkout.At(filepath.Join(s.top, dir), b.workspace.options.Env); repository != nil {
+		if repository := checkout.At(filepath.Join(s.top, dir), c.workspace.options.Env); repository != nil {
 			s.repositories[dir] = repository
 		}
 	}

@@ -24,7 +24,7 @@ func TestPrepare(t *testing.T) {
 			if err != nil || trace.ExitCode != 0 {
 				t.Fatal(trace, err)
 			}
-			b := newBuild(t, w, usualLayout(w))
+			b := newCopy(t, w, usualLayout(w))
 			wantWords(t, strings.Fields(run(t, b, test.script)), test.want)
 			wantWords(t, b.written(), "")
 		})

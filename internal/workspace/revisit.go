@@ -15,21 +15,21 @@ import (
 type Visit struct {
 	// Seen is where commands see the folders.
 	Seen         Folders
-	built, moved *Build
+	built, moved *Copy
 }
 
 // Visit shows the build's folders as a build with that layout would see its own.
-func (b *Build) Visit(layout Layout) *Visit {
-	moved := *b
+func (c *Copy) Visit(layout Layout) *Visit {
+	moved := *c
 	moved.layout.Tree, moved.layout.Home = filepath.Clean(layout.Tree), filepath.Clean(layout.Home)
-	moved.Seen.Tree, moved.Seen.Home = filepath.Join(moved.layout.Tree, b.source.prefix), moved.layout.Home
-	moved.binds = slices.Clone(b.binds)
+	moved.Seen.Tree, moved.Seen.Home = filepath.Join(moved.layout.Tree, c.source.prefix), moved.layout.Home
+	moved.binds = slices.Clone(c.binds)
 	for i, bind := range moved.binds {
-		if inside, ok := tree.Within(b.Seen.Home, bind.To); ok {
+		if inside, ok := tree.Within(c.Seen.Home, bind.To); ok {
 			moved.binds[i].To = filepath.Join(moved.Seen.Home, inside)
 		}
 	}
-	return &Visit{moved.Seen, b, &moved}
+	return &Visit{moved.Seen, c, &moved}
 }
 
 // Environment returns what a build would make of env at these paths.
@@ -38,12 +38,12 @@ func (v *Visit) Environment(env []string) []string { return v.moved.environment(
 // Run is [sandbox.Run] in the folders, which it adds to the policy. The command is taken as it is.
 // The folders may move meanwhile, so nothing else may use them until it returns.
 func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (trace *sandbox.Trace, err error) {
-	b, w := v.moved, v.moved.workspace
+	c := v.moved
 	// What lies beside the tree moves with its parent, and then the tree gets its name.
 	for _, move := range [][2]string{
-		{filepath.Dir(v.built.top()), filepath.Dir(b.top())},
-		{filepath.Join(filepath.Dir(b.top()), filepath.Base(v.built.top())), b.top()},
-		{v.built.Real.Home, b.RealPath(b.Seen.Home)},
+		{filepath.Dir(v.built.top()), filepath.Dir(c.top())},
+		{filepath.Join(filepath.Dir(c.top()), filepath.Base(v.built.top())), c.top()},
+		{v.built.Real.Home, c.RealPath(c.Seen.Home)},
 	} {
 		if move[0] == move[1] {
 			continue
@@ -53,10 +53,8 @@ func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 		}
 		defer func() { err = errors.Join(err, os.Rename(move[1], move[0])) }()
 	}
-	policy.Scratch, policy.User = w.space.Dir, withHome(policy.User, b.Seen.Home)
-	policy.Readable = slices.Concat(policy.Readable, w.readable, hiddenBySandbox(b.linkedTo))
-	policy.Binds = slices.Concat(policy.Binds, b.binds)
-	leave, err := b.enter(ctx, &policy)
+	c.complete(&policy)
+	leave, err := c.enter(ctx, &policy)
 	if err != nil {
 		return nil, err
 	}

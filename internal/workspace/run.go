@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/user"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -21,38 +22,72 @@ import (
 // sets HOME, TMPDIR and PWD, and turns cache variables away from shared folders,
 // keeping the order of the rest. Both streams go to Stdout, in batches.
 // If the command succeeds, Run finds what it wrote.
-func (b *Build) Run(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*sandbox.Trace, error) {
-	w := b.workspace
-	command.Dir, command.Env = b.Seen.Tree, b.environment(command.Env)
-	policy.Scratch, policy.User = w.space.Dir, withHome(policy.User, b.Seen.Home)
-	policy.Readable = slices.Concat(policy.Readable, w.readable, hiddenBySandbox(b.linkedTo))
-	policy.Binds = slices.Concat(policy.Binds, b.binds)
-	b.policy, b.command = policy, command
-	leave, err := b.enter(ctx, &policy)
+func (c *Copy) Run(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*sandbox.Trace, error) {
+	w := c.workspace
+	command.Dir, command.Env = c.Seen.Tree, c.environment(command.Env)
+	c.complete(&policy)
+	c.policy, c.command = policy, command
+	leave, err := c.enter(ctx, &policy)
 	if err != nil {
 		return nil, err
 	}
-	b.trace, err = runGathered(ctx, policy, command)
-	if err = errors.Join(err, leave()); b.trace != nil {
-		b.nameOriginals()
+	c.trace, err = runGathered(ctx, policy, command)
+	if err = errors.Join(err, leave()); c.trace != nil {
+		c.nameOriginals()
 	}
-	if err == nil && b.trace.ExitCode == 0 {
-		err = b.findOutput(ctx)
+	if err == nil && c.trace.ExitCode == 0 {
+		err = c.findOutput(ctx)
 	}
-	if err == nil && b.diskIsFull() {
+	if err == nil && c.diskIsFull() {
 		// Builds often ignore a failed write, so not even a success can be trusted.
 		err = unix.ENOSPC
 	}
-	return b.trace, nameFullDisk(err, w.space.Dir)
+	return c.trace, nameFullDisk(err, w.space.Dir)
 }
 
-// environment returns the environment that [Build.Run] makes of env. Nil stands for the caller's.
-func (b *Build) environment(env []string) []string {
-	if env == nil {
-		env = b.workspace.options.Env
+// complete adds to a policy what the build needs beside its own folders.
+func (c *Copy) complete(policy *sandbox.Policy) {
+	policy.Scratch, policy.User = c.workspace.space.Dir, withHome(policy.User, c.Seen.Home)
+	policy.Readable = slices.Concat(policy.Readable, c.workspace.readable, hiddenBySandbox(c.linkedTo))
+	policy.Binds = slices.Concat(policy.Binds, c.binds)
+}
+
+// Inspect runs a shell script in the tree as the build left it, which is read-only meanwhile,
+// and returns what it printed. That is cut short if ctx ends, or if the script cannot be run.
+func (c *Copy) Inspect(ctx context.Context, script string) (string, error) {
+	policy, parent := c.policy, c.folders()[0]
+	policy.Readable = slices.Concat(policy.Readable, policy.Writable)
+	policy.Network, policy.Writable, policy.Cores, policy.Record = false, nil, nil, sandbox.RecordNothing
+	leave, err := c.enter(ctx, &policy)
+	if err != nil {
+		return "", err
 	}
-	return b.home.Environment(slices.DeleteFunc(slices.Clone(env), checkout.Locates),
-		home.Places{Source: b.workspace.Source(), Tree: b.Seen.Tree, Home: b.Seen.Home, Tmp: b.Seen.Tmp})
+	if c.workspace.options.Mounts {
+		policy.Binds = append(policy.Binds, sandbox.Bind{From: c.RealPath(parent), To: parent, ReadOnly: true})
+	} else {
+		policy.Writable = slices.DeleteFunc(policy.Writable, func(folder string) bool { return folder == parent })
+		policy.Readable = append(policy.Readable, parent)
+	}
+	// Of the host's /tmp the sandbox shows what a command and its environment name, so
+	// this one has the build's, though it uses neither.
+	var output strings.Builder
+	_, _ = sandbox.Run(ctx, policy, sandbox.Command{
+		Args: append([]string{"/usr/bin/env", "-i", "/bin/sh", "-s", "--"}, c.command.Args...), Env: c.command.Env, Dir: "/",
+		Stdin: strings.NewReader(script), Stdout: &output, Stderr: &output,
+	})
+	return output.String(), leave()
+}
+
+// Trace is that of the build's run.
+func (c *Copy) Trace() *sandbox.Trace { return c.trace }
+
+// environment returns the environment that [Copy.Run] makes of env. Nil stands for the caller's.
+func (c *Copy) environment(env []string) []string {
+	if env == nil {
+		env = c.workspace.options.Env
+	}
+	return c.home.Environment(slices.DeleteFunc(slices.Clone(env), checkout.Locates),
+		home.Places{Source: c.workspace.Source(), Tree: c.Seen.Tree, Home: c.Seen.Home, Tmp: c.Seen.Tmp})
 }
 
 // withHome puts the build's home in its passwd entry, which Java trusts over HOME.
@@ -85,10 +120,10 @@ func hiddenBySandbox(paths []string) []string {
 	return slices.Compact(hidden)
 }
 
-func (b *Build) diskIsFull() bool {
+func (c *Copy) diskIsFull() bool {
 	const minFree = 256 << 10
 	var stat unix.Statfs_t
-	if unix.Statfs(b.slot, &stat) != nil || stat.Blocks == 0 {
+	if unix.Statfs(c.slot, &stat) != nil || stat.Blocks == 0 {
 		return false
 	}
 	free := stat.Bavail

@@ -22,35 +22,35 @@ var ErrPath = errors.New("the build path cannot be had")
 const elsewhere = "root"
 
 // folders lists what the build may write, as it sees it.
-func (b *Build) folders() []string {
-	return []string{filepath.Dir(b.layout.Tree), b.Seen.Home, b.Seen.Tmp}
+func (c *Copy) folders() []string {
+	return []string{filepath.Dir(c.layout.Tree), c.Seen.Home, c.Seen.Tmp}
 }
 
 // top is where the copy of the source's top lies now.
-func (b *Build) top() string { return b.RealPath(b.layout.Tree) }
+func (c *Copy) top() string { return c.RealPath(c.layout.Tree) }
 
 // RealPath says where a path of the build's trace is now.
-func (b *Build) RealPath(seen string) string {
-	if inside, ok := tree.Within(b.stage, seen); ok {
-		return filepath.Join(b.slot, inside)
+func (c *Copy) RealPath(seen string) string {
+	if inside, ok := tree.Within(c.stage, seen); ok {
+		return filepath.Join(c.slot, inside)
 	}
-	if folders := b.folders(); !isBelowAny(seen, b.workspace.space.Dir) && isBelowAny(seen+"/", folders...) {
-		return filepath.Join(b.slot, elsewhere, seen)
+	if folders := c.folders(); !isBelowAny(seen, c.workspace.space.Dir) && isBelowAny(seen+"/", folders...) {
+		return filepath.Join(c.slot, elsewhere, seen)
 	}
 	return seen
 }
 
-func (b *Build) checkPaths() error {
-	parent := filepath.Dir(b.layout.Tree)
-	_, holdsHome := tree.Within(parent, b.Seen.Home)
-	if parent == "/" || parent == b.stage || holdsHome && parent != "/tmp" {
-		return fmt.Errorf("%w: %s must lie in a folder of its own, apart from the home %s", ErrPath, b.layout.Tree, b.Seen.Home)
+func (c *Copy) checkPaths() error {
+	parent := filepath.Dir(c.layout.Tree)
+	_, holdsHome := tree.Within(parent, c.Seen.Home)
+	if parent == "/" || parent == c.stage || holdsHome && parent != "/tmp" {
+		return fmt.Errorf("%w: %s must lie in a folder of its own, apart from the home %s", ErrPath, c.layout.Tree, c.Seen.Home)
 	}
-	for _, folder := range b.folders() {
+	for _, folder := range c.folders() {
 		switch {
 		case !filepath.IsAbs(folder):
 			return fmt.Errorf("%w: %s is not absolute", ErrPath, folder)
-		case b.workspace.options.Mounts || isBelowAny(folder, b.stage):
+		case c.workspace.options.Mounts || isBelowAny(folder, c.stage):
 		case !isBelowAny(folder+"/", "/build", "/builds") && !isBelowAny(folder, "/tmp", "/var/tmp"):
 			return fmt.Errorf("%w: without mount namespaces, %s would have to lie in /build, /builds, /tmp or /var/tmp", ErrPath, folder)
 		}
@@ -60,24 +60,24 @@ func (b *Build) checkPaths() error {
 
 // enter makes the build's folders appear where it is to see them, and lets the policy
 // write there. The function returned takes them away again.
-func (b *Build) enter(ctx context.Context, policy *sandbox.Policy) (leave func() error, err error) {
-	w := b.workspace
-	if b.slot == b.stage {
-		policy.Writable = append(slices.Clone(policy.Writable), b.slot)
+func (c *Copy) enter(ctx context.Context, policy *sandbox.Policy) (leave func() error, err error) {
+	w := c.workspace
+	if c.slot == c.stage {
+		policy.Writable = append(slices.Clone(policy.Writable), c.slot)
 		return func() error { return nil }, nil
 	}
 	if w.options.Mounts {
 		// One mount holds all three folders, so that a rename between them works.
 		policy.Binds = slices.Clone(policy.Binds)
-		for _, folder := range append(b.folders(), b.stage) {
-			if !isBelowAny(folder, b.stage) {
-				policy.Binds = append(policy.Binds, sandbox.Bind{From: b.RealPath(folder), To: folder})
+		for _, folder := range append(c.folders(), c.stage) {
+			if !isBelowAny(folder, c.stage) {
+				policy.Binds = append(policy.Binds, sandbox.Bind{From: c.RealPath(folder), To: folder})
 			}
 		}
 		return func() error { return nil }, nil
 	}
 
-	folders := b.folders()
+	folders := c.folders()
 	if err := w.turns.await(ctx, folders); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (b *Build) enter(ctx context.Context, policy *sandbox.Policy) (leave func()
 		return err
 	}
 	for _, folder := range folders {
-		step, err := b.move(folder)
+		step, err := c.move(folder)
 		if err != nil {
 			return nil, errors.Join(err, leave())
 		}
@@ -101,20 +101,9 @@ func (b *Build) enter(ctx context.Context, policy *sandbox.Policy) (leave func()
 	return leave, nil
 }
 
-// protectTree takes the tree out of what an entered policy may write.
-func (b *Build) protectTree(policy *sandbox.Policy) {
-	parent := b.folders()[0]
-	if b.workspace.options.Mounts {
-		policy.Binds = append(policy.Binds, sandbox.Bind{From: b.RealPath(parent), To: parent, ReadOnly: true})
-		return
-	}
-	policy.Writable = slices.DeleteFunc(policy.Writable, func(folder string) bool { return folder == parent })
-	policy.Readable = append(slices.Clone(policy.Readable), parent)
-}
-
 // move puts one of the build's folders at its path for real.
-func (b *Build) move(folder string) (undo func() error, err error) {
-	if undo, err = b.workspace.space.Lend(b.RealPath(folder), folder); err == nil || isBelowAny(folder, b.stage) {
+func (c *Copy) move(folder string) (undo func() error, err error) {
+	if undo, err = c.workspace.space.Lend(c.RealPath(folder), folder); err == nil || isBelowAny(folder, c.stage) {
 		return undo, err
 	}
 	if errors.Is(err, os.ErrExist) {

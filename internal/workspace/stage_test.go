@@ -15,7 +15,7 @@ func TestBuildsShareAPathAndNoFiles(t *testing.T) {
 		w := open(t, Options{Source: made(t, "touch a"), Mounts: mounts})
 		var group sync.WaitGroup
 		for range 3 {
-			b := newBuild(t, w, usualLayout(w))
+			b := newCopy(t, w, usualLayout(w))
 			group.Go(func() {
 				got := run(t, b, "mkdir mine ~/mine; sleep 0.02; pwd -P; echo $HOME")
 				wantWords(t, strings.Fields(got), b.Seen.Tree+" "+b.Seen.Home)
@@ -36,16 +36,16 @@ func TestRecordedPathWithoutMounts(t *testing.T) {
 	layout := usualLayout(w)
 	for _, parent := range []string{"/new/deep", "/empty"} {
 		layout.Tree = host + parent + "/tree"
-		b := newBuild(t, w, layout)
+		b := newCopy(t, w, layout)
 		wantWords(t, []string{run(t, b, "touch ../x.deb; pwd -P")}, layout.Tree)
 		wantWords(t, b.written(), "../x.deb")
 	}
 	layout.Tree = host + "/taken/tree"
-	if _, err := newBuild(t, w, layout).Run(t.Context(), sandbox.Policy{}, sandbox.Command{Args: []string{"true"}}); !errors.Is(err, ErrPath) {
+	if _, err := newCopy(t, w, layout).Run(t.Context(), sandbox.Policy{}, sandbox.Command{Args: []string{"true"}}); !errors.Is(err, ErrPath) {
 		t.Errorf("a folder in use gave %v", err)
 	}
 	layout.Tree = "/nonexistent/parent/tree"
-	if _, err := w.NewBuild(t.Context(), layout); !errors.Is(err, ErrPath) {
+	if _, err := w.NewCopy(t.Context(), layout); !errors.Is(err, ErrPath) {
 		t.Errorf("a path outside the places for builds gave %v", err)
 	}
 	if err := w.Close(); err != nil {

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"cmp"
+	"fmt"
+	"iter"
 	"path"
 	"slices"
 
@@ -9,91 +11,95 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// inTree returns a file of the trace relative to the tree's top, if it lies there.
-func (b *Build) inTree(file int32) (string, bool) {
-	return tree.Within(b.layout.Tree, b.trace.Files[file])
+func isRead(access sandbox.Access) bool { return access.Kind == sandbox.Read }
+
+func isWrite(access sandbox.Access) bool { return !isRead(access) && access.Kind != sandbox.Listed }
+
+// inOrder yields the accesses of a run as they happened, each with the index of its process.
+func inOrder(trace *sandbox.Trace) iter.Seq2[int, sandbox.Access] {
+	type event struct {
+		sandbox.Access
+		process int
+	}
+	var events []event
+	for i, process := range trace.Processes {
+		for _, access := range process.Accesses {
+			events = append(events, event{access, i})
+		}
+	}
+	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.At, b.At) })
+	return func(yield func(int, sandbox.Access) bool) {
+		_ = slices.ContainsFunc(events, func(e event) bool { return !yield(e.process, e.Access) })
+	}
 }
 
 // accessed is the set of paths, as the build saw them, with an access of a wanted kind.
-func (b *Build) accessed(wanted func(sandbox.Access) bool) map[string]bool {
+func (c *Copy) accessed(wanted func(sandbox.Access) bool) map[string]bool {
 	paths := map[string]bool{}
-	for _, process := range b.trace.Processes {
+	for _, process := range c.trace.Processes {
 		for _, access := range process.Accesses {
 			if wanted(access) {
-				paths[b.trace.Files[access.File]] = true
+				paths[c.trace.Files[access.File]] = true
 			}
 		}
 	}
 	return paths
 }
 
-func isRead(access sandbox.Access) bool { return access.Kind == sandbox.Read }
-
-func isWrite(access sandbox.Access) bool { return !isRead(access) && access.Kind != sandbox.Listed }
-
-// use is a process's reading of a file as it was copied.
-type use struct {
-	name    string
-	process *sandbox.Process
-}
-
-// findUses lists the reads, moves and links of files of the source that nothing had yet written.
-func (b *Build) findUses() []use {
-	type event struct {
-		use
-		at    int32
-		wrote bool
-	}
-	var events []event
-	for i := range b.trace.Processes {
-		process := &b.trace.Processes[i]
-		for _, access := range process.Accesses {
-			if access.From >= 0 {
-				if name, ok := b.inTree(access.From); ok {
-					events = append(events, event{use{name, process}, access.At, false})
-				}
-			}
-			if name, ok := b.inTree(access.File); ok && access.Kind != sandbox.Listed {
-				events = append(events, event{use{name, process}, access.At, isWrite(access)})
-			}
+// findUses maps each file of the source that was run, read, moved or linked before anything
+// wrote it to the first program that did more than run it, if one did.
+func (c *Copy) findUses() map[string]string {
+	uses, written := map[string]string{}, map[string]bool{}
+	use := func(file int32, program string) {
+		seen := c.trace.Files[file]
+		name, inside := tree.Within(c.layout.Tree, seen)
+		if program == seen {
+			program = ""
+		}
+		if inside && !written[name] && c.source.root.Find(name).IsFile() && !c.replacedUnseen(name, written) {
+			uses[name] = cmp.Or(uses[name], program)
 		}
 	}
-	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.at, b.at) })
-	var uses []use
-	written := map[string]bool{}
-	for _, event := range events {
-		if event.wrote {
-			written[event.name] = true
-		} else if !written[event.name] && b.source.root.Find(event.name).IsFile() && !b.replacedUnseen(event.name, written) {
-			uses = append(uses, event.use)
+	for process, access := range inOrder(c.trace) {
+		if access.From >= 0 {
+			use(access.From, c.trace.Processes[process].Program)
+		}
+		if isRead(access) {
+			use(access.File, c.trace.Processes[process].Program)
+		} else if name, inside := tree.Within(c.layout.Tree, c.trace.Files[access.File]); inside && isWrite(access) {
+			written[name] = true
 		}
 	}
 	return uses
 }
 
-// usedFiles is the set of the names in the build's uses.
-func (b *Build) usedFiles() map[string]bool {
-	used := map[string]bool{}
-	for _, u := range b.uses() {
-		used[u.name] = true
-	}
-	return used
-}
-
 // replacedUnseen tells whether a file came with a folder that was moved into place.
-func (b *Build) replacedUnseen(name string, written map[string]bool) bool {
+func (c *Copy) replacedUnseen(name string, written map[string]bool) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if written[dir] {
-			return b.wrote(b.source.relative(name))
+			return c.wrote(c.source.relative(name))
 		}
 	}
 	return false
 }
 
+// CheckCopies fails if a file that the first build used changed while one of the copies
+// was being made. That build's trace must hold its reads.
+func CheckCopies(builds ...*Copy) error {
+	for _, c := range builds {
+		for _, name := range c.copied.Changed {
+			if _, used := builds[0].uses()[name]; used {
+				return fmt.Errorf("%s changed while the source was being copied: run the check again, and leave the source alone meanwhile", c.source.relative(name))
+			}
+		}
+	}
+	return nil
+}
+
 // SourceHolds tells whether a text stood all along in a file of the user's source that the build used.
-func (b *Build) SourceHolds(text string) bool {
-	for name := range b.usedFiles() {
-		if tree.Mention(path.Join(b.workspace.Source(), b.source.relative(name)), []string{text}) != "" {
+func (c *Copy) SourceHolds(text string) bool {
+	for name := range c.uses() {
+		if tree.Mention(path.Join(c.workspace.Source(), c.source.relative(name)), []string{text}) != "" {
 			return true
 		}
 	}

@@ -1,4 +1,4 @@
-// Package home furnishes a build's HOME: the caller's settings, toolchains and
+// Package home makes a build's HOME: the caller's settings, toolchains and
 // downloads are in their usual places, as links, binds or copies, and every compiler cache is empty.
 package home
 
@@ -26,7 +26,7 @@ type Home struct {
 	uses     func(file string) bool
 	// modules holds the folders of the Go modules that the source requires.
 	modules map[string]bool
-	// parent is the Home that a prepared one was furnished from.
+	// parent is the Home that a prepared one was created from.
 	parent *Home
 }
 
@@ -35,7 +35,7 @@ type Home struct {
 // source has a file of some name.
 func Survey(env []string, online bool, uses func(file string) bool) *Home {
 	h := &Home{
-		roots: map[string]string{}, rewritten: map[string][]byte{}, stores: stores(),
+		roots: map[string]string{}, rewritten: map[string][]byte{}, modules: map[string]bool{}, stores: stores(),
 		switches: cacheSwitches(env, online), online: online, uses: uses,
 	}
 	h.move(".", lookup(env, "HOME"))
@@ -73,14 +73,14 @@ func (h *Home) locate(path string) string {
 	}
 }
 
-// Roots lists the folders into which a furnished home has links.
+// Roots lists the folders into which a created home has links.
 func (h *Home) Roots() []string { return slices.Sorted(maps.Values(h.roots)) }
 
-// Inherit returns a Home that takes its contents from dir, which h furnished and a
+// Inherit returns a Home that takes its contents from dir, which h created and a
 // command then added to. All but compiled results is passed on. compiled tells
 // whether the command ran a compiler.
 func (h *Home) Inherit(dir string, online, compiled bool) *Home {
-	next := &Home{roots: map[string]string{".": dir}, stores: stores(), online: online, uses: h.uses, switches: h.switches, parent: h}
+	next := &Home{roots: map[string]string{".": dir}, modules: map[string]bool{}, stores: stores(), online: online, uses: h.uses, switches: h.switches, parent: h}
 	known := toolchain.HomeCaches(compiled)
 	for _, store := range next.stores {
 		known = append(known, store.path)

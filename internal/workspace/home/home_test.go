@@ -21,10 +21,10 @@ func write(t *testing.T, root string, files map[string]string) {
 	}
 }
 
-func furnished(t *testing.T, h *Home) string {
+func created(t *testing.T, h *Home) string {
 	t.Helper()
 	dir := t.TempDir()
-	if _, err := h.Furnish(t.Context(), dir, View{}); err != nil {
+	if _, err := h.Create(t.Context(), dir, View{}); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -40,7 +40,7 @@ func TestMovedStoresAreFoundAndCachesAreNot(t *testing.T) {
 		"home/.m2/settings.xml": "<settings><localRepository>${user.home}/repo</localRepository></settings>", "home/repo/a.jar": "jar",
 		"home/.gitconfig": "git", "home/.netrc": "login", "home/.cache/go-build/a": "warm", "home/.gradle/caches/build-cache-1/a": "warm",
 	})
-	dir := furnished(t, Survey([]string{"HOME=" + root + "/home", "XDG_CONFIG_HOME=" + root + "/config", "CARGO_HOME=" + root + "/cargo"}, false, always))
+	dir := created(t, Survey([]string{"HOME=" + root + "/home", "XDG_CONFIG_HOME=" + root + "/config", "CARGO_HOME=" + root + "/cargo"}, false, always))
 	for name, want := range map[string]string{
 		".config/go/env": "GOFLAGS=-mod=mod", "go/pkg/mod/m@v1/a.go": "module",
 		".cargo/config.toml": "[build] jobs = 1", ".cargo/registry/cache/i/c.crate": "crate",
@@ -56,7 +56,7 @@ func TestMovedStoresAreFoundAndCachesAreNot(t *testing.T) {
 func TestDownloadsNeverReachTheRealHome(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, map[string]string{"go/pkg/mod/x.org/m@v1.0.0/a.go": "old", "go/pkg/mod/cache/download/x.org/m/@v/list": "v1"})
-	dir := furnished(t, Survey([]string{"HOME=" + root}, true, always))
+	dir := created(t, Survey([]string{"HOME=" + root}, true, always))
 	write(t, dir, map[string]string{"go/pkg/mod/x.org/m@v2.0.0/a.go": "new", "go/pkg/mod/cache/download/x.org/m/@v/list": "v2"})
 	list, err := os.ReadFile(root + "/go/pkg/mod/cache/download/x.org/m/@v/list")
 	_, unlinked := os.Readlink(dir + "/go/pkg/mod/x.org/m@v1.0.0")
@@ -68,11 +68,13 @@ func TestDownloadsNeverReachTheRealHome(t *testing.T) {
 func TestManyModulesFitTheLimitOnOpenFiles(t *testing.T) {
 	root, dir, files, sum := t.TempDir(), t.TempDir(), map[string]string{}, ""
 	for i := range 1030 {
-		files[fmt.Sprintf("go/pkg/mod/m%d@v1.0.0/a.go", i)] = "text"
-		sum += fmt.Sprintf("m%d v1.0.0 h1:x\n", i)
+		files[fmt.Sprintf("go/pkg/mod/m%d.test@v1.0.0/a.go", i)] = "text"
+		sum += fmt.Sprintf("m%d.test v1.0.0 h1:x\n", i)
 	}
 	write(t, root, files)
-	binds, err := Survey([]string{"HOME=" + root}, false, always).WithModules([]string{sum}).Furnish(t.Context(), dir, View{Seen: dir})
+	h := Survey([]string{"HOME=" + root}, false, always)
+	h.Require("go.sum", []byte(sum))
+	binds, err := h.Create(t.Context(), dir, View{Seen: dir})
 	if err != nil || len(binds) < maxBoundModules || len(binds) > 900 {
 		t.Fatalf("there are %d binds (%v)", len(binds), err)
 	}
@@ -108,7 +110,7 @@ func TestProjectsFixedTargetFolderIsOverridden(t *testing.T) {
 func TestPackagesCanBeUnpackedOffline(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, map[string]string{".cargo/registry/cache/i/a.crate": "crate", ".cargo/registry/index/i/.cache/1/a": "entry"})
-	dir := furnished(t, Survey([]string{"HOME=" + root}, false, always))
+	dir := created(t, Survey([]string{"HOME=" + root}, false, always))
 	write(t, dir, map[string]string{".cargo/registry/src/i/a/lib.rs": "source"})
 	if _, err := os.Readlink(dir + "/.cargo/registry/index/i/.cache"); err != nil || tree.Reachable(root+"/.cargo/registry/src") {
 		t.Errorf("the index was copied (%v), or the real home was written", err)
@@ -118,7 +120,7 @@ func TestPackagesCanBeUnpackedOffline(t *testing.T) {
 func TestCratesAreUnpackedInEachHome(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, map[string]string{".cargo/registry/cache/i/a.crate": "crate", ".cargo/registry/src/i/a/lib.rs": "source"})
-	dir := furnished(t, Survey([]string{"HOME=" + root}, false, always))
+	dir := created(t, Survey([]string{"HOME=" + root}, false, always))
 	if !tree.Reachable(dir+"/.cargo/registry/cache/i/a.crate") || tree.Reachable(dir+"/.cargo/registry/src/i/a") {
 		t.Error("the crate is missing, or its source is the real home's")
 	}

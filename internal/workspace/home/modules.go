@@ -1,21 +1,29 @@
 package home
 
 import (
-	"regexp"
 	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 )
 
-// WithModules returns a Home in which the Go modules that these go.mod and go.sum files
-// name are folders, and not links: Go compiles in them, and scripts look through them.
-func (h *Home) WithModules(texts []string) *Home {
-	next := *h
-	next.modules = map[string]bool{}
-	capital, module := regexp.MustCompile(`[A-Z]`), regexp.MustCompile(`(?m)([^\s"]+)"? (v[0-9][^\s/]*)(?:\s|$)`)
-	for _, text := range texts {
-		// The cache spells a capital as "!" and the small letter.
-		for _, match := range module.FindAllStringSubmatch(strings.ToLower(capital.ReplaceAllString(text, "!$0")), -1) {
-			next.modules[goModules+"/"+match[1]+"@"+match[2]] = true
+// Require makes folders, and not links, of the Go modules that a go.mod or go.sum file
+// names: Go compiles in them, and scripts look through them. Go reports a damaged file itself.
+func (h *Home) Require(name string, text []byte) {
+	add := func(m module.Version) {
+		path, _ := module.EscapePath(m.Path)
+		version, _ := module.EscapeVersion(m.Version)
+		h.modules[goModules+"/"+path+"@"+version] = true
+	}
+	if name == "go.sum" {
+		for line := range strings.Lines(string(text)) {
+			if fields := strings.Fields(line); len(fields) == 3 {
+				add(module.Version{Path: fields[0], Version: fields[1]})
+			}
+		}
+	} else if file, err := modfile.ParseLax(name, text, nil); err == nil {
+		for _, required := range file.Require {
+			add(required.Mod)
 		}
 	}
-	return &next
 }

@@ -32,27 +32,27 @@ func (s store) original(age int) string {
 }
 
 // renamer returns what turns a path in a store's real folder into the home's own.
-func (f *furnishing) renamer(s store) func(string) string {
+func (c *creation) renamer(s store) func(string) string {
 	originals := map[string]string{}
-	for age, h := 0, f.Home; h != nil; age, h = age+1, h.parent {
+	for age, h := 0, c.Home; h != nil; age, h = age+1, h.parent {
 		// A program may look for its files beside its real folder, and settings may be links to there.
 		if s.added && age == 0 || s.units != "" && filepath.Base(s.path) != "bin" {
-			if folder, ok := f.bindable(h.locate(s.path)); ok {
+			if folder, ok := c.bindable(h.locate(s.path)); ok {
 				originals[folder] = s.original(age)
 			}
 		}
 	}
 	return func(target string) string {
 		// What a prepared store has from the caller's is a link itself.
-		if f.parent != nil {
+		if c.parent != nil {
 			if next, err := os.Readlink(target); err == nil && filepath.IsAbs(next) {
 				target = next
 			}
 		}
 		for folder, path := range originals {
 			if inside, ok := tree.Within(folder, target); ok {
-				f.want(folder, path)
-				return filepath.Join(f.Seen, path, inside)
+				c.want(folder, path)
+				return filepath.Join(c.Seen, path, inside)
 			}
 		}
 		return target
@@ -60,10 +60,10 @@ func (f *furnishing) renamer(s store) func(string) string {
 }
 
 // want notes a folder that is to be bound at a path of the home.
-func (f *furnishing) want(folder, path string) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.wanted[path] = folder
+func (c *creation) want(folder, path string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.wanted[path] = folder
 }
 
 // maxBoundModules leaves room under a limit of 1,024 open files: each bind takes one
@@ -71,26 +71,26 @@ func (f *furnishing) want(folder, path string) {
 const maxBoundModules = 800
 
 // bind makes a place for each wanted folder that may be bound, where a link may have been.
-func (f *furnishing) bind() (binds []sandbox.Bind, err error) {
+func (c *creation) bind() (binds []sandbox.Bind, err error) {
 	modules := 0
-	for _, path := range slices.Sorted(maps.Keys(f.wanted)) {
-		if f.modules[path] {
+	for _, path := range slices.Sorted(maps.Keys(c.wanted)) {
+		if c.modules[path] {
 			if modules++; modules > maxBoundModules {
 				continue
 			}
 		}
-		from, ok := f.bindable(f.wanted[path])
+		from, ok := c.bindable(c.wanted[path])
 		if !ok {
 			continue
 		}
-		point := filepath.Join(f.dir, path)
+		point := filepath.Join(c.dir, path)
 		err = errors.Join(err, os.RemoveAll(point), os.MkdirAll(filepath.Dir(point), 0o755))
-		if f.Mounts {
+		if c.Mounts {
 			err = errors.Join(err, os.Mkdir(point, 0o755))
 		} else {
 			err = errors.Join(err, os.Symlink(from, point))
 		}
-		binds = append(binds, sandbox.Bind{From: from, To: filepath.Join(f.Seen, path), ReadOnly: true})
+		binds = append(binds, sandbox.Bind{From: from, To: filepath.Join(c.Seen, path), ReadOnly: true})
 	}
 	return binds, err
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// furnishing is a home in the making, at dir.
-type furnishing struct {
+// creation is a home in the making, at dir.
+type creation struct {
 	*Home
 	View
 	dir string
@@ -25,14 +25,14 @@ type furnishing struct {
 	mutex  sync.Mutex
 }
 
-// Furnish makes a home at dir, and returns the binds that complete it.
-func (h *Home) Furnish(ctx context.Context, dir string, view View) ([]sandbox.Bind, error) {
+// Create makes a home at dir, and returns the binds that complete it.
+func (h *Home) Create(ctx context.Context, dir string, view View) ([]sandbox.Bind, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	f := &furnishing{Home: h, View: view, dir: dir, wanted: map[string]string{}}
+	c := &creation{Home: h, View: view, dir: dir, wanted: map[string]string{}}
 	for _, store := range h.stores {
-		if err := f.furnish(ctx, store, filepath.Join(dir, store.path)); err != nil {
+		if err := c.add(ctx, store, filepath.Join(dir, store.path)); err != nil {
 			return nil, err
 		}
 	}
@@ -42,19 +42,19 @@ func (h *Home) Furnish(ctx context.Context, dir string, view View) ([]sandbox.Bi
 			return nil, err
 		}
 	}
-	return f.bind()
+	return c.bind()
 }
 
-func (f *furnishing) furnish(ctx context.Context, s store, to string) error {
-	if text, ok := f.rewritten[s.path]; ok {
+func (c *creation) add(ctx context.Context, s store, to string) error {
+	if text, ok := c.rewritten[s.path]; ok {
 		return tree.WriteFile(to, text)
 	}
-	from := f.locate(s.path)
-	if !tree.Reachable(from) || s.login && !f.online {
+	from := c.locate(s.path)
+	if !tree.Reachable(from) || s.login && !c.online {
 		return nil
 	}
-	needed := f.needs(s)
-	if s.units != "" && f.online && !needed {
+	needed := c.needs(s)
+	if s.units != "" && c.online && !needed {
 		return nil
 	}
 	resolved, err := filepath.EvalSymlinks(from)
@@ -62,28 +62,28 @@ func (f *furnishing) furnish(ctx context.Context, s store, to string) error {
 		return err
 	}
 	// In a prepared home, a store with units is made of links, which must be turned.
-	writable := s.added || s.units != "" && needed && (f.online || s.restless || f.parent != nil)
+	writable := s.added || s.units != "" && needed && (c.online || s.restless || c.parent != nil)
 	switch {
 	case writable && s.searched && isSmall(resolved):
 		return copyStore(ctx, resolved, to, nil, nil)
 	case writable:
-		return f.furnishUnits(ctx, s, resolved, to)
+		return c.addWritable(ctx, s, resolved, to)
 	case s.entered:
-		f.want(resolved, s.path)
+		c.want(resolved, s.path)
 		return os.Symlink(resolved, to)
 	}
-	return os.Symlink(f.renamer(s)(resolved), to)
+	return os.Symlink(c.renamer(s)(resolved), to)
 }
 
-// furnishUnits makes a store that can be written: its units are linked or bound, and the rest is copied.
-func (f *furnishing) furnishUnits(ctx context.Context, s store, from, to string) error {
-	if !f.online && s.idle != "" {
+// addWritable makes a store that can be written: its units are linked or bound, and the rest is copied.
+func (c *creation) addWritable(ctx context.Context, s store, from, to string) error {
+	if !c.online && s.idle != "" {
 		s.units = "{" + s.units + "," + s.idle + "}"
 	}
-	rename := f.renamer(s)
+	rename := c.renamer(s)
 	return copyStore(ctx, from, to, func(path string, dir *tree.Node) { s.linkUnits(from, path, dir) }, func(link, target string) string {
-		if path := filepath.Join(s.path, link); s.entered && filepath.IsAbs(target) || f.modules[path] {
-			f.want(target, path)
+		if path := filepath.Join(s.path, link); s.entered && filepath.IsAbs(target) || c.modules[path] {
+			c.want(target, path)
 		}
 		return rename(target)
 	})

@@ -1,4 +1,4 @@
-package makefile
+package audit
 
 import (
 	"maps"
@@ -42,17 +42,17 @@ func TestProducts(t *testing.T) {
 		"all: a\n.DEFAULT:; echo $@":                          {".DEFAULT": false},
 		".PHONY: all f\nall: a\n%: f; $(MAKE) -C d $@":        {},
 	} {
-		if got, ok := Parse(ask(t, text, DatabaseFlags())); !ok || !maps.Equal(got.Products, want) {
-			t.Errorf("%q makes %v (%v), want %v", text, got.Products, ok, want)
+		if got, ok := parseDatabase(ask(t, text, databaseFlags())); !ok || !maps.Equal(got.products, want) {
+			t.Errorf("%q makes %v (%v), want %v", text, got.products, ok, want)
 		}
 	}
 }
 
 func TestADatabaseThatIsCutShortIsRefused(t *testing.T) {
 	for _, output := range []string{
-		"", "usage: make [-BeikNnqrSstWwX]", ask(t, "$(error no)\na:; date", DatabaseFlags()), ask(t, "include gone\na:; date", DatabaseFlags()),
+		"", "usage: make [-BeikNnqrSstWwX]", ask(t, "$(error no)\na:; date", databaseFlags()), ask(t, "include gone\na:; date", databaseFlags()),
 	} {
-		if _, ok := Parse(output); ok {
+		if _, ok := parseDatabase(output); ok {
 			t.Errorf("took %.40q", output)
 		}
 	}
@@ -62,11 +62,11 @@ func TestRemoved(t *testing.T) {
 	for text, want := range map[string]string{
 		"clean:\n\t-$(RM) ./a \\\n\t*.o; echo b\ndistclean: clean\n\trm c": "a *.o",
 		"clean:: more\nmore:; @test -z 'a' || rm -f $(shell echo a)":       "a",
-		"clean:; rm -rf a; rm --force b":                                   "a/** b",
+		"clean:; rm -rf a; rm --force b":                                   "a/ b",
 		"clean:; rm a; cd out && rm *":                                     "a",
 		"clean:; $(MAKE) other\nother:; rm a":                              "",
 	} {
-		if got := Removed(ask(t, text, CleanFlags())); !slices.Equal(got, strings.Fields(want)) {
+		if got := removedBy(ask(t, text, cleanFlags())); !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("%q cleans %q, want %q", text, got, want)
 		}
 	}
@@ -76,13 +76,13 @@ func FuzzParse(f *testing.F) {
 	f.Add("\n# Files\n\na: X = 1\na: b\n#  File has been updated.\n#  recipe to execute (built-in):\n\trm -r a ''\n")
 	f.Add("\n# Files\n\nno rule\n#  A comment.\n#  recipe to execute:\n\tdate")
 	f.Fuzz(func(t *testing.T, output string) {
-		db, _ := Parse(output)
-		for name := range db.Products {
+		db, _ := parseDatabase(output)
+		for name := range db.products {
 			if name == "" || !strings.Contains(output, name) {
 				t.Errorf("made up %q", name)
 			}
 		}
-		if slices.Contains(Removed(output), "") {
+		if slices.Contains(removedBy(output), "") {
 			t.Error("a pattern is empty")
 		}
 	})
