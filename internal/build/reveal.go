@@ -27,7 +27,7 @@ func (b *Build) Missed(scratch string) (folders []string) {
 func topmost(path, scratch string) string {
 	top := ""
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if _, holdsScratch := tree.Within(path, scratch); holdsScratch || slices.Contains([]string{"/tmp", "/var/tmp", "/dev/shm"}, path) {
+		if _, holdsScratch := tree.Within(path, scratch); holdsScratch || slices.Contains(sandbox.PrivateFolders(), path) {
 			break
 		}
 		top = path

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/script"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -24,9 +26,9 @@ func scriptFault(b *Build) *report.Error {
 		}
 		path := b.findProgram(program)
 		info, err := os.Stat(path)
-		switch {
-		case err == nil && hasCRLF(path):
-			return crlfFault(program)
+		switch fault := damaged(program, path); {
+		case fault != nil:
+			return fault
 		case err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && strings.HasSuffix(line, "Permission denied"):
 			return &report.Error{Cause: program + " is not executable", Next: "Run chmod +x on it, and commit the mode."}
 		case err != nil && !strings.HasSuffix(line, "Permission denied") && !strings.ContainsAny(program, "/\r"):
@@ -35,23 +37,17 @@ func scriptFault(b *Build) *report.Error {
 	}
 	// A shell reads the carriage returns as parts of words, and says what it likes of those.
 	for _, process := range b.Trace.Processes {
-		if !slices.Contains([]string{"sh", "dash", "bash"}, filepath.Base(process.Program)) {
-			continue
-		}
-		script := slices.IndexFunc(process.Args[min(1, len(process.Args)):], func(word string) bool { return !strings.HasPrefix(word, "-") })
-		if script >= 0 && hasCRLF(b.realPath(process.Dir, process.Args[1+script])) {
-			return crlfFault(process.Args[1+script])
+		args := process.Args[min(1, len(process.Args)):]
+		if i := slices.IndexFunc(args, isOperand); i >= 0 && toolchain.Is(process.Program, toolchain.Shell) {
+			if fault := damaged(args[i], b.realPath(process.Dir, args[i])); fault != nil {
+				return fault
+			}
 		}
 	}
 	return nil
 }
 
-func crlfFault(script string) *report.Error {
-	return &report.Error{
-		Cause: script + " has CRLF line ends",
-		Next:  "Convert it with dos2unix, and keep it so with \"eol=lf\" in .gitattributes.",
-	}
-}
+func isOperand(word string) bool { return !strings.HasPrefix(word, "-") }
 
 // complainedOf returns the program that a line from a shell or make says it could not run.
 func complainedOf(line string) string {
@@ -96,12 +92,12 @@ func (b *Build) realPath(dir, name string) string {
 	return b.Copy.RealPath(name)
 }
 
-// hasCRLF tells whether a file is text whose first line ends in CRLF.
-func hasCRLF(path string) bool {
+// damaged describes the script at a path, which the build knows by a name, if an editor spoilt it.
+func damaged(name, path string) *report.Error {
 	path, _ = filepath.EvalSymlinks(path)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
+	fault, advice := script.Damage(tree.Head(filepath.Dir(path), filepath.Base(path), 4096))
+	if fault == "" {
+		return nil
 	}
-	line, _, _ := strings.Cut(tree.Head(filepath.Dir(path), filepath.Base(path), 4096), "\n")
-	return strings.HasSuffix(line, "\r") && !strings.Contains(line, "\x00")
+	return &report.Error{Cause: name + " " + fault, Next: advice}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -61,7 +62,7 @@ func (r *Builder) strayed(b *Build) (path, program string) {
 // the source, from one of a toolchain there, out of whose folder a program ran.
 func isOldObject(trace *sandbox.Trace, source, path string) bool {
 	folder, _, _ := strings.Cut(path, "/")
-	return slices.Contains([]string{".o", ".obj", ".a", ".so", ".rlib", ".class"}, filepath.Ext(path)) &&
+	return toolchain.IsObjectName(path) &&
 		!slices.ContainsFunc(trace.Processes, func(p sandbox.Process) bool { return strings.HasPrefix(p.Program, source+"/"+folder+"/") })
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // patterns are shell patterns, in the syntax of [path.Match].
@@ -16,35 +18,18 @@ type patterns []string
 // only itself.
 func parsePatterns(text string) (patterns, error) {
 	var words patterns
-	var word []byte
-	var quote byte
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == quote && quote != 0:
-			quote = 0
-		case quote == '\'':
-			word = append(word, literal(text[i:i+1])...)
-		case c == '\\' && i+1 < len(text) && (quote == 0 || strings.IndexByte("\"\\$`", text[i+1]) >= 0):
-			i++
-			word = append(word, literal(text[i:i+1])...)
-		case c == '$' || c == '`' || quote == 0 && strings.IndexByte(";&|<>()", c) >= 0:
-			return nil, fmt.Errorf("the pattern %q holds %q, which is more than a file pattern: put it in single quotes", text, c)
-		case quote != 0:
-			word = append(word, literal(text[i:i+1])...)
-		case c == '\'' || c == '"':
-			quote = c
-		case c == ' ' || c == '\t' || c == '\n':
-			words, word = append(words, string(word)), nil
-		case c == '!' && i > 0 && text[i-1] == '[':
-			word = append(word, '^')
-		default:
-			word = append(word, c)
+	for word, err := range syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).WordsSeq(strings.NewReader(text)) {
+		pattern, plain := "", false
+		if err == nil {
+			pattern, plain = patternOf(word.Parts, false)
+		}
+		if !plain {
+			return nil, fmt.Errorf("%q is more than file patterns: close its quotes, and put what a shell would run or expand in single ones", text)
+		}
+		if pattern != "" {
+			words = append(words, pattern)
 		}
 	}
-	if quote != 0 {
-		return nil, fmt.Errorf("the pattern %q has a quote that is not closed", text)
-	}
-	words = slices.DeleteFunc(append(words, string(word)), func(word string) bool { return word == "" })
 	for i, word := range words {
 		words[i] = path.Clean(word)
 		if _, err := path.Match(words[i], ""); err != nil {
@@ -60,16 +45,32 @@ func parsePatterns(text string) (patterns, error) {
 	return words, nil
 }
 
+// patternOf joins the parts of a word, if none of them is an expansion.
+func patternOf(parts []syntax.WordPart, quoted bool) (pattern string, plain bool) {
+	for _, part := range parts {
+		text, plain := "", true
+		switch part := part.(type) {
+		case *syntax.Lit:
+			if text = strings.ReplaceAll(part.Value, "[!", "[^"); quoted {
+				text = literal(strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, "$", "\\`", "`").Replace(part.Value))
+			}
+		case *syntax.SglQuoted:
+			text = literal(part.Value)
+		case *syntax.DblQuoted:
+			text, plain = patternOf(part.Parts, true)
+		default:
+			plain = false
+		}
+		if pattern += text; !plain {
+			return "", false
+		}
+	}
+	return pattern, true
+}
+
 // literal returns the pattern that matches only name.
 func literal(name string) string {
-	var pattern []byte
-	for _, c := range []byte(name) {
-		if strings.IndexByte(`*?[]\`, c) >= 0 {
-			pattern = append(pattern, '\\')
-		}
-		pattern = append(pattern, c)
-	}
-	return string(pattern)
+	return strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, `\`, `\\`).Replace(name)
 }
 
 // within returns the patterns as seen from a folder in the one that they are relative to.
