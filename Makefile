@@ -9,7 +9,7 @@ SOURCES := go.mod go.sum $(shell find check cmd diffing internal report sandbox 
 # The builds that sandrepro runs must not take themselves for part of this one.
 OUTSIDE_MAKE = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS
 
-.PHONY: all demo test test-old-kernel lint bench install uninstall dist clean
+.PHONY: all demo test test-race test-old-kernel lint bench install uninstall dist clean
 
 all: bin/sandrepro
 
@@ -27,6 +27,11 @@ demo: bin/sandrepro
 test:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
 	$(OUTSIDE_MAKE) $(GO) test ./...
+
+# The end-to-end tests are left out: each of their sandboxes would start a program with the detector in it.
+test-race:
+	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
+	$(OUTSIDE_MAKE) $(GO) test -race -short $$($(GO) list ./... | grep -Ev '/(cmd|bench|sandbox)(/|$$)')
 
 test-old-kernel: bin/sandrepro
 	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/accept"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
@@ -70,7 +71,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 	var findings []report.Finding
 	if !differences.Equal() {
 		j.report.Verdict = report.Unreproducible
-		if findings, err = j.explain(ctx, builds, differences); err != nil {
+		if findings, err = j.explainer(ctx, builds, differences); err != nil {
 			return err
 		}
 	}
@@ -94,7 +95,9 @@ type job struct {
 	observer Observer
 	started  time.Time
 
-	builder builder
+	// builder and explainer are the parts that run processes, which tests replace.
+	builder   builder
+	explainer func(context.Context, pair, *diffing.Result) ([]report.Finding, error)
 	// source and scratch are the workspace's folders.
 	source, scratch string
 	request         variations.Request
@@ -112,7 +115,7 @@ type job struct {
 	artifacts []string
 }
 
-// builder is a [build.Builder], but in tests.
+// builder is what the job needs of a [build.Builder].
 type builder interface {
 	Run(context.Context, *build.Build) error
 	Revisit(*build.Build, variations.Values) build.Visit
@@ -123,10 +126,12 @@ func newJob(spec Spec, hooks Hooks, observer Observer) *job {
 	if spec.Source = cmp.Or(spec.Source, "."); spec.Env == nil {
 		spec.Env = os.Environ()
 	}
-	return &job{
+	j := &job{
 		Spec: spec, Hooks: hooks, observer: observer, started: time.Now(),
 		report: report.Report{Schema: report.SchemaVersion, Command: spec.Command},
 	}
+	j.explainer = j.explain
+	return j
 }
 
 func (j *job) passes() bool { return j.report.ExitStatus() == report.ExitPass }

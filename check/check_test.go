@@ -1,0 +1,112 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+func TestASoundBuildPassesAfterTwoBuildsSideBySide(t *testing.T) {
+	var both sync.WaitGroup
+	both.Add(2)
+	r := newFakeCheck(t, Spec{}, func(b *build.Build) string { both.Done(); both.Wait(); return sound(b) }).run(t.Context())
+	if r.Verdict != report.Reproducible || !slices.Equal(buildNames(r), []string{"first", "second"}) || r.Artifacts[0].Status != report.Identical {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestALeakIsExplainedAndNotAudited(t *testing.T) {
+	c := newFakeCheck(t, Spec{Repeat: 3}, leaksKernel)
+	c.audit = func(context.Context) error { t.Error("audited"); return nil }
+	r := c.run(t.Context())
+	if r.ExitStatus() != report.ExitFail || len(r.Findings) != 1 || r.Findings[0].Variation != variations.Kernel {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestTheAuditCanRefuseAPass(t *testing.T) {
+	for _, p := range []project{sound, leaksKernel} {
+		c := newFakeCheck(t, Spec{Accept: []report.Accept{{Variation: variations.Kernel, Reason: "known"}}}, p)
+		c.audit = func(context.Context) error { return &report.Error{Cause: "inherited"} }
+		if r := c.run(t.Context()); r.Verdict != report.CouldNotTell || r.Error.Cause != "inherited" {
+			t.Errorf("%+v", r)
+		}
+	}
+}
+
+func TestRepeatsEndAtTheFirstDifference(t *testing.T) {
+	var runs atomic.Int32
+	c := newFakeCheck(t, Spec{Repeat: 9, Serial: true}, func(b *build.Build) string {
+		if runs.Add(1) > 4 {
+			return "other\n"
+		}
+		return sound(b)
+	})
+	r := c.run(t.Context())
+	names := strings.Join(buildNames(r), ",")
+	if r.ExitStatus() != report.ExitFail || !strings.Contains(names, "repeat 2") || strings.Contains(names, "repeat 3") || c.fake.most != 1 {
+		t.Errorf("%s, %d at once: %+v", names, c.fake.most, r)
+	}
+}
+
+func TestTheVariationThatBreaksABuildIsNamed(t *testing.T) {
+	r := newFakeCheck(t, Spec{}, brokenBy(variations.Kernel)).run(t.Context())
+	if r.Verdict != report.CouldNotTell || !slices.Equal(r.Error.Variations, []string{variations.Kernel}) || !strings.Contains(r.Error.Next, "--skip kernel") {
+		t.Errorf("%+v", r.Error)
+	}
+	r = newFakeCheck(t, Spec{MaxBuilds: 5}, brokenBy(variations.Kernel)).run(t.Context())
+	if len(r.Builds) > 5 || !strings.Contains(r.Error.Next, "--max-builds") {
+		t.Errorf("%v: %+v", buildNames(r), r.Error)
+	}
+}
+
+func TestABuildThatAlwaysFailsCostsOneMore(t *testing.T) {
+	r := newFakeCheck(t, Spec{}, func(*build.Build) string { return "" }).run(t.Context())
+	if len(r.Builds) != 3 || r.Error.Build != "first" || r.Error.Variations != nil {
+		t.Errorf("%v: %+v", buildNames(r), r.Error)
+	}
+}
+
+func TestBothBuildsGetAHiddenFolderThatOneMissed(t *testing.T) {
+	r := newFakeCheck(t, Spec{}, func(b *build.Build) string {
+		if b.Second != nil && b.Readable == nil {
+			b.Trace.Denials = []sandbox.Denial{{Kind: sandbox.DeniedHidden, Target: "/tmp/tools/bin/cc"}}
+			return ""
+		}
+		return "saw " + strings.Join(b.Readable, " ")
+	}).run(t.Context())
+	if r.Verdict != report.Reproducible || len(r.Builds) != 4 || r.Artifacts[0].Size != int64(len("saw /tmp/tools")) {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestBuildsThatWantOnePortRunInTurn(t *testing.T) {
+	var c *fakeCheck
+	c = newFakeCheck(t, Spec{Network: true}, func(b *build.Build) string {
+		if !c.Serial {
+			b.Trace.Denials = []sandbox.Denial{{Kind: sandbox.DeniedPort}}
+			return ""
+		}
+		return sound(b)
+	})
+	if r := c.run(t.Context()); r.Verdict != report.Reproducible || len(r.Builds) != 4 || len(r.Notes) != 1 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestTheReportComesBackMasked(t *testing.T) {
+	const secret = "hunter2-of-the-vault"
+	spec := Spec{Env: []string{"API_TOKEN=" + secret}}
+	r := newFakeCheck(t, spec, func(b *build.Build) string { return secret + " " + leaksKernel(b) }).run(t.Context())
+	if text := r.Findings[0].Places[0].First; strings.Contains(text, secret) || !strings.Contains(text, "***") {
+		t.Errorf("shown: %q", text)
+	}
+}
