@@ -1,6 +1,10 @@
 package toolchain
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
+)
 
 func TestPrograms(t *testing.T) {
 	for program, want := range map[string]struct {
@@ -31,5 +35,22 @@ func TestFolders(t *testing.T) {
 	}
 	if !IsThirdParty("third_party/z/a.c") || IsThirdParty("src/a.c") {
 		t.Error("bundled code is not told from the project's own")
+	}
+}
+
+func TestOwner(t *testing.T) {
+	root := t.TempDir()
+	for name, text := range map[string]string{
+		"status":        "Package: zap\nStatus: install ok installed\nArchitecture: all\nMaintainer: m\nDescription: d\nVersion: 1.2-3\n",
+		"info/zap.list": "/bin/zap\n",
+	} {
+		if err := tree.WriteFile(root+"/var/lib/dpkg/"+name, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for path, want := range map[string]string{"/usr/bin/zap": "zap 1.2-3", "/bin/zap": "zap 1.2-3", "/bin/other": " "} {
+		if pkg, version := Owner(root, path); pkg+" "+version != want {
+			t.Errorf("%s is of %q %q, want %q", path, pkg, version, want)
+		}
 	}
 }
