@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/sandrepro/sandrepro/internal/spell"
+	"github.com/sandrepro/sandrepro/internal/escape"
 )
 
 // sides writes what each file holds: the first after "-", the second after "+".
@@ -77,7 +77,7 @@ func inString(first, second Side) bool {
 // clip escapes a line, cut to the width around the position of interest.
 func (p renderer) clip(line []byte, position int) string {
 	if len(line) <= p.width {
-		return escape(string(line))
+		return printable(string(line))
 	}
 	if position > len(line) {
 		position = 0
@@ -92,7 +92,7 @@ func (p renderer) clip(line []byte, position int) string {
 			to++
 		}
 	}
-	text := escape(string(line[from:to]))
+	text := printable(string(line[from:to]))
 	if from > 0 {
 		text = "..." + text
 	}
@@ -112,7 +112,7 @@ func (p renderer) hex(data []byte) string {
 	return fmt.Sprintf("% x", data)
 }
 
-// escape spells out all that a terminal would act on or could not show.
-func escape(text string) string {
-	return spell.Runes(text, func(r rune) bool { return r == '\t' || strconv.IsPrint(r) })
+// printable spells out all that a terminal would act on or could not show.
+func printable(text string) string {
+	return escape.Runes(text, func(r rune) bool { return r == '\t' || strconv.IsPrint(r) })
 }

@@ -178,9 +178,9 @@ func causes(file File) []string {
 		show := func(s Side) string {
 			if d.Kind == Binary {
 				run := printableRun(s.Data, span{s.Start, s.End}, span{0, len(s.Data)})
-				return escape(string(s.Data[run.from:run.to]))
+				return printable(string(s.Data[run.from:run.to]))
 			}
-			return escape(strings.TrimSuffix(string(s.Data), "\n"))
+			return printable(strings.TrimSuffix(string(s.Data), "\n"))
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s: %s | %s", strings.Join(d.Inside, " > "), what, show(d.First), show(d.Second)))
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/internal/spell"
+	"github.com/sandrepro/sandrepro/internal/escape"
 )
 
 // brevity bounds a text report. What it leaves out is counted.
@@ -57,7 +57,7 @@ func (r *Result) render(w io.Writer, limits brevity) error {
 }
 
 func (p renderer) line(indent int, format string, args ...any) {
-	_, _ = fmt.Fprintln(p.out, strings.Repeat("  ", indent)+spell.Line(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(p.out, strings.Repeat("  ", indent)+escape.Line(fmt.Sprintf(format, args...)))
 }
 
 func plural(n int, noun string) string {
@@ -69,20 +69,20 @@ func plural(n int, noun string) string {
 
 func (p renderer) file(f File) {
 	if len(f.Differences) == 1 && len(f.Differences[0].Inside) == 0 && isOneSided(f.Differences[0]) {
-		p.line(0, "%s: %s", escape(f.Path), describe(f.Differences[0]))
+		p.line(0, "%s: %s", printable(f.Path), describe(f.Differences[0]))
 		return
 	}
 	if f.SecondPath == "" {
-		p.line(0, "%s", escape(f.Path))
+		p.line(0, "%s", printable(f.Path))
 	} else {
-		p.line(0, "%s and %s", escape(f.Path), escape(f.SecondPath))
+		p.line(0, "%s and %s", printable(f.Path), printable(f.SecondPath))
 	}
 	shown, following, hidden := p.choose(f.Differences)
 	note := ""
 	for _, d := range shown {
 		p.line(1, "%s", heading(d))
 		if d.Note != note && d.Note != "" {
-			p.line(2, "note: %s", escape(d.Note))
+			p.line(2, "note: %s", printable(d.Note))
 		}
 		note = d.Note
 		p.sides(d)
@@ -91,7 +91,7 @@ func (p renderer) file(f File) {
 		p.line(1, "... and %s", plural(hidden+f.Omitted, "more difference"))
 	}
 	for _, gap := range f.Unexamined[:min(len(f.Unexamined), p.lines)] {
-		p.line(1, "not examined to its end: %s (%s)", escape(strings.Join(append([]string{f.Path}, gap.Inside...), " > ")), escape(gap.Why))
+		p.line(1, "not examined to its end: %s (%s)", printable(strings.Join(append([]string{f.Path}, gap.Inside...), " > ")), printable(gap.Why))
 	}
 	p.summarise(following)
 }
@@ -133,7 +133,7 @@ func (p renderer) summarise(following []Difference) {
 	for _, d := range following {
 		if d.Field == FieldBuildID && ids < mostIDs {
 			ids++
-			p.line(2, "%s: %s -> %s", heading(d), escape(string(d.First.Data)), escape(string(d.Second.Data)))
+			p.line(2, "%s: %s -> %s", heading(d), printable(string(d.First.Data)), printable(string(d.Second.Data)))
 			continue
 		}
 		name := string(d.Field)
@@ -150,7 +150,7 @@ func (p renderer) summarise(following []Difference) {
 		names = append(names[:mostNames], fmt.Sprintf("and %d more", len(names)-mostNames))
 	}
 	if len(names) > 0 {
-		p.line(2, "%s", escape(strings.Join(names, ", ")))
+		p.line(2, "%s", printable(strings.Join(names, ", ")))
 	}
 }
 
@@ -169,7 +169,7 @@ func heading(d Difference) string {
 	if len(d.Inside) == 0 {
 		return describe(d)
 	}
-	return escape(strings.Join(d.Inside, " > ")) + ": " + describe(d)
+	return printable(strings.Join(d.Inside, " > ")) + ": " + describe(d)
 }
 
 func describe(d Difference) string {
@@ -189,7 +189,7 @@ func describe(d Difference) string {
 	case Binary:
 		what = offsets
 	case Metadata:
-		what = escape(strings.TrimSpace(string(d.Format) + " " + string(d.Field)))
+		what = printable(strings.TrimSpace(string(d.Format) + " " + string(d.Field)))
 	}
 	switch {
 	case d.Field == FieldMemberOrder:

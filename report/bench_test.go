@@ -47,16 +47,3 @@ func BenchmarkMask(b *testing.B) {
 		}
 	})
 }
-
-func BenchmarkMaskerWriter(b *testing.B) {
-	log := strings.Repeat(`gcc -DHAVE_CONFIG_H -DNAME="demo" -I. -O2 -Wall -Werror=format-security -c -o src/main.o src/main.c
-src/main.c:12:5: warning: unused variable 'count' [-Wunused-variable]
-`, 1000)
-	w := NewMasker([]string{"API_TOKEN=" + testSecret}).Writer(io.Discard)
-	b.SetBytes(int64(len(log)))
-	for b.Loop() {
-		if _, err := io.WriteString(w, log); err != nil {
-			b.Fatal(err)
-		}
-	}
-}

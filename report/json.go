@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/sandrepro/sandrepro/internal/spell"
+	"github.com/sandrepro/sandrepro/internal/escape"
 )
 
 //go:embed schema.json
@@ -22,13 +22,13 @@ func Schema() string { return schema }
 // that are not UTF-8, so those are spelled as \xff; so are the control and
 // formatting characters that the encoder would let through to a terminal.
 func JSON(w io.Writer, r *Report) error {
-	r = rewrite(r, func(s string, _ textKind) string { return spell.Runes(s, spell.PassesJSON) })
+	r = rewrite(r, func(s string, _ textKind) string { return escape.Runes(s, escape.PassesJSON) })
 	r.Schema = SchemaVersion
 	return encodeJSON(w, r)
 }
 
 func encodeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(spell.JSON(w))
+	encoder := json.NewEncoder(escape.JSON(w))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

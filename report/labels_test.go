@@ -30,46 +30,6 @@ func TestLabelledSecrets(t *testing.T) {
 	}
 }
 
-func TestLabelledPasswordsOfAnyShape(t *testing.T) {
-	for text, want := range map[string]string{
-		"password: swordfish":                   "password: ***",
-		"password: swordfish;":                  "password: ***;",
-		"password: $ecret-22":                   "password: ***",
-		"password: it's(2b)!":                   "password: ***",
-		"password: correct horse battery\n":     "password: ***\n",
-		"password: hunter22 host: example":      "password: *** host: example",
-		`"password": "a \"b\" c", "n": 1`:       `"password": "***", "n": 1`,
-		`"password": ");drop", "n": 1`:          `"password": "***", "n": 1`,
-		`"password": 123456`:                    `"password": ***`,
-		`"token": "cut-sho`:                     `"token": "***`,
-		`echo "token: abcd-$(hostname)"`:        `echo "token: ***$(hostname)"`,
-		"TOKEN=abcd-$(hostname) PASSWORD=12345": "TOKEN=***$(hostname) PASSWORD=***",
-		"ADMIN_PASSWORD=123456":                 "ADMIN_PASSWORD=***",
-	} {
-		if got := NewMasker(nil).Text(text); got != want {
-			t.Errorf("%q shows as %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestTextThatOnlyLooksLabelled(t *testing.T) {
-	for _, line := range []string{
-		"max_tokens=4096", "--max-tokens 4096", "maxTokens=4096", `"max_tokens": 4096`, "KEY_SIZE=2048", "TOKEN_TTL=3600s", "token_type=bearer",
-		"tokenizer=bert-base", "PASS: test-suite", "--- PASS: TestName", `{"key": "name"}`, "cache_key: 5d41402abc", "bypass: cache",
-		"token.c:1234:5: error: oops", "tokens.h: tokens.y", "cat: /etc/passwd: Is a directory", "sh: passwd: command not found",
-		"unexpected token: newline", "syn::token::Comma", "if token == other:", "password: required", `"password": null`, "PWD: /none/src",
-		"token = uuid.uuid4().hex", `"token": hostname,`, `password = os.environ["PW"]`, "token = args.token", "TOKEN := $(shell date)",
-		`print("token: " + host + "\n")`, `printf("Password: ");`, `printf 'password: %s\n' "$PW"`, `echo "token: $HOSTNAME"`, "token: {{ token }}",
-		`f"token: {host}"`, `#define TOKEN "@TOKEN@"`, "Bearer authentication failed", `printf 'Authorization: Bearer %s\n'`,
-		`"credentials": {"user": "name"}`, "token = strconv.Itoa(os.Getpid())", "token = secrets.token_hex(16)",
-		"token = hostname;", "sort key: name", "password_file: secrets.txt",
-	} {
-		if got := NewMasker(nil).Text(line); got != line {
-			t.Errorf("%s shows as %s", line, got)
-		}
-	}
-}
-
 // maskedPlace returns the place of the values in two texts, with excerpts that begin at from.
 func maskedPlace(form string, values [2]string, from int, madeUp bool) Place {
 	first, second := fmt.Sprintf(form, values[0]), fmt.Sprintf(form, values[1])

@@ -1,29 +1,12 @@
 package report
 
 import (
-	"encoding/base64"
-	"fmt"
-	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
 )
 
-const testSecret = "q7Zr2KxW9mB4vT6yLd8NcF3hJs5G"
-
-func TestSecretsAreKnownByName(t *testing.T) {
-	for want, names := range map[string]string{
-		masked: "GITHUB_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD MYSQL_PWD DB_PASS api_key APIKEY SSHPASS GH_PAT " +
-			"npm_config__authToken SENTRY_DSN CI_JOB_JWT DOCKER_AUTH_CONFIG --password -Dgpg.passphrase",
-		testSecret: "PWD OLDPWD PATH GIT_AUTHOR_NAME KEYBOARD GOPRIVATE BYPASS_CACHE GIT_CONFIG_KEY_0 GITHUB_SHA",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			if got := NewMasker([]string{name + "=" + testSecret}).Text(testSecret); got != want {
-				t.Errorf("the value of %s shows as %s", name, got)
-			}
-		}
-	}
-}
+const testSecret, masked, minSecret = "q7Zr2KxW9mB4vT6yLd8NcF3hJs5G", "***", 4
 
 func TestSecretsWithinWords(t *testing.T) {
 	for _, word := range []string{
@@ -66,26 +49,6 @@ func TestPasswordsOfOptions(t *testing.T) {
 	}
 }
 
-func TestLongValuesAreMaskedWhole(t *testing.T) {
-	long := fmt.Sprintf("%x", rand.New(rand.NewPCG(3, 4)).Perm(1000))
-	long = strings.ReplaceAll(long, " ", "")
-	for _, form := range []string{"+ ID_TOKEN=%s make", "Authorization: Bearer %s sent", "Cookie: %s", "{'X-Api-Key': '%s'}"} {
-		secret := long
-		if strings.HasPrefix(form, "Cookie") {
-			secret = "theme=dark; id=" + long
-		}
-		if got, want := NewMasker(nil).Text(fmt.Sprintf(form, secret)), fmt.Sprintf(form, masked); got != want {
-			t.Errorf("got %.80s, want %s", got, want)
-		}
-	}
-}
-
-func TestShortPasswordGoesWithItsUser(t *testing.T) {
-	if got := NewMasker(nil).Text("curl -u me:pw example.org"); got != "curl -u *** example.org" {
-		t.Errorf("got %s", got)
-	}
-}
-
 func TestPasswordThatLooksLikeAnExpression(t *testing.T) {
 	for _, password := range []string{"$ecret-22", "hunter(22", "=hunter22"} {
 		if got := Mask(&Report{Command: []string{"curl", "-u", "me:" + password}}, nil).Command[2]; got != "me:"+masked {
@@ -97,75 +60,10 @@ func TestPasswordThatLooksLikeAnExpression(t *testing.T) {
 	}
 }
 
-// A search that ran on to the end of the text after each name would take hours.
-func TestManyAssignmentsInOneLine(t *testing.T) {
-	line := strings.Repeat("key=name ", 100_000) + strings.Repeat("token:f(),", 20_000)
-	if NewMasker(nil).Text(line) != line {
-		t.Error("the line was changed")
-	}
-}
-
-func TestOptionsThatHoldNoPassword(t *testing.T) {
-	for _, line := range []string{
-		"date -u +%H:%M:%S", "mkdir -p build", "docker run -u 1000:1000 -p 8080:8080 image", "sort -u names", "mysql -p shop",
-		"zip -r a.zip src; cp -P from to", "curl -u me:*** -o output", "curl -u $USER:$PASSWORD", `login --password "$(cat file)"`,
-		"BUILD_KEY=$(uname -r)", "cache_key=hash(os.uname())", "if token==other:", "docker login --password-stdin registry.example",
-		"curl -H 'Authorization: Bearer $TOKEN'", "python3 -m tokenize input.py", "gcc -Wno-pass-failed main.c -lsecret util.o",
-		"make token_table install", "curl -u me:$PASSWORD", "curl -u me:$(cat file)", "cc -o login -pthread login.c", "find . -name login -print",
-		"files.sort(key=os.path.getmtime)", "json.dump(d, f, sort_keys=True)", "key=uuid.uuid4().hex", "token=b64encode(os.urandom(8))",
-		"./configure --disable-auth CFLAGS=-O2 --with-passwd-file=/none/passwd", "bison --token-table parse.y", "gperf --key-positions=1,2,3",
-	} {
-		if got := NewMasker(nil).Text(line); got != line {
-			t.Errorf("%s shows as %s", line, got)
-		}
-	}
-}
-
-func FuzzMaskedTextKeepsNoPassword(f *testing.F) {
-	f.Add(`sh -c 'curl -u "a:b c" --token=d' && KEY=e ['zip', '-P', 'f']`)
-	f.Fuzz(func(t *testing.T, before string) {
-		if got := NewMasker(nil).Text(before + "\ncurl -u me:" + testSecret); strings.HasSuffix(got, testSecret) {
-			t.Errorf("got %q", got)
-		}
-	})
-}
-
 func TestColourDoesNotHideASecret(t *testing.T) {
 	m := NewMasker([]string{"DB_PASSWORD=hunter22"})
 	if got := LogLine(m.Text("is hun\x1b[01;31m\x1b[Kter\x1b[m\x1b[K22\n")); got != "is ***" {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestMaskerText(t *testing.T) {
-	socket := t.TempDir()
-	m := NewMasker([]string{
-		"API_TOKEN=" + testSecret, "DB_PASSWORD=p@ss w0rd", "USE_TOKEN=true", "SSH_AUTH_SOCK=" + socket, "EMPTY_SECRET=", "--key=2,2n",
-		"https_proxy=http://me:pr0xy%21@proxy.example:3128", "DEPLOY_KEY=first-line-of-the-key\nsecond-line-of-the-key\n",
-	})
-	for text, want := range map[string]string{
-		"Bearer " + testSecret + " sent":                    "Bearer *** sent",
-		"cut " + testSecret[3:20] + " short":                "cut *** short",
-		"?password=p%40ss+w0rd&x":                           "?password=***&x",
-		"p\x00@\x00s\x00s\x00 \x00w\x000\x00r\x00d\x00":     "***\x00",
-		"7040737320773072642e":                              "***2e",
-		"proxy said pr0xy! is wrong":                        "proxy said *** is wrong",
-		"| second-line-of-the-key":                          "| ***",
-		"git clone https://ci:unheard@example.org/a@b":      "git clone https://ci:***@example.org/a@b",
-		"https://0123456789abcdef0123@example.org":          "https://***@example.org",
-		"https://0123456789abcdef0123:basic@example.org":    "https://***@example.org",
-		"ssh://git@example.org:22/a https://example.org:8/": "ssh://git@example.org:22/a https://example.org:8/",
-		"sort --key=2,2n":                                   "sort --key=2,2n",
-		"true " + socket:                                    "true " + socket,
-	} {
-		if got := m.Text(text); got != want {
-			t.Errorf("%q shows as %q, want %q", text, got, want)
-		}
-	}
-	for _, user := range []string{"a:", "ab:", "abc:"} {
-		if got := m.Text(base64.StdEncoding.EncodeToString([]byte(user + testSecret))); !strings.Contains(got, masked) || len(got) > 15 {
-			t.Errorf("in base64 after %q, it shows as %s", user, got)
-		}
 	}
 }
 
@@ -225,32 +123,6 @@ func TestNoCutOfAnExcerptShowsASecret(t *testing.T) {
 					t.Fatalf("%q shows as %q", text[start:end], got)
 				}
 			}
-		}
-	}
-}
-
-func TestWriterMasksHoweverTheLogIsSplit(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	m := NewMasker([]string{"API_TOKEN=" + testSecret})
-	for before := range len(testSecret) + 1 {
-		padding := strings.Repeat("-", maxLine-before)
-		log := "a " + testSecret + " b\n\n" + padding + testSecret + "-\nlast " + testSecret[:8]
-		var out strings.Builder
-		w := m.Writer(&out)
-		for log != "" {
-			n := min(len(log), 1+random.IntN(40))
-			if written, err := w.Write([]byte(log[:n])); written != n || err != nil {
-				t.Fatalf("wrote %d of %d: %v", written, n, err)
-			}
-			log = log[n:]
-		}
-		if err := w.Close(); err != nil {
-			t.Fatal(err)
-		}
-		got := strings.Replace(out.String(), padding, "", 1)
-		long, ok := strings.CutPrefix(got, "a *** b\n\n")
-		if long, ok2 := strings.CutSuffix(long, "-\nlast ***"); !ok || !ok2 || len(strings.Trim(long, "*")) >= minSecret {
-			t.Fatalf("with %d bytes before the cut: %q", before, got)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/internal/escape"
 )
 
 func TestRenderingsAreAsExpected(t *testing.T) {
@@ -31,7 +33,7 @@ func TestColorMarksTheLeakAndChangesNoText(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantAll(t, out.String(), "Linux \x1b[1;31m6.8.214-alder #1 SMP\x1b[0m x86_64")
-	if got, want := colorEscape().ReplaceAllString(out.String(), ""), render(t, "text", r); got != want {
+	if got, want := escape.WithoutColor(out.String()), render(t, "text", r); got != want {
 		t.Errorf("without its colours:\n%s\nwant\n%s", got, want)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sandrepro/sandrepro/diffing"
-	"github.com/sandrepro/sandrepro/internal/spell"
+	"github.com/sandrepro/sandrepro/internal/escape"
 )
 
 // The statuses of diff(1), besides 0 for equal.
@@ -80,7 +80,7 @@ The exit status is 0 if they are equal, 1 if they differ and 2 for trouble.`,
 func writeDiff(out io.Writer, result *diffing.Result, format string, full bool) error {
 	switch {
 	case format == "json":
-		encoder := json.NewEncoder(spell.JSON(out))
+		encoder := json.NewEncoder(escape.JSON(out))
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(struct {
 			Schema int  `json:"schema"`

@@ -1,4 +1,4 @@
-package spell
+package escape
 
 import (
 	"encoding/json"

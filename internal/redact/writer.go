@@ -1,4 +1,4 @@
-package report
+package redact
 
 import (
 	"bytes"
@@ -45,11 +45,7 @@ func (w *maskWriter) flush(cut bool) error {
 	if len(w.line) == 0 {
 		return nil
 	}
-	kind := outsideText
-	if cut || w.cut {
-		kind = excerptText
-	}
-	_, err := io.WriteString(w.to, w.masker.mask(string(w.line), kind))
+	_, err := io.WriteString(w.to, w.masker.mask(string(w.line), cut || w.cut))
 	w.line, w.cut = w.line[:0], cut
 	return err
 }

@@ -1,12 +1,14 @@
-// Package spell keeps a build's text from acting on the terminal or the CI log
+// Package escape keeps a build's text from acting on the terminal or the CI log
 // that shows it.
-package spell
+package escape
 
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -38,9 +40,20 @@ func replace(s string, keep func(rune) bool, spelled func(character string) stri
 	return out.String() + s[done:]
 }
 
-// Commands spells the bracket of each command that a CI runner obeys anywhere
-// in a line of its log.
-func Commands(s string) string { return commands(s, `\x5b`) }
+// Printable returns s as one line of mere text, in which the bracket of each
+// command that a CI runner obeys anywhere in a line is spelled too.
+func Printable(s string) string { return commands(Runes(s, strconv.IsGraphic), `\x5b`) }
+
+// color matches the escapes with which compilers colour their messages.
+var color = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mK]") })
+
+// WithoutColor drops the colours of a log.
+func WithoutColor(s string) string {
+	if !strings.Contains(s, "\x1b[") {
+		return s
+	}
+	return color().ReplaceAllLiteralString(s, "")
+}
 
 func commands(s, bracket string) string {
 	for _, prefix := range []string{"##", "##vso", "##teamcity"} { // GitHub, Azure, TeamCity
@@ -49,13 +62,13 @@ func commands(s, bracket string) string {
 	return s
 }
 
-// Line is [Commands] for a whole line, which GitHub also obeys if it starts
-// with two colons after any blanks.
+// Line spells the commands of CI runners in a whole line, which GitHub also obeys
+// if it starts with two colons after any blanks.
 func Line(s string) string {
 	if strings.HasPrefix(strings.TrimSpace(s), "::") {
 		s = strings.Replace(s, ":", `\x3a`, 1)
 	}
-	return Commands(s)
+	return commands(s, `\x5b`)
 }
 
 // PassesJSON tells whether r is harmless once a JSON encoder has written it.
