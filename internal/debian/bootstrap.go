@@ -1,15 +1,18 @@
 package debian
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"pault.ag/go/debian/version"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -27,25 +30,23 @@ func (r record) suite() string {
 }
 
 // bootstrap makes, in the folder root, a system with the recorded versions.
-func bootstrap(ctx context.Context, r record, options VerifyOptions, root, scratch string) error {
-	suite := options.Suite
-	if suite == "" {
-		suite = r.suite()
-	}
+func (v *verification) bootstrap(ctx context.Context, root string) error {
+	r, suite := v.record, cmp.Or(v.Suite, v.record.suite())
 	if suite == "" {
 		return &report.Error{Cause: "the .buildinfo does not show which release it was built on", Next: "Name the mirror's suite with --suite."}
 	}
 	// The pins hold the essential packages, which are installed ahead of the list.
-	pins, tarball := filepath.Join(scratch, "recorded-versions"), filepath.Join(scratch, "root.tar")
+	pins, tarball := filepath.Join(v.scratch, "recorded-versions"), filepath.Join(v.scratch, "root.tar")
 	if err := os.WriteFile(pins, []byte(aptPreferences(r.dependencies)), 0o600); err != nil {
 		return err
 	}
 	// mmdebstrap unpacks an ordinary user's root under subordinate ids, which that
 	// user could not delete. From a tarball, every file becomes the caller's.
-	command, operands := bootstrapCommand(r, pins), append([]string{"--", suite, tarball}, options.Mirrors...)
+	command, operands := bootstrapCommand(r, pins), append([]string{"--", suite, tarball}, v.Mirrors...)
 	// A simulation finds a missing version in seconds, before half a system is installed.
-	for _, mode := range [][]string{{"--simulate"}, nil} {
-		if err := runOnHost(ctx, "", nil, slices.Concat(command, mode, operands)...); err != nil {
+	for _, step := range [][]string{{"looking for the recorded versions", "--simulate"}, {"making the root"}} {
+		// mmdebstrap has mounts to undo, so it is given time.
+		if err := v.watch().OnHost(ctx, step[0], build.Program{Args: slices.Concat(command, step[1:], operands), Grace: time.Minute}); err != nil {
 			return explain(err, "mmdebstrap could not make a root with the recorded versions",
 				"Name mirrors that have them all, such as a snapshot of the archive from the Build-Date, and their --suite.")
 		}
@@ -53,7 +54,7 @@ func bootstrap(ctx context.Context, r record, options VerifyOptions, root, scrat
 	if err := os.MkdirAll(root, 0o755); err != nil {
 		return err
 	}
-	if err := runOnHost(ctx, "", nil, "tar", "--extract", "--no-same-owner", "--anchored", "--exclude=./dev/*", "--file", tarball, "--directory", root); err != nil {
+	if err := runOnHost(ctx, "tar", "--extract", "--no-same-owner", "--anchored", "--exclude=./dev/*", "--file", tarball, "--directory", root); err != nil {
 		return err
 	}
 	return os.Remove(tarball)

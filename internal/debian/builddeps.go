@@ -2,14 +2,13 @@ package debian
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"pault.ag/go/debian/version"
 
 	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // wantsRoot tells whether dpkg-buildpackage will run some of the tree's rules as root.
@@ -34,7 +33,7 @@ type needs struct {
 	buildType string
 	// crossArchitecture is "" for a native build.
 	crossArchitecture string
-	env               []string
+	env               variations.Env
 	fakeroot          bool
 }
 
@@ -51,13 +50,13 @@ func (b builder) requireBuildDependencies(ctx context.Context, n needs) error {
 	if n.crossArchitecture != "" {
 		dpkgFlags, apt = append(dpkgFlags, "-a", n.crossArchitecture), append(apt, "-a", n.crossArchitecture)
 	}
-	if profiles := strings.Fields(lookupEnv(n.env, "DEB_BUILD_PROFILES")); len(profiles) > 0 {
-		apt = append(apt, "-P", strings.Join(profiles, ","))
+	if profiles, _ := n.env.Lookup("DEB_BUILD_PROFILES"); strings.TrimSpace(profiles) != "" {
+		apt = append(apt, "-P", strings.Join(strings.Fields(profiles), ","))
 	}
 
 	var unmet, commands []string
 	if err := b.run(ctx, []string{n.tree}, dpkgSettings(n.env), append([]string{"dpkg-checkbuilddeps"}, dpkgFlags...)...); err != nil {
-		if failure, ok := errors.AsType[*report.Error](err); ok {
+		if failure := exited(err); failure != nil {
 			unmet = parseUnmet(failure.Log)
 		}
 		if len(unmet) == 0 {
@@ -103,13 +102,4 @@ func aptTarget(path string) string {
 		return "./" + path
 	}
 	return path
-}
-
-func lookupEnv(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

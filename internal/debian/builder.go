@@ -1,14 +1,15 @@
 package debian
 
 import (
-	"bytes"
 	"context"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -74,18 +75,11 @@ func (b builder) run(ctx context.Context, inputs, env []string, args ...string) 
 		Root: b.root, Umask: new(standardUmask), Scratch: b.scratch,
 		Writable: []string{b.scratch}, Readable: inputs,
 	}
-	var output bytes.Buffer
-	trace, err := sandbox.Run(ctx, policy, sandbox.Command{
-		Args: args, Dir: inputs[0], Stdout: &output, Stderr: &output,
-		Env: append([]string{standardPath, "LC_ALL=C"}, env...),
+	return build.Watch{}.Command(ctx, args[0]+" command", func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
+		return sandbox.Run(ctx, policy, sandbox.Command{
+			Args: args, Dir: inputs[0], Stdout: log, Stderr: log, Env: append([]string{standardPath, "LC_ALL=C"}, env...),
+		})
 	})
-	if err != nil {
-		return err
-	}
-	if trace.ExitCode != 0 {
-		return toolFailure(args[0], trace.ExitCode, output.String())
-	}
-	return nil
 }
 
 // buildCommand builds the binary packages of a type. fakeroot is named even for

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // record is what is known of the build that made a published package: all that
@@ -16,7 +18,7 @@ type record struct {
 	architectures []string
 	// binNMU is the changelog entry that a binary-only upload added to the source.
 	binNMU string
-	env    []string
+	env    variations.Env
 	files  []listedFile
 
 	buildArchitecture string

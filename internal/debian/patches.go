@@ -2,12 +2,14 @@ package debian
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
 const patchFolder = "debian/patches"
@@ -38,52 +40,47 @@ func hasPendingPatches(tree string) bool {
 // the patched tree, or "" if none did.
 func patchOrigin(tree, file string, line int) string {
 	text, err := os.ReadFile(filepath.Join(tree, file))
-	lines := strings.Split(string(text), "\n")
+	lines := slices.Collect(strings.Lines(string(text)))
 	if err != nil || line < 1 || line > len(lines) {
 		return ""
 	}
 	for _, name := range slices.Backward(series(tree)) {
 		// A patch that cannot be read wrote nothing: the build would have failed.
 		patch, _ := os.ReadFile(filepath.Join(tree, patchFolder, name))
-		if at := addedAt(parseHunks(string(patch), file), lines, line-1); at > 0 {
+		if at := addedAt(string(patch), file, lines, line-1); at > 0 {
 			return fmt.Sprintf("%s:%d", path.Join(patchFolder, name), at)
 		}
 	}
 	return ""
 }
 
-// hunk is one part of a unified diff.
-type hunk struct {
-	// after holds the lines that the hunk leaves.
-	after   []hunkLine
-	removed []string
-}
-
-type hunkLine struct {
-	text  string
-	added bool
-	// at is the line's number in the patch.
-	at int
-}
-
-// addedAt finds the line of a patch that added lines[i], or returns 0. It goes by
-// text, since patches apply at an offset and later ones shift them.
-func addedAt(hunks []hunk, lines []string, i int) int {
+// addedAt finds the line of a patch that added lines[i] to the file, or returns 0.
+// It goes by text, since patches apply at an offset and later ones shift them.
+func addedAt(patch, file string, lines []string, i int) int {
 	text := lines[i]
 	unique := slices.Index(lines, text) == i && !slices.Contains(lines[i+1:], text)
-	found, balance := 0, 0
-	for _, h := range hunks {
-		for _, removed := range h.removed {
-			if sameWords(removed, text) {
+	patchLines := slices.Collect(strings.Lines(patch))
+	at, found, balance := 0, 0, 0
+	for name, hunk := range hunks(patch) {
+		var after []string
+		added := map[int]int{} // from a line of the result to that of the patch
+		for _, line := range hunk.Lines {
+			if line.Op == gitdiff.OpAdd && line.Line == text {
+				at += slices.Index(patchLines[at:], "+"+strings.TrimSuffix(text, "\n")+"\n") + 1
+				added[len(after)] = at
+			}
+			if line.New() {
+				after = append(after, line.Line)
+			} else if name == file && slices.Equal(strings.Fields(line.Line), strings.Fields(text)) {
 				balance--
 			}
 		}
-		for j, candidate := range h.after {
-			if candidate.added && candidate.text == text {
-				balance++
-				if unique || h.fits(lines, i-j) {
-					found = candidate.at
-				}
+		if name != file {
+			continue
+		}
+		for j, at := range added {
+			if balance++; unique || j <= i && slices.Equal(after, lines[i-j:min(i-j+len(after), len(lines))]) {
+				found = max(found, at)
 			}
 		}
 	}
@@ -94,66 +91,18 @@ func addedAt(hunks []hunk, lines []string, i int) int {
 	return found
 }
 
-func sameWords(a, b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
-
-// fits tells whether the hunk's result stands at lines[start:].
-func (h hunk) fits(lines []string, start int) bool {
-	return start >= 0 && start+len(h.after) <= len(lines) &&
-		slices.EqualFunc(h.after, lines[start:start+len(h.after)], func(l hunkLine, text string) bool { return l.text == text })
-}
-
-// parseHunks returns the hunks that a patch, applied with -p1, has for one file.
-func parseHunks(patch, file string) []hunk {
-	var hunks []hunk
-	lines := strings.Split(patch, "\n")
-	wanted := false
-	for i := 0; i < len(lines); i++ {
-		if header, ok := strings.CutPrefix(lines[i], "+++ "); ok {
-			name, _, _ := strings.Cut(strings.TrimSpace(header), "\t")
-			_, name, _ = strings.Cut(name, "/")
-			wanted = path.Clean(name) == file
-		} else if words := strings.Fields(lines[i]); len(words) >= 3 && words[0] == "@@" {
-			var h hunk
-			if h, i = parseHunk(lines, i, rangeLength(words[1]), rangeLength(words[2])); wanted {
-				hunks = append(hunks, h)
+// hunks yields each hunk of a patch, with the file that it changes under -p1.
+func hunks(patch string) iter.Seq2[string, *gitdiff.TextFragment] {
+	// Without git's headers, the parser leaves the first folder on every name.
+	files, _, _ := gitdiff.Parse(strings.NewReader(strings.ReplaceAll("\n"+patch, "\ndiff --git ", "\n")))
+	return func(yield func(string, *gitdiff.TextFragment) bool) {
+		for _, f := range files {
+			_, name, _ := strings.Cut(f.NewName, "/")
+			for _, hunk := range f.TextFragments {
+				if !yield(path.Clean(name), hunk) {
+					return
+				}
 			}
 		}
 	}
-	return hunks
-}
-
-// parseHunk reads the body below the header at lines[i], and returns the index of
-// its last line. Counting is the only way to tell its text from a header.
-func parseHunk(lines []string, i, before, after int) (hunk, int) {
-	var h hunk
-	for (before > 0 || after > 0) && i+1 < len(lines) {
-		i++
-		// Editors strip the space that marks an empty line of context.
-		mark, text := byte(' '), ""
-		if lines[i] != "" {
-			mark, text = lines[i][0], lines[i][1:]
-		}
-		switch mark {
-		case '\\':
-		case '-':
-			before--
-			h.removed = append(h.removed, text)
-		case '+':
-			after--
-			h.after = append(h.after, hunkLine{text, true, i + 1})
-		default:
-			before, after = before-1, after-1
-			h.after = append(h.after, hunkLine{text, false, i + 1})
-		}
-	}
-	return h, i
-}
-
-// rangeLength reads the count of "+START,COUNT", which is left out where it is 1.
-func rangeLength(span string) int {
-	_, count, _ := strings.Cut(span, ",")
-	if n, err := strconv.Atoi(count); err == nil {
-		return n
-	}
-	return 1
 }

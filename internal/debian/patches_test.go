@@ -27,7 +27,7 @@ func TestPatchOrigin(t *testing.T) {
 	tree := writeTree(t, map[string]string{
 		"debian/patches/series":          "# comment\nfix/stamp.patch -p1\nlater.patch\n",
 		"debian/patches/fix/stamp.patch": samplePatch,
-		"debian/patches/later.patch":     "--- a/src/Makefile\n+++ b/src/Makefile\n@@ -1 +1,2 @@\n+WHO = $(USER)\n all:\n",
+		"debian/patches/later.patch":     "diff --git a/src/Makefile b/src/Makefile\n--- a/src/Makefile\n+++ b/src/Makefile\n@@ -1 +1,2 @@\n+WHO = $(USER)\n all:\n",
 		"src/Makefile":                   "WHO = $(USER)\nall:\n\tuname >k\n\tdate >>stamp\n\thostname >h\n\nother:\n\tdate >>stamp\n",
 		"Makefile":                       "\thostname >h\n",
 	})
@@ -36,7 +36,7 @@ func TestPatchOrigin(t *testing.T) {
 		line      int
 		want      string
 	}{
-		{"added by the last patch", "src/Makefile", 1, "debian/patches/later.patch:4"},
+		{"added by the last patch", "src/Makefile", 1, "debian/patches/later.patch:5"},
 		{"context", "src/Makefile", 2, ""},
 		{"only indented", "src/Makefile", 3, ""},
 		{"added, and then shifted", "src/Makefile", 4, "debian/patches/fix/stamp.patch:13"},
@@ -54,7 +54,7 @@ func TestPatchOrigin(t *testing.T) {
 func FuzzPatch(f *testing.F) {
 	f.Add(samplePatch, "\thostname >h")
 	f.Fuzz(func(t *testing.T, patch, line string) {
-		at := addedAt(parseHunks(patch, "src/Makefile"), []string{"all:", line}, 1)
+		at := addedAt(patch, "src/Makefile", []string{"all:\n", line + "\n"}, 1)
 		if at > 0 && strings.Split(patch, "\n")[at-1] != "+"+line {
 			t.Errorf("line %d of the patch does not add %q", at, line)
 		}

@@ -3,7 +3,6 @@ package debian
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -32,9 +32,8 @@ func checkSignature(ctx context.Context, path string, keyrings []string, scratch
 		args = append(args, "--keyring", binary)
 	}
 	var status strings.Builder
-	err = runOnHost(ctx, "", &status, append(args, "--", path)...)
-	failure, _ := errors.AsType[*report.Error](err)
-	if err != nil && (failure == nil || failure.Log == nil) {
+	err = build.Watch{}.OnHost(ctx, "gpgv command", build.Program{Args: append(args, "--", path), Stdout: &status})
+	if err != nil && exited(err) == nil {
 		return "", report.Signature{}, err
 	}
 	signature := judgeSignature(status.String(), err == nil)

@@ -89,14 +89,14 @@ func (b builder) unpack(ctx context.Context, path string, source release) (strin
 	if IsDsc(path) {
 		return tree, b.extract(ctx, path, tree)
 	}
-	if err := runOnHost(ctx, "", nil, "cp", "--archive", "--no-preserve=ownership", "--reflink=auto", "--", path+"/.", tree); err != nil {
+	if err := runOnHost(ctx, "cp", "--archive", "--no-preserve=ownership", "--reflink=auto", "--", path+"/.", tree); err != nil {
 		return "", err
 	}
 	if err := b.run(ctx, []string{tree}, nil, "dpkg-source", "--before-build", "."); err != nil {
 		return "", explain(err, "the patches in "+patchFolder+" do not apply", "Refresh them with quilt.")
 	}
 	// With this marker a build would take the patches out again, and with them the lines to blame.
-	return tree, removeBelow(tree, ".pc/.dpkg-source-unapply")
+	return tree, b.run(ctx, []string{tree}, nil, "rm", "--force", ".pc/.dpkg-source-unapply")
 }
 
 // extract unpacks a .dsc that readDsc has checked, with clearer messages than dpkg-source's.
@@ -122,16 +122,6 @@ func (b builder) extract(ctx context.Context, path, tree string) error {
 	return explain(err, "dpkg-source cannot unpack "+names[0], "")
 }
 
-// removeBelow deletes a file of the tree, if it is there, by no link that leaves the tree.
-func removeBelow(tree, name string) error {
-	root, err := os.OpenRoot(tree)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	return root.RemoveAll(name)
-}
-
 // addChangelogEntry puts an entry at the top of the tree's changelog, as sbuild does for a binNMU.
 func addChangelogEntry(tree, entry string) error {
 	const changelog = "debian/changelog"
@@ -145,14 +135,6 @@ func addChangelogEntry(tree, entry string) error {
 		return err
 	}
 	return root.WriteFile(changelog, append([]byte(entry+"\n\n"), old...), 0o644)
-}
-
-// fetchSource downloads a source package with apt, and returns its .dsc.
-func fetchSource(ctx context.Context, source release, folder string) (string, error) {
-	err := runOnHost(ctx, folder, nil, "apt-get", "--quiet", "source", "--download-only", "--only-source", source.name+"="+source.version.String())
-	return filepath.Join(folder, source.stem()+".dsc"), explain(err,
-		fmt.Sprintf("%s.dsc is not beside the file, and apt cannot fetch it", source.stem()),
-		"Name the source with --source, or add a deb-src line to apt's sources and run apt-get update.")
 }
 
 // IsSource tells whether path is a .dsc file or an unpacked source package.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -81,7 +82,7 @@ func (v *verification) readPublishedPackage(ctx context.Context) (err error) {
 		}
 	}
 	if buildinfo == "" {
-		v.record.env = append(v.record.env, assumedEnvironment(v.Env)...)
+		v.record.env.SetAll(assumedEnvironment(v.Env))
 		return nil
 	}
 	if err := v.readBuildinfo(ctx, buildinfo); err != nil {
@@ -143,13 +144,13 @@ func (v *verification) findSource(ctx context.Context) (path, target string, err
 	}
 	target = aptTarget(path)
 	if _, err := os.Stat(path); err != nil && v.Source == "" {
-		step := v.Progress.Start("fetching the source")
-		path, err = fetchSource(ctx, source, v.scratch)
-		if step.Done(outcome(err)); err != nil {
-			return "", "", err
+		path, target = filepath.Join(v.scratch, source.stem()+".dsc"), source.name+"="+source.version.String()
+		fetch := build.Program{Dir: v.scratch, Args: []string{"apt-get", "--quiet", "source", "--download-only", "--only-source", target}}
+		if err := v.watch().OnHost(ctx, "fetching the source", fetch); err != nil {
+			return "", "", explain(err, filepath.Base(path)+" is not beside the file, and apt cannot fetch it",
+				"Name the source with --source, or add a deb-src line to apt's sources and run apt-get update.")
 		}
 		v.note("the source of %s was fetched with apt", source)
-		target = source.name + "=" + source.version.String()
 	}
 	var found release
 	if IsDsc(path) {

@@ -34,7 +34,7 @@ func compareFiles(wanted, rebuilt []listedFile) ([]report.Checksum, []report.Art
 // own is the record of the rebuild, and byPath tells that another path would explain its differences.
 func (r record) doubt(own record, departures []report.Dependency, byPath bool) *report.Error {
 	const bootstrap = "Build with the recorded ones: --bootstrap MIRROR makes a root that has them, and --root DIR uses yours."
-	switch {
+	switch epoch, _ := r.env.Lookup("SOURCE_DATE_EPOCH"); {
 	case len(r.dependencies) == 0:
 		return &report.Error{
 			Cause: "the rebuild differs, but with no .buildinfo the first build's path and dependencies are unknown",
@@ -55,7 +55,7 @@ func (r record) doubt(own record, departures []report.Dependency, byPath bool) *
 			Cause: "the rebuild differs, but the .buildinfo records no Build-Path",
 			Next:  "If you know the path, add that field to a copy of it.",
 		}
-	case lookupEnv(r.env, "SOURCE_DATE_EPOCH") == "":
+	case epoch == "":
 		return &report.Error{
 			Cause: "the rebuild differs, but the .buildinfo may be truncated: it lacks the SOURCE_DATE_EPOCH that dpkg-buildpackage records last",
 			Next:  "Get a whole copy.",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/build"
@@ -141,9 +142,7 @@ func (v *verification) chooseBuilder(ctx context.Context) (builder, error) {
 	if root == "" {
 		root = filepath.Join(v.scratch, "root")
 	}
-	task := v.Progress.Start("making the root")
-	err := bootstrap(ctx, v.record, v.VerifyOptions, root, v.scratch)
-	if task.Done(outcome(err)); err != nil {
+	if err := v.bootstrap(ctx, root); err != nil {
 		return builder{}, err
 	}
 	return newBuilder(root, v.scratch)
@@ -153,10 +152,6 @@ func (v *verification) note(format string, args ...any) {
 	v.report.Notes = append(v.report.Notes, fmt.Sprintf(format, args...))
 }
 
-// outcome is how a task of the progress display ended.
-func outcome(err error) string {
-	if err != nil {
-		return "failed"
-	}
-	return "done"
+func (v *verification) watch() build.Watch {
+	return build.Watch{Show: v.Progress.Observer().Command, Secrets: slices.Concat(v.Env, v.Mirrors)}
 }

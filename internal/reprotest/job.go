@@ -110,8 +110,10 @@ func (j *Job) chooseBuild() error {
 	if !info.IsDir() {
 		j.source, file = filepath.Dir(source), filepath.Base(source)
 	}
-	if j.sources, err = parseSourcePatterns(j.args.sourcePattern); err != nil {
+	if j.sources, err = parsePatterns(j.args.sourcePattern); err != nil {
 		return err
+	} else if _, err := j.sources.within(); err != nil {
+		return fmt.Errorf("--source-pattern %q reaches above the source: name that folder as the source", j.args.sourcePattern)
 	}
 	if j.artifacts, err = parsePatterns(pattern); err != nil {
 		return err
@@ -128,14 +130,6 @@ func (j *Job) chooseBuild() error {
 		j.script += " " + j.args.appendCommand
 	}
 	return nil
-}
-
-func parseSourcePatterns(text string) (patterns, error) {
-	sources, err := parsePatterns(text)
-	if err == nil && slices.ContainsFunc(sources, func(pattern string) bool { return !filepath.IsLocal(pattern) }) {
-		err = fmt.Errorf("--source-pattern %q reaches above the source: name that folder as the source", text)
-	}
-	return sources, err
 }
 
 // choosePreset finds the command for a source that implies one. The file is "" for a folder.
@@ -155,7 +149,7 @@ func (j *Job) choosePreset(file string) (err error) {
 		}
 		return err
 	case strings.HasSuffix(file, ".src.rpm"):
-		j.script, j.sources = rpmScript(file), append(j.sources, literal(file))
+		j.script, j.sources = rpmScript(file), append(j.sources, report.ShellWords([]string{file}))
 		if len(j.artifacts) == 0 {
 			j.artifacts = patterns{"rpmbuild/RPMS/*.rpm"}
 		}

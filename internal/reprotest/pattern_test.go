@@ -28,7 +28,7 @@ func makeTree(t *testing.T, names ...string) string {
 func TestPatternsMatchWhatTheShellDoes(t *testing.T) {
 	tree := makeTree(t, "a.gz", "b.xz", ".hidden.gz", "a file.gz", "dir 1/x", "dir 2/y", "*.gz", "é.gz", "../p.deb", "../p.udeb", "$x", "{a,b}")
 	for _, text := range []string{
-		"*.gz *.xz", `"a file.gz"`, `"dir 1"/* 'dir 2'/*`, `dir\ ?/*`, `'*'.gz`, ".*.gz", "[!a].x?", "../*.*deb", "./*/", `"é".gz '$x' {a,b}`,
+		"*.gz *.xz", `"a file.gz"`, `"dir 1"/* 'dir 2'/*`, `dir\ ?/*`, `'*'.gz`, ".*.gz", "[!a].x?", "../*.*deb", "./*/", `"é".gz '$x' '{a,b}'`,
 	} {
 		shell := exec.Command("sh", "-c", `printf '%s\n' `+text)
 		shell.Dir, shell.Env = tree, []string{"LC_ALL=C"}
@@ -81,9 +81,11 @@ func FuzzPatterns(f *testing.F) {
 	f.Add(`"dir 1"/* ../*.[!c]eb a\ b`)
 	f.Fuzz(func(t *testing.T, text string) {
 		p, _ := parsePatterns(text)
-		for _, pattern := range p {
-			if !filepath.IsLocal(strings.TrimPrefix(pattern, "../")) {
-				t.Errorf("%q leaves the build's folder", pattern)
+		tree := makeTree(t, "dir 1/x", "../p.deb")
+		paths, _ := p.match(tree)
+		for _, path := range paths {
+			if !filepath.IsLocal(strings.TrimPrefix(path, "../")) {
+				t.Errorf("%q leaves the build's folder", path)
 			}
 		}
 	})

@@ -2,20 +2,14 @@ package reprotest
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
-	"time"
 
 	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
-	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -99,19 +93,7 @@ func runHook(ctx context.Context, options settings, flag, script, dir string) er
 // runOnHost shows a command's progress, and explains its failure, like a build's.
 func runOnHost(ctx context.Context, options settings, name, dir string, args []string) error {
 	watch := build.Watch{Timeout: options.Timeout, Show: options.observer.Command, Secrets: slices.Concat(options.Env, args)}
-	return watch.Command(ctx, name, func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
-		command := exec.CommandContext(ctx, args[0], args[1:]...)
-		command.Dir, command.Env = dir, options.Env
-		// The command stays in our process group, so that sudo can ask for a password.
-		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-		// A daemon that a hook starts keeps its output open for good.
-		command.Stdout, command.Stderr, command.WaitDelay = log, log, time.Second
-		err := command.Run()
-		if command.ProcessState == nil {
-			return nil, errors.Join(err, ctx.Err())
-		}
-		return &sandbox.Trace{ExitCode: command.ProcessState.ExitCode()}, ctx.Err()
-	})
+	return watch.OnHost(ctx, name, build.Program{Args: args, Dir: dir, Env: options.Env})
 }
 
 // salvager returns a [check.Hooks.Built] that calls next, and also saves the
