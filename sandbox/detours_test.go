@@ -74,6 +74,9 @@ func TestEverywhereDetoursAreMadeWhereTheyAreRight(t *testing.T) {
 		if sandbox.Probe().Mounts {
 			want = c.mounted
 		}
+		if os.Getenv(noDetoursVariable) != "" {
+			want = "ok"
+		}
 		if got, _ := shellIn(t, t.TempDir(), c.policy, "detours made"); got != want && got != "far ok" {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -21,6 +21,9 @@ import (
 // tests run again in another place, or on a machine with no compiler.
 const toolsVariable = "SANDBOX_TEST_TOOLS"
 
+// noDetoursVariable has the tests run without detours, which must change no answer.
+const noDetoursVariable = "SANDBOX_TEST_NO_DETOURS"
+
 func TestMain(m *testing.M) {
 	flag.Parse()
 	if os.Getenv(toolsVariable) != "" || flag.Lookup("test.fuzz").Value.String() != "" {
@@ -59,6 +62,9 @@ func TestPlaces(t *testing.T) {
 			t.Parallel()
 			cmd := p.Command(binary, "-test.run=^TestEverywhere", "-test.v")
 			cmd.Dir = "/"
+			if p.Name == place.Docker20().Name || p.Name == place.NoLandlock().Name { // one without mounts, and one with
+				cmd.Env = append(os.Environ(), noDetoursVariable+"=1")
+			}
 			if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS")) {
 				t.Errorf("%v\n%s", err, regexp.MustCompile(`(?m)^ *(=== |--- PASS).*\n`).ReplaceAll(out, nil))
 			}
@@ -91,7 +97,7 @@ func shellIn(t *testing.T, dir string, policy sandbox.Policy, script string) (st
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	var out bytes.Buffer
-	policy.Writable = append(policy.Writable, dir)
+	policy.Writable, policy.NoDetours = append(policy.Writable, dir), os.Getenv(noDetoursVariable) != ""
 	trace, err := sandbox.Run(ctx, policy, sandbox.Command{
 		Args: []string{"dash", "-ec", script}, Env: environment(), Dir: dir, Stdout: &out, Stderr: &out,
 	})

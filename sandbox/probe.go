@@ -7,13 +7,10 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
-	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/wire"
 )
 
 // Abilities is what this machine lets the sandbox do.
@@ -37,15 +34,17 @@ func Probe() Abilities { return probe().Abilities }
 type machine struct {
 	Abilities
 	namespaces confine.Namespaces
-	borrows    bool
 }
 
 var probe = sync.OnceValue(func() machine {
-	m := machine{namespaces: workingNamespaces(), borrows: probeBorrowing()}
+	if !hasSupervisor {
+		return machine{Abilities: Abilities{Unusable: errors.New("this program cannot run a sandbox: build it with CGO_ENABLED=1 and libseccomp")}}
+	}
+	m := machine{namespaces: workingNamespaces()}
 	m.Mounts, m.OwnLoopback, m.CPUs = m.namespaces.Mount, m.namespaces.Network, runtime.NumCPU()
-	m.NoASLR, m.ASLR = probeASLR()
+	m.NoASLR, m.ASLR = confine.ProbeASLR()
 	if confine.LandlockABI() == 0 && !m.Mounts {
-		m.Unusable = fmt.Errorf("%w (this is Linux %s)", confine.ErrUnconfined, intercept.KernelRelease())
+		m.Unusable = fmt.Errorf("%w (this is Linux %s)", confine.ErrUnconfined, confine.KernelRelease())
 	}
 	return m
 })
@@ -54,7 +53,7 @@ func (a Abilities) allows(policy Policy) error {
 	switch {
 	case a.Unusable != nil:
 		return a.Unusable
-	case !a.Mounts && (policy.Root != "" || slices.ContainsFunc(policy.Binds, Bind.needsMount)):
+	case !a.Mounts && (policy.Root != "" || slices.ContainsFunc(policy.Binds, needsMount)):
 		return errors.New("another root or path needs mounts, which this place forbids: run where user namespaces work, or as root outside a container")
 	case policy.NoASLR && !a.NoASLR:
 		return errors.New("this place forbids turning address randomisation off, as Docker's default filter does: leave it on")
@@ -68,51 +67,14 @@ func (a Abilities) allows(policy Policy) error {
 func workingNamespaces() confine.Namespaces {
 	for _, network := range []bool{true, false} {
 		namespaces := confine.Namespaces{Mount: true, User: os.Geteuid() != 0, Network: network}
-		if _, err := supervise(context.Background(), &request{Namespaces: namespaces}, Command{}); err == nil {
+		if _, err := supervise(context.Background(), &wire.Request{Namespaces: namespaces}, Command{}); err == nil {
 			return namespaces
 		}
 	}
 	return confine.Namespaces{}
 }
 
-func probeBorrowing() bool {
-	own, ok := borrow(os.Getpid(), os.Getpid(), 0)
-	if ok {
-		unix.Close(own)
-	}
-	return ok
-}
-
-const (
-	addrNoRandomize  = 0x40000
-	queryPersonality = 0xffffffff
-)
-
-// personality sets the calling thread's and returns the one before.
-func personality(value uintptr) (uintptr, error) {
-	previous, _, errno := unix.RawSyscall(unix.SYS_PERSONALITY, value, 0, 0)
-	if errno != 0 {
-		return 0, os.NewSyscallError("personality", errno)
-	}
-	return previous, nil
-}
-
-// disableASLR does so for what the calling thread starts, and returns the personality before.
-func disableASLR() (uintptr, error) {
-	current, err := personality(queryPersonality)
-	if err != nil {
-		return 0, err
-	}
-	return personality(current | addrNoRandomize)
-}
-
-func probeASLR() (canDisable, on bool) {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	before, err := disableASLR()
-	if err == nil {
-		_, err = personality(before)
-	}
-	setting, _ := os.ReadFile("/proc/sys/kernel/randomize_va_space") // on, unless it says otherwise
-	return err == nil, before&addrNoRandomize == 0 && strings.TrimSpace(string(setting)) != "0"
+func needsMount(b Bind) bool {
+	target, _ := os.Readlink(b.To) // what is no link has none
+	return !b.ReadOnly || target != b.From
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/sandbox/internal/wire"
 )
 
 // Command is a program to run.
@@ -52,8 +53,8 @@ func Run(ctx context.Context, policy Policy, command Command) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	rep.Envs.fill(rep.Trace)
-	rep.Trace.fillForks()
+	rep.Envs.Fill(rep.Trace)
+	fillForks(rep.Trace)
 	if rep.Killed && ctx.Err() == nil {
 		return nil, errors.New("the sandbox's supervisor lost touch with its caller and killed the command: check the system's security profile, and run again")
 	}
@@ -64,7 +65,7 @@ func Run(ctx context.Context, policy Policy, command Command) (*Trace, error) {
 }
 
 // newRequest checks the policy and the command, and makes their paths absolute.
-func newRequest(policy Policy, command Command) (*request, error) {
+func newRequest(policy Policy, command Command) (*wire.Request, error) {
 	if err := policy.Validate(); err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func newRequest(policy Policy, command Command) (*request, error) {
 	if err := here.allows(policy); err != nil {
 		return nil, err
 	}
-	req := &request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Borrows: here.borrows, Umask: -1}
+	req := &wire.Request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Umask: -1}
 	req.Namespaces.Network = here.namespaces.Network && !policy.Network
 	if req.Env == nil {
 		req.Env = os.Environ()
@@ -90,12 +91,12 @@ func newRequest(policy Policy, command Command) (*request, error) {
 	if req.Dir, err = filepath.Abs(command.Dir); err != nil {
 		return nil, err
 	}
-	req.Policy, err = policy.withRealPaths()
+	req.Policy, err = withRealPaths(policy)
 	return req, err
 }
 
 // withRealPaths resolves links, since the kernel reports paths without them.
-func (p Policy) withRealPaths() (Policy, error) {
+func withRealPaths(p Policy) (Policy, error) {
 	var errs []error
 	realPath := func(path, role string) string {
 		abs, err := filepath.Abs(path)
@@ -120,7 +121,7 @@ func (p Policy) withRealPaths() (Policy, error) {
 	}
 	p.Readable = append(p.Readable, p.System...)
 	for i, bind := range p.Binds {
-		p.Binds[i] = Bind{realPath(bind.From, "the source of a bind"), filepath.Clean(bind.To), bind.ReadOnly}
+		p.Binds[i] = Bind{From: realPath(bind.From, "the source of a bind"), To: filepath.Clean(bind.To), ReadOnly: bind.ReadOnly}
 	}
 	if p.Root != "" {
 		p.Root = realPath(p.Root, "the root")
@@ -133,4 +134,14 @@ func (p Policy) withRealPaths() (Policy, error) {
 		p.Scratch, _ = filepath.Abs(scratch)
 	}
 	return p, errors.Join(errs...)
+}
+
+// fillForks shares with each fork what the supervisor left out to keep the trace small.
+func fillForks(t *Trace) {
+	for i := range t.Processes {
+		if p := &t.Processes[i]; p.Forked && p.Parent >= 0 {
+			parent := &t.Processes[p.Parent]
+			p.Args, p.Env, p.Program, p.Dir = parent.Args, parent.Env, parent.Program, parent.Dir
+		}
+	}
 }

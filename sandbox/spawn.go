@@ -14,38 +14,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+	"github.com/sandrepro/sandrepro/sandbox/internal/wire"
 )
 
-// supervisorName is the argv[0] by which a program knows that it is a supervisor.
-const supervisorName = "sandrepro-supervisor"
-
-// request is the first message to a supervisor. Signal numbers follow it, and the
-// end of the stream, which a caller's death brings about too, kills the command.
-type request struct {
-	Policy     Policy
-	Args, Env  []string
-	Dir        string
-	Terminal   bool
-	Namespaces confine.Namespaces
-	// Borrows tells whether [borrow] works here.
-	Borrows bool
-	// Umask is -1 for the caller's: gob would drop Policy's pointer to a zero.
-	Umask int
-	// Private is an empty folder for the run's own files, where there are no mounts.
-	Private string
-}
-
-// reply is a supervisor's only message.
-type reply struct {
-	Trace   *Trace
-	Envs    environments
-	Killed  bool
-	Failure string
-	Start   *StartError
-}
-
 // supervise starts a supervisor, hands it the request and waits for its end.
-func supervise(ctx context.Context, req *request, command Command) (*reply, error) {
+func supervise(ctx context.Context, req *wire.Request, command Command) (*wire.Reply, error) {
 	link, cmd, err := spawn(req.Namespaces, command)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the sandbox's supervisor: %w", err)
@@ -58,7 +31,7 @@ func supervise(ctx context.Context, req *request, command Command) (*reply, erro
 			_ = conn.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_WR) }) // it may be gone already
 		}
 	}()
-	var rep reply
+	var rep wire.Reply
 	err = gob.NewDecoder(bufio.NewReader(link)).Decode(&rep)
 	close(done)
 	waitErr := cmd.Wait()
@@ -76,7 +49,7 @@ func supervise(ctx context.Context, req *request, command Command) (*reply, erro
 	return &rep, nil
 }
 
-func send(ctx context.Context, link *os.File, req *request, signals <-chan os.Signal, done <-chan struct{}) {
+func send(ctx context.Context, link *os.File, req *wire.Request, signals <-chan os.Signal, done <-chan struct{}) {
 	encoder := gob.NewEncoder(link)
 	for err := encoder.Encode(req); err == nil; {
 		select {
@@ -112,7 +85,7 @@ func spawn(namespaces confine.Namespaces, command Command) (*os.File, *exec.Cmd,
 	extra = append(extra, os.NewFile(uintptr(pair[1]), "caller"))
 	cmd := &exec.Cmd{
 		Path: "/proc/self/exe",
-		Args: []string{supervisorName, strconv.Itoa(2 + len(extra))},
+		Args: []string{wire.SupervisorName, strconv.Itoa(2 + len(extra))},
 		// Two threads sleep in raw calls, where they keep their processors and only
 		// the runtime's preemption signal reaches them. For GOGC see collectLate.
 		Env:   append(os.Environ(), "GOMAXPROCS=4", "GODEBUG=asyncpreemptoff=0", "GOGC=400", "GOMEMLIMIT=off"),

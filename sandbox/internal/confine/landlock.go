@@ -85,3 +85,10 @@ func allow(ruleset uintptr, rights uint64, path string) error {
 	}
 	return nil
 }
+
+// KernelRelease is the running kernel's, for a message.
+func KernelRelease() string {
+	var name unix.Utsname
+	_ = unix.Uname(&name) // the message is then shorter
+	return unix.ByteSliceToString(name.Release[:])
+}

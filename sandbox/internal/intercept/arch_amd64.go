@@ -92,3 +92,10 @@ func (r *registers) rewind() {
 
 func (r *registers) stack() uint64    { return r.Rsp }
 func (r *registers) compatMode() bool { return r.Cs == compatCodeSegment }
+
+func getRegisters(tid int) (regs registers, ok bool) {
+	ok = ptraceInto(unix.PTRACE_GETREGS, tid, &regs)
+	return regs, ok
+}
+
+func setRegisters(tid int, regs *registers) { ptraceInto(unix.PTRACE_SETREGS, tid, regs) }

@@ -12,6 +12,8 @@ import (
 
 	seccomp "github.com/seccomp/libseccomp-golang"
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 )
 
 // compile turns routes into a BPF program for native and 32-bit processes.
@@ -183,7 +185,7 @@ func load(program []unix.SockFilter) (int, error) {
 	prog := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&prog)))
 	if errno != 0 {
-		return -1, whyNoListener(errno, KernelRelease())
+		return -1, whyNoListener(errno, confine.KernelRelease())
 	}
 	return int(fd), nil
 }
@@ -200,11 +202,4 @@ func whyNoListener(errno unix.Errno, release string) error {
 	default:
 		return fmt.Errorf("cannot listen to system calls: allow seccomp(2) in the container's profile, or use a kernel that has it (%w)", errno)
 	}
-}
-
-// KernelRelease is the running kernel's, for a message.
-func KernelRelease() string {
-	var name unix.Utsname
-	_ = unix.Uname(&name) // the message is then shorter
-	return unix.ByteSliceToString(name.Release[:])
 }

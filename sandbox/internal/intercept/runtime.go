@@ -1,11 +1,6 @@
 package intercept
 
 import (
-	"os"
-	"runtime"
-	"strconv"
-	"sync"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -52,38 +47,3 @@ func preemptionPoint() { nothing() }
 
 //go:noinline
 func nothing() {}
-
-// calmMonitor has the runtime's monitor thread look up less often. It takes a raw wait for
-// a goroutine that has run too long, and every 10 ms sends both threads through the
-// scheduler, which costs a build on the same core a hundredth of its time. Without
-// CAP_SYS_NICE it goes on doing so.
-func calmMonitor() {
-	const slack = 200 * time.Millisecond
-	tasks, err := os.Open("/proc/self/task")
-	if err != nil {
-		return
-	}
-	defer tasks.Close()
-	// A thread that the monitor made would be as slow to wake. With one for each
-	// processor and one for the poller, it never has to.
-	makeThreads(runtime.GOMAXPROCS(0) + 1)
-	// Threads are listed as they were made, and the monitor is the runtime's first.
-	if names, _ := tasks.Readdirnames(2); len(names) == 2 {
-		_ = os.WriteFile("/proc/"+names[1]+"/timerslack_ns", strconv.AppendInt(nil, int64(slack), 10), 0)
-	}
-}
-
-// makeThreads leaves the runtime with this many that are bound to no goroutine.
-func makeThreads(count int) {
-	var held sync.WaitGroup
-	held.Add(count)
-	for range count {
-		go func() {
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
-			held.Done()
-			held.Wait()
-		}()
-	}
-	held.Wait()
-}

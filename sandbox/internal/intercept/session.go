@@ -32,9 +32,8 @@ type Session struct {
 	attached  bool
 	toAttach  chan int
 	attachErr chan unix.Errno
-	// resumptions and poller belong to the tracer's thread.
+	// resumptions belong to the tracer's thread.
 	resumptions []resumption
-	poller      *poller
 
 	mu      sync.Mutex
 	numbers map[callNumber]known
@@ -89,8 +88,6 @@ func (s *Session) Run(confine, start func() error) (unix.WaitStatus, error) {
 				"and run outside any debugger (%w)", errno)
 		}
 	}
-	// A brief command has ended by then, and pays nothing for it.
-	defer time.AfterFunc(grace, calmMonitor).Stop()
 	s.trace()
 	return s.status, <-launched
 }

@@ -41,9 +41,10 @@ func (s *Session) attach(pid int) unix.Errno {
 func (s *Session) trace() {
 	var status unix.WaitStatus
 	for {
-		switch tid, errno := s.poller.wait(&status); errno {
+		// Other threads' children are left out: tracees and orphans all belong to this one, the process's first.
+		switch tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL|unix.WNOTHREAD, 0, 0, 0); errno {
 		case 0:
-			s.event(tid, status)
+			s.event(int(tid), status)
 		case unix.EINTR:
 			preemptionPoint()
 			// The runtime interrupts several times a second, which makes this a cheap timer.
@@ -169,13 +170,6 @@ func getSyscallInfo(tid int) (info syscallInfo, ok bool) {
 	ok = ptraceInto(unix.PTRACE_GET_SYSCALL_INFO, tid, &info)
 	return info, ok
 }
-
-func getRegisters(tid int) (regs registers, ok bool) {
-	ok = ptraceInto(unix.PTRACE_GETREGS, tid, &regs)
-	return regs, ok
-}
-
-func setRegisters(tid int, regs *registers) { ptraceInto(unix.PTRACE_SETREGS, tid, regs) }
 
 func eventMessage(tid int) (message uint64, ok bool) {
 	ok = ptraceInto(unix.PTRACE_GETEVENTMSG, tid, &message)

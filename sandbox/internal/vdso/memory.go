@@ -21,9 +21,11 @@ func Edit(tid int, edit func(Memory) error) error {
 	return edit(Memory{fd})
 }
 
-func (m Memory) read(addr uint64, buf []byte) error { return m.transfer(unix.Pread, addr, buf) }
+// Read fills buf from addr.
+func (m Memory) Read(addr uint64, buf []byte) error { return m.transfer(unix.Pread, addr, buf) }
 
-func (m Memory) write(addr uint64, data []byte) error { return m.transfer(unix.Pwrite, addr, data) }
+// Write copies data to addr.
+func (m Memory) Write(addr uint64, data []byte) error { return m.transfer(unix.Pwrite, addr, data) }
 
 func (m Memory) transfer(call func(int, []byte, int64) (int, error), addr uint64, buf []byte) error {
 	if len(buf) == 0 {

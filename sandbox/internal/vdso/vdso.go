@@ -2,8 +2,7 @@
 // the CPU that it is on.
 //
 // Stubs go into the unused end of the vDSO's last page, and the dynamic symbols are
-// pointed at them before the program looks any up. Further stubs there spare a
-// process the supervisor for calls that it makes often: see [Detour].
+// pointed at them before the program looks any up.
 package vdso
 
 import (
@@ -29,14 +28,13 @@ type Patch struct {
 	image []byte
 	// symbols is the offset of the first changed byte.
 	symbols uint64
-	// stubs is the offset of the stubs, and room how much is unused before it.
-	stubs, room uint64
-	detours     assembled
+	// Stubs is the offset of the stubs, and Room how much is unused before it.
+	Stubs, Room uint64
 }
 
 // New makes a patch from this process's own vDSO. It moves the real-time clocks by
 // shift unless that is zero, and with firstCPU has getcpu always answer 0.
-func New(shift time.Duration, firstCPU bool, system System) (*Patch, error) {
+func New(shift time.Duration, firstCPU bool) (*Patch, error) {
 	image, err := ownImage()
 	if err != nil {
 		return nil, err
@@ -48,7 +46,7 @@ func New(shift time.Duration, firstCPU bool, system System) (*Patch, error) {
 	if firstCPU {
 		replace = append(replace, "getcpu")
 	}
-	return patch(image, shift, replace, system)
+	return patch(image, shift, replace)
 }
 
 func ownImage() ([]byte, error) {
@@ -77,7 +75,7 @@ func ownImage() ([]byte, error) {
 	return image, err
 }
 
-func patch(image []byte, shift time.Duration, replace []string, system System) (*Patch, error) {
+func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) {
 	file, err := elf.NewFile(bytes.NewReader(image))
 	if err != nil {
 		return nil, err
@@ -87,7 +85,7 @@ func patch(image []byte, shift time.Duration, replace []string, system System) (
 		return nil, err
 	}
 	stubs := functionStubs()
-	code := stubs.code
+	code := stubs.Code
 	// At worst the stubs cover section headers, which only debuggers read.
 	at := uint64(len(image)-len(code)) &^ 15
 	var used uint64
@@ -103,13 +101,13 @@ func patch(image []byte, shift time.Duration, replace []string, system System) (
 	table := file.SectionByType(elf.SHT_DYNSYM).Offset
 	var original uint64
 	for i, symbol := range symbols {
-		name := strings.TrimPrefix(symbol.Name, "__vdso_")
+		name := strings.TrimPrefix(symbol.Name, symbolPrefix)
 		if name == "clock_gettime" {
 			original = symbol.Value
 		}
 		if slices.Contains(replace, name) {
 			// DynamicSymbols leaves out the null symbol.
-			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+stubs.labels[name])
+			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+stubs.Labels[name])
 		}
 	}
 	if original == 0 {
@@ -120,12 +118,12 @@ func patch(image []byte, shift time.Duration, replace []string, system System) (
 		binary.NativeEndian.PutUint64(code[8*i:], word)
 	}
 	copy(image[at:], code)
-	return &Patch{image: image, symbols: table, stubs: at, room: at - used, detours: detourStubs(system)}, nil
+	return &Patch{image: image, symbols: table, Stubs: at, Room: at - used}, nil
 }
 
 // Apply changes the vDSO at base.
 func (p *Patch) Apply(memory Memory, base uint64) error {
-	return memory.write(base+p.symbols, p.image[p.symbols:])
+	return memory.Write(base+p.symbols, p.image[p.symbols:])
 }
 
 // Contains tells whether addr lies in the vDSO at base.

@@ -1,0 +1,185 @@
+// Package detour is for speed alone. Most calls that a build's supervisor gets concern the
+// system's files, where it changes nothing, or ask for an id. A site in a program that keeps
+// making such calls gets a detour, by which the process answers them itself. Detours change
+// no answer, and where one cannot be made the process is only slower.
+package detour
+
+import (
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
+	"github.com/sandrepro/sandrepro/sandbox/internal/view"
+)
+
+// detourAfter is how many such calls cost as much as making a detour.
+const detourAfter = 4
+
+// Set is the detours of a run. The zero value makes none.
+type Set struct {
+	Run
+	patch *vdso.Patch
+	stubs vdso.Assembled
+	// ofLoader holds those that a dynamic loader has earned, counted from its start.
+	ofLoader []Detour
+	earned   map[programSite]bool
+}
+
+// Run says what the supervisor does, and so what a stub may answer.
+type Run struct {
+	View                                  *view.View
+	RecordsReads, AmendsStats, ClockAhead bool
+}
+
+// New puts its stubs into the room that the patch leaves.
+func New(patch *vdso.Patch, run Run) Set {
+	return Set{Run: run, patch: patch, stubs: detourStubs(run.View.Plain), earned: map[programSite]bool{}}
+}
+
+// Process is a process's share in them. A fork has a copy, as it has of the code.
+type Process struct {
+	program string
+	// vdso is the address of its vDSO, or 0 if that is of no use.
+	vdso uint64
+	// sites holds the first that were seen. A C library has fewer.
+	sites [12]struct {
+		after uint64
+		calls int
+	}
+	made int
+	// loader is the address of its dynamic loader, or 0.
+	loader uint64
+	// barred marks a process for which detours would go wrong.
+	barred bool
+}
+
+// programSite stands for a site in every run of a program, wherever that is loaded. One
+// that has earned a detour gets it at the first call from then on.
+type programSite struct {
+	program string
+	inPage  uint16
+}
+
+// count adds to the calls of a site, and returns how many it has had.
+func (d *Process) count(after uint64, calls int) int {
+	for i := range d.sites {
+		if site := &d.sites[i]; site.after == after || site.after == 0 {
+			site.after = after
+			site.calls += calls
+			return site.calls
+		}
+	}
+	return 0
+}
+
+// Tally counts a call that the stub would have answered, given value, and makes the
+// detour once that pays. A C library's code for threads must have none: it may be
+// cancelled in mid-call, and no unwinder can leave a stub.
+func (s *Set) Tally(c *intercept.Call, p *Process, stub Stub, value uint32) {
+	if p.vdso == 0 || c.Compat || !stub.Serves(c.Name) || p.barred || !c.Process.Alone() {
+		return
+	}
+	site := programSite{p.program, uint16(c.IP % uint64(os.Getpagesize()))}
+	calls := p.count(c.IP, 1)
+	if calls == 1 && s.earned[site] {
+		calls = p.count(c.IP, detourAfter-1)
+	}
+	if calls != detourAfter {
+		return
+	}
+	detour := Detour{After: c.IP, Number: c.Number, Stub: stub, Value: value}
+	if vdso.Edit(c.TID, func(memory vdso.Memory) error { return s.install(p, memory, detour) }) != nil {
+		return
+	}
+	s.earned[site] = true
+	// A wrong guess at the loader's size costs only time: a site is checked before it is changed.
+	const loaderSize, mostKept = 256 << 10, 4
+	if detour.After -= p.loader; detour.After < loaderSize && len(s.ofLoader) < mostKept && !slices.Contains(s.ofLoader, detour) {
+		s.ofLoader = append(s.ofLoader, detour)
+	}
+}
+
+func (s *Set) install(p *Process, memory vdso.Memory, detour Detour) error {
+	err := s.write(memory, p.vdso, p.made, detour)
+	if err == nil {
+		p.made++
+	}
+	return err
+}
+
+// Execed starts anew for a program whose vDSO lies at base. It returns the edit, if any, that
+// gives it the detours which its loader has earned in others: most programs end before it
+// would earn them again.
+func (s *Set) Execed(p *Process, program string, base, loader uint64) func(vdso.Memory) {
+	if *p = (Process{program: program, loader: loader, barred: p.barred}); s.patch != nil {
+		p.vdso = base
+	}
+	if len(s.ofLoader) == 0 || p.vdso == 0 || loader == 0 || p.barred {
+		return nil
+	}
+	return func(memory vdso.Memory) {
+		for _, detour := range s.ofLoader {
+			if detour.After += loader; s.install(p, memory, detour) == nil {
+				p.count(detour.After, detourAfter)
+			}
+		}
+	}
+}
+
+// TallyOpen takes an open for reading.
+func (s *Set) TallyOpen(c *intercept.Call, p *Process, path string) {
+	if p.vdso != 0 && !s.RecordsReads && !s.View.Redirecting() {
+		s.Tally(c, p, Open, 0)
+	} else {
+		s.TallyPath(c, p, path)
+	}
+}
+
+// TallyPath takes a call whose handlers have nothing to do if its path is a plain one.
+func (s *Set) TallyPath(c *intercept.Call, p *Process, path string) {
+	if p.vdso == 0 || !s.View.Plain.Holds(path) {
+		return
+	}
+	var value uint32
+	switch {
+	case c.Name == "newfstatat" && s.AmendsStats:
+		value = ErrorsOnly // a link may lead to a file that needs amending
+	case c.Name == "openat" && !s.View.Redirecting():
+		value = FollowLinks // mounts fake a file by whatever path it is reached
+	}
+	s.Tally(c, p, Path, value)
+}
+
+// TallyStat takes a stat that needed no amending. A clock in the past would move every
+// file's times.
+func (s *Set) TallyStat(c *intercept.Call, p *Process) {
+	if s.ClockAhead && len(s.View.Plain.Mounts) > 0 {
+		s.Tally(c, p, Stat, 0)
+	}
+}
+
+// Bar ends those of a process, and keeps its descendants from having any.
+func (s *Set) Bar(c *intercept.Call, p *Process) {
+	if p.made > 0 && !p.barred {
+		err := vdso.Edit(c.TID, func(m vdso.Memory) error { return s.disable(m, p.vdso) })
+		if err != nil && strict.ReadLink(abi.ProcPath(c.TID, "exe")) != "" { // or it has been killed
+			strict.Check("write to /proc/PID/mem", err)
+		}
+	}
+	p.barred = true
+}
+
+// Rules watch for what detours cannot bear: a program's own watch on its calls,
+// which might not allow the stubs', and memory that is shared other than by threads.
+func Rules(bar func(*intercept.Call)) []intercept.Rule {
+	return append(abi.CloneRules(unix.CLONE_VM|unix.CLONE_THREAD|unix.CLONE_VFORK, unix.CLONE_VM, bar),
+		intercept.Rule{Call: "seccomp", Handle: bar},
+		intercept.Rule{Call: "prctl", Handle: bar, When: [][]intercept.Cond{
+			{intercept.Is(0, unix.PR_SET_SECCOMP)}, {intercept.Is(0, unix.PR_SET_SYSCALL_USER_DISPATCH)},
+		}})
+}

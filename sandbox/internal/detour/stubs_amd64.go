@@ -1,0 +1,195 @@
+package detour
+
+/*
+#include "stubs_amd64.h"
+
+extern const char detours[], detours_end[], detours_off[], detours_mounts[], detour_id[], detour_stat[], detour_path[], detour_open[];
+*/
+import "C"
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math"
+	"unsafe"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
+	"github.com/sandrepro/sandrepro/sandbox/internal/view"
+)
+
+// Stub answers a system call inside the process, where it can.
+type Stub string
+
+const (
+	// ID returns a [Detour]'s Value.
+	ID Stub = "id"
+	// Stat answers a stat that fails, or finds a file on one of the plain mounts.
+	Stat Stub = "stat"
+	// Path answers a call that only reads, if its path has one of the plain starts
+	// and holds no "..". Its Value is 0, [ErrorsOnly] or [FollowLinks].
+	Path Stub = "path"
+	// Open answers an open for reading, unless the file may be named status or loginuid.
+	Open Stub = "open"
+
+	offSwitch, mountList = "off", "mounts"
+)
+
+const (
+	// ErrorsOnly has [Path] decline a call that succeeds.
+	ErrorsOnly = C.ERRORS_ONLY
+	// FollowLinks has [Path] answer an open that meets a symbolic link.
+	FollowLinks = C.FOLLOW_LINKS
+)
+
+// Serves tells whether the stub can stand in for a call.
+func (s Stub) Serves(call string) bool {
+	switch call {
+	case "getuid", "geteuid", "getgid", "getegid":
+		return s == ID
+	case "fstat":
+		return s == Stat
+	case "newfstatat":
+		return s == Stat || s == Path
+	case "openat":
+		return s == Open || s == Path
+	case "readlink", "access", "faccessat2":
+		return s == Path
+	}
+	return false
+}
+
+// Marked lets the stubs' own calls through the filter.
+func Marked() intercept.Marked {
+	return intercept.Marked{Mark: C.MARK, Calls: []string{"fstat", "newfstatat", "statx", "readlinkat", "faccessat", "faccessat2", "openat", "openat2"}}
+}
+
+// detourStubs is stubs_amd64.S, by [Stub].
+func detourStubs(system view.Plain) vdso.Assembled {
+	a := vdso.CopyOf(unsafe.Pointer(&C.detours), unsafe.Pointer(&C.detours_end), map[string]unsafe.Pointer{
+		string(ID):   unsafe.Pointer(&C.detour_id),
+		string(Stat): unsafe.Pointer(&C.detour_stat),
+		string(Path): unsafe.Pointer(&C.detour_path),
+		string(Open): unsafe.Pointer(&C.detour_open),
+		offSwitch:    unsafe.Pointer(&C.detours_off),
+		mountList:    unsafe.Pointer(&C.detours_mounts),
+	})
+	for i := range C.MOST_MOUNTS {
+		id := uint32(math.MaxUint32) // which no mount has
+		if i < len(system.Mounts) {
+			id = system.Mounts[i]
+		}
+		binary.NativeEndian.PutUint32(a.Code[a.Labels[mountList]+4*uint64(i):], id)
+	}
+	for _, start := range system.Starts {
+		a.Code = append(append(a.Code, start...), 0)
+	}
+	a.Code = append(a.Code, 0)
+	return a
+}
+
+// Detour leads one place in a program, where it makes a system call, through a stub.
+//
+// C libraries end a call with a mov of five bytes and a syscall. The mov becomes a jump
+// to a thunk that lies before the stubs. The syscall stays, for what the stub declines,
+// and for a thread that a signal handler has interrupted between the two.
+type Detour struct {
+	// After is the address that the call returns to, and Number the call's.
+	After  uint64
+	Number int32
+	Stub   Stub
+	Value  uint32
+}
+
+const (
+	movLen, syscallLen = 5, 2
+	longestCall        = 15
+	thunkLen           = 40
+)
+
+// write puts the detour into a process whose vDSO lies at base, and that has slot
+// detours already. No other thread may be running in that memory.
+func (s *Set) write(memory vdso.Memory, base uint64, slot int, d Detour) error {
+	if uint64(len(s.stubs.Code)+(slot+1)*thunkLen) > s.patch.Room {
+		return errors.New("the vDSO has no room for another detour")
+	}
+	site := d.After - syscallLen - movLen
+	var found [1 + longestCall]byte
+	if err := memory.Read(d.After-uint64(len(found)), found[:]); err != nil {
+		return err
+	}
+	if !endsInCall(found[:], d.Number) {
+		return errors.New("the call is made in another way")
+	}
+	mov := found[len(found)-syscallLen-movLen:][:movLen]
+	stubs := &code{start: s.stubsAt(base)}
+	if slot == 0 {
+		stubs.op(s.stubs.Code...)
+	}
+	thunk := &code{start: stubs.start - uint64(slot+1)*thunkLen}
+	thunk.op(0x48, 0x8d, 0x64, 0x24, 0x80)                          // lea -128(%rsp), %rsp: past the red zone
+	thunk.op(mov...)                                                // what the jump replaces
+	thunk.op(0xb9).word(d.Value)                                    // mov $value, %ecx
+	thunk.op(0xe8).to(stubs.start + s.stubs.Labels[string(d.Stub)]) // call stub
+	thunk.op(0x48, 0x8d, 0xa4, 0x24).word(128)                      // lea 128(%rsp), %rsp
+	thunk.op(0xe3, 5)                                               // jrcxz past the next
+	thunk.op(0xe9).to(d.After - syscallLen)                         // jmp to the syscall
+	thunk.op(0xe9).to(d.After)                                      // jmp past it
+	jump := (&code{start: site}).op(0xe9).to(thunk.start)           // jmp thunk
+	if thunk.tooFar || jump.tooFar {
+		return errors.New("the call lies too far from the vDSO")
+	}
+	for _, c := range []*code{stubs, thunk, jump} {
+		if err := memory.Write(c.start, c.bytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// endsInCall tells whether text ends in instructions that always make this call.
+func endsInCall(text []byte, number int32) bool {
+	for _, between := range [][]byte{
+		nil,
+		{0x48, 0x89, 0xfe, 0xbf, 0x9c, 0xff, 0xff, 0xff}, // mov %rdi, %rsi; mov $AT_FDCWD, %edi: glibc's own open
+	} {
+		call := new(code).op(0xb8).word(uint32(number)).op(between...).op(0x0f, 0x05) // mov $number, %eax; ...; syscall
+		// After a REX prefix the same bytes would set another register.
+		if before, ok := bytes.CutSuffix(text, call.bytes); ok && before[len(before)-1]&0xf0 != 0x40 {
+			return true
+		}
+	}
+	return false
+}
+
+// disable makes every detour of a process decline from now on. Its threads may be running.
+func (s *Set) disable(memory vdso.Memory, base uint64) error {
+	return memory.Write(s.stubsAt(base)+s.stubs.Labels[offSwitch], []byte{1})
+}
+
+func (s *Set) stubsAt(base uint64) uint64 { return base + s.patch.Stubs - uint64(len(s.stubs.Code)) }
+
+// code is instructions that are going to lie at start.
+type code struct {
+	start  uint64
+	bytes  []byte
+	tooFar bool
+}
+
+func (c *code) op(opcode ...byte) *code {
+	c.bytes = append(c.bytes, opcode...)
+	return c
+}
+
+func (c *code) word(value uint32) *code {
+	c.bytes = binary.LittleEndian.AppendUint32(c.bytes, value)
+	return c
+}
+
+// to ends an instruction with the distance from its end to target.
+func (c *code) to(target uint64) *code {
+	distance := int64(target - (c.start + uint64(len(c.bytes)) + 4))
+	c.tooFar = c.tooFar || distance != int64(int32(distance))
+	return c.word(uint32(distance))
+}

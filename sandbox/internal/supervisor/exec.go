@@ -1,0 +1,129 @@
+package supervisor
+
+import (
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
+	"github.com/sandrepro/sandrepro/sandbox/internal/view"
+	"github.com/sandrepro/sandrepro/sandbox/spec"
+)
+
+// watchesExecs tells whether anything is done for a new program. Redirection needs
+// nothing there, but gains much by detours.
+func (s *supervisor) watchesExecs() bool {
+	return s.Policy.Record > spec.RecordNothing || s.needsPatch() || s.ids.faked() || s.view.Redirecting()
+}
+
+// execRules note the programs that were not found. All else is learnt once an exec has worked.
+func (s *supervisor) execRules() (rules []intercept.Rule) {
+	for _, call := range abi.PathCalls() {
+		if call.Effect == abi.Executes && s.Policy.Record >= spec.RecordReads {
+			rules = append(rules, intercept.Rule{Call: call.Name, Handle: func(c *intercept.Call) {
+				if path := s.lexicalPath(c, call.Paths[0]); s.view.IsTraced(path) && !strict.Exists(path) {
+					s.notFound(c, path)
+				}
+			}})
+		}
+	}
+	return rules
+}
+
+// execed readies a new program before its first instruction, and records it.
+func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
+	if image.Aux(intercept.AtPageSize) == 0 {
+		strict.Watchable(of.PID)
+	}
+	p := stateOf(of)
+	defer s.readyVDSO(p, image) // once it has its name
+	if s.ids.faked() && !p.changedIDs {
+		image.SetIDs(s.ids.user.fake, s.ids.group.fake)
+	}
+	if s.record.Detail == spec.RecordNothing {
+		return
+	}
+	dir := s.workingFolder(of, of.PID)
+	program, args := s.invocation(image, dir)
+	p.name = filepath.Base(program)
+	entry := s.record.Execed(&p.Entry)
+	entry.Args, entry.Program, entry.Dir = args, s.view.Seen(program), s.view.Seen(dir)
+	stream := func(fd int) int { return s.record.Handed(&p.Entry, s.fileIndex(abi.DescriptorPath(of.PID, fd))) }
+	entry.Stdin, entry.Stdout = stream(0), stream(1)
+	if s.record.Detail >= spec.RecordReads {
+		entry.Stderr = stream(2)
+	}
+	if s.record.Detail >= spec.RecordReads || slices.Contains(s.Policy.RecordEnv, p.name) {
+		s.record.Envs.Add(p.Index, image.Environment())
+	}
+	s.record.Access(&p.Entry, spec.Access{Kind: spec.Read, File: s.fileIndex(program), From: -1})
+	s.rehearse(p, image, args)
+}
+
+// invocation is the file and the arguments that exec was given, in the working folder dir.
+func (s *supervisor) invocation(image *intercept.Image, dir string) (program string, args []string) {
+	given, args := image.Invocation()
+	loaded := abi.ProcPath(image.TID, "exe")
+	switch {
+	case view.IsOwnDescriptor(given): // as after execveat
+		program = view.Walker{PID: image.TID, TID: image.TID, Root: "/", Follow: true}.Resolve("/", given)
+		if !strict.Exists(program) { // the exec closed the descriptor
+			return strict.ReadLink(loaded), args
+		}
+	case filepath.IsAbs(given):
+		program = filepath.Join(s.rootOf(image.TID), given)
+	case dir != "":
+		program = filepath.Join(dir, given)
+	}
+	// The kernel puts a script's interpreter in front of its name.
+	if i := slices.Index(args, given); i > 0 && !sameFile(program, loaded) {
+		args = args[i:]
+	}
+	return program, args
+}
+
+func sameFile(a, b string) bool {
+	var one, other unix.Stat_t
+	return strict.Stat(a, &one) == nil && strict.Stat(b, &other) == nil && one.Dev == other.Dev && one.Ino == other.Ino
+}
+
+func (s *supervisor) needsPatch() bool { return !s.Policy.TimeStart.IsZero() || s.cpus.Beyond }
+
+// readyVDSO patches a new program's vDSO. Where that fails it is hidden, so that the
+// program makes real calls, which are slower. A 32-bit program's is another image, and
+// is never patched.
+func (s *supervisor) readyVDSO(p *process, image *intercept.Image) {
+	p.vdso = 0
+	if !image.Compat && s.patch != nil {
+		p.vdso = image.Aux(vdso.AuxKey)
+	}
+	detourLoader := s.detours.Execed(&p.detours, p.name, p.vdso, image.Aux(intercept.AtLoader))
+	if !s.needsPatch() && detourLoader == nil {
+		return
+	}
+	patch := func(memory vdso.Memory) (err error) {
+		if s.needsPatch() {
+			err = s.patch.Apply(memory, p.vdso)
+		}
+		if err == nil && detourLoader != nil {
+			detourLoader(memory)
+		}
+		return err
+	}
+	if p.vdso == 0 || vdso.Edit(image.TID, patch) != nil {
+		p.vdso = 0
+		s.detours.Execed(&p.detours, p.name, 0, 0)
+		image.HideAux(vdso.AuxKey)
+	}
+}
+
+func (s *supervisor) inVDSO(c *intercept.Call) bool {
+	base := stateOf(c.Process).vdso
+	return base != 0 && s.patch.Contains(base, c.IP)
+}
+
+func (s *supervisor) barDetours(c *intercept.Call) { s.detours.Bar(c, &stateOf(c.Process).detours) }

@@ -1,0 +1,152 @@
+// Package supervisor is the process that watches one run. It joins the view, the faked facts
+// and the record to the command's system calls: [supervisor.rules] lists them all.
+package supervisor
+
+import (
+	"encoding/gob"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
+	"github.com/sandrepro/sandrepro/sandbox/internal/clock"
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+	"github.com/sandrepro/sandrepro/sandbox/internal/cpu"
+	"github.com/sandrepro/sandrepro/sandbox/internal/detour"
+	"github.com/sandrepro/sandrepro/sandbox/internal/host"
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/launch"
+	"github.com/sandrepro/sandrepro/sandbox/internal/listing"
+	"github.com/sandrepro/sandrepro/sandbox/internal/record"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
+	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
+	"github.com/sandrepro/sandrepro/sandbox/internal/view"
+	"github.com/sandrepro/sandrepro/sandbox/internal/wire"
+	"github.com/sandrepro/sandrepro/sandbox/spec"
+)
+
+// supervisor is the state of one run, inside the process that watches it.
+type supervisor struct {
+	wire.Request
+	view    *view.View
+	clock   clock.Clock
+	cpus    *cpu.Count
+	ids     ids
+	sockets sockets
+	record  record.Recorder
+	// patch is nil where execs are not watched, or the vDSO cannot be changed.
+	patch   *vdso.Patch
+	detours detour.Set
+	// foldersUnsure marks that a folder has been renamed, or processes share a working folder.
+	foldersUnsure bool
+	// chrooted marks that some process has changed its root.
+	chrooted bool
+	// selfLinked marks that the command has made a link that leads through /proc/self.
+	selfLinked bool
+	// origins remembers where files that are older than the run lie.
+	origins map[abi.FileID]origin
+	// givenAway holds the user and group from each chown that was only noted.
+	givenAway map[abi.FileID][2]uint32
+	// started counts the runs of each program, and of each command line, in a rehearsal.
+	started map[string]int
+	// stdio identifies the files on the supervisor's own descriptors.
+	stdio []abi.FileID
+}
+
+func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
+	if err := s.Namespaces.Enter(); err != nil {
+		return err
+	}
+	if len(s.Args) == 0 { // a probe
+		return new(confine.Mounts).AttachTmpfs("/dev", "755")
+	}
+	s.shield()
+	s.stdio = stdioIDs()
+	s.cpus, s.ids = cpu.NewCount(s.Policy), newIDs(s.Policy.User)
+	s.record, s.sockets = record.New(s.Policy.Record), newSockets()
+	s.origins, s.givenAway = map[abi.FileID]origin{}, map[abi.FileID][2]uint32{}
+	s.started = map[string]int{}
+	// The view comes before the rules, which depend on whether it could use mounts.
+	var err error
+	if s.view, err = view.New(&s.Request, s.fakeFiles); err != nil {
+		return err
+	}
+	command := launch.Command{Request: &s.Request, View: s.view}
+	rules, marked := s.rules(), intercept.Marked{}
+	detouring := s.watchesExecs() && !s.Policy.NoDetours
+	if detouring {
+		rules, marked = append(rules, detour.Rules(s.barDetours)...), detour.Marked()
+	}
+	session, err := intercept.New(rules, marked, s.hooks(command))
+	if err != nil {
+		return err
+	}
+	if len(s.Policy.Cores) > 0 {
+		s.cpus.TakeTurns(session, s.Policy.Cores)
+	}
+	var killed atomic.Bool
+	go func() {
+		for signal := syscall.Signal(0); messages.Decode(&signal) == nil; {
+			session.Signal(signal)
+		}
+		killed.Store(true)
+		session.Kill()
+	}()
+	// The clock starts as late as it can, so that the command begins at TimeStart.
+	s.clock = clock.New(s.Policy.TimeStart)
+	s.clock.Frozen = s.Policy.Rehearsal.Frozen && !s.Policy.TimeStart.IsZero()
+	s.record.Trace.Start = s.clock.Start
+	if s.watchesExecs() && !s.clock.Frozen {
+		s.patch, _ = vdso.New(s.clock.Shift, s.cpus.Beyond) // without it the vDSO is hidden
+	}
+	if detouring && s.patch != nil {
+		s.detours = detour.New(s.patch, detour.Run{
+			View: s.view, RecordsReads: s.Policy.Record >= spec.RecordReads, AmendsStats: s.amendsStats(), ClockAhead: s.clock.Shift > 0,
+		})
+	}
+	status, err := session.Run(command.Confine, command.Start)
+	if err != nil {
+		return err
+	}
+	trace := &s.record.Trace
+	trace.End, trace.ClockShift = time.Now(), s.clock.Shift
+	if trace.ExitCode = exitCode(status); status.Signaled() {
+		trace.Signal = status.Signal()
+	}
+	rep.Trace, rep.Envs, rep.Killed = trace, s.record.Envs, killed.Load()
+	return nil
+}
+
+// rules lists what is intercepted. What changes a path comes first, so that the other
+// handlers of a call see the path that the kernel is going to get.
+func (s *supervisor) rules() []intercept.Rule {
+	rules := slices.Concat(
+		s.rehearsalRules(), s.redirectRules(), s.observingRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(),
+		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(), s.workingFolderRules(),
+		host.Rules(s.Policy), s.cpus.Rules(), listing.Rules(s.Policy.DirOrder, s.listed),
+	)
+	if !s.Policy.TimeStart.IsZero() {
+		rules = append(rules, s.clock.Rules(s.inVDSO)...)
+	}
+	return rules
+}
+
+func (s *supervisor) hooks(command launch.Command) intercept.Hooks {
+	hooks := intercept.Hooks{
+		Born: s.born, Exited: s.exited,
+		Listening: func() { strict.Check("capset", command.ObeyModes()) }, // it stats for the command
+	}
+	if s.watchesExecs() {
+		hooks.Execed = s.execed
+	}
+	return hooks
+}
+
+func (s *supervisor) fakeFiles() view.Files {
+	files := view.Files{}
+	host.AddFiles(files, s.Policy)
+	cpu.AddFiles(files, s.Policy)
+	addUserFiles(files, s.Policy.User)
+	return files
+}
