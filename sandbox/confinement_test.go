@@ -261,3 +261,13 @@ func TestEverywhereANamespaceIsNoWriteToAllow(t *testing.T) {
 		t.Errorf("denials: %v", trace.Denials)
 	}
 }
+
+func TestEverywhereTemporaryFoldersCanBeKept(t *testing.T) {
+	policy := everything()
+	policy.Private = t.TempDir()
+	expect(t, policy, "echo a >/tmp/a; echo b >/var/tmp/b; echo c >/dev/shm/c; cd /var/tmp; pwd -P", "/var/tmp")
+	expect(t, policy, "cat /tmp/a /var/tmp/b /dev/shm/c | xargs; stat -c %a /tmp", "a b c\n1777")
+	if got := string(must(os.ReadFile(policy.Private + "/var/tmp/b"))); got != "b\n" {
+		t.Errorf("kept %q", got)
+	}
+}

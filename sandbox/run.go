@@ -126,6 +126,9 @@ func withRealPaths(p Policy) (Policy, error) {
 	if p.Root != "" {
 		p.Root = realPath(p.Root, "the root")
 	}
+	if p.Private != "" {
+		p.Private = realPath(p.Private, "the folder of temporary folders")
+	}
 	if p.Scratch == "" {
 		p.Scratch = os.TempDir()
 	}

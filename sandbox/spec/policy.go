@@ -50,6 +50,9 @@ type Policy struct {
 	// System lists folders that stay visible too, but count as part of the system, like
 	// /usr: reads there are quicker and not traced, and files keep their owners.
 	System []string
+	// Private is a folder that holds the command's /tmp, /var/tmp and /dev/shm, as tmp, var/tmp
+	// and dev/shm. They then outlast the run, along with an empty entry for each path that was shown in them.
+	Private string
 	// Binds shows folders at other paths. See sandbox.Abilities.Mounts.
 	Binds []Bind
 	// Root is a folder to use as the root, read-only. The host's /dev, /proc and

@@ -58,9 +58,9 @@ func newFileSystem(kind string, options map[string]string) (Tree, error) {
 }
 
 // Mounts arranges the calling process's own mount namespace. It creates nothing on
-// the host's disks.
+// the host's disks, but in the folders of [Mounts.AttachOwn].
 type Mounts struct {
-	// own holds the devices of the tmpfs mounts, where mount points can be made.
+	// own holds the ids of the mounts in which mount points can be made.
 	own []uint64
 }
 
@@ -70,11 +70,16 @@ func (m *Mounts) AttachTmpfs(path, mode string) error {
 	if err != nil {
 		return err
 	}
-	var stat unix.Stat_t
-	if err := unix.Fstat(tree.fd, &stat); err != nil {
-		return err
+	return m.AttachOwn(tree, path)
+}
+
+// AttachOwn is [Mounts.Attach] for a folder that may be given mount points.
+func (m *Mounts) AttachOwn(tree Tree, path string) error {
+	var stat unix.Statx_t
+	if err := unix.Statx(tree.fd, "", unix.AT_EMPTY_PATH, unix.STATX_MNT_ID, &stat); err != nil {
+		return os.NewSyscallError("statx", err)
 	}
-	m.own = append(m.own, stat.Dev)
+	m.own = append(m.own, stat.Mnt_id)
 	return m.Attach(tree, path)
 }
 
@@ -107,13 +112,13 @@ func (m *Mounts) Separate(dir string) uint32 {
 }
 
 func (m *Mounts) makePoint(path string, isDir bool) error {
-	var stat unix.Stat_t
+	var stat unix.Statx_t
 	parent := filepath.Dir(path)
-	for unix.Stat(parent, &stat) != nil {
+	for unix.Statx(unix.AT_FDCWD, parent, 0, unix.STATX_MNT_ID|unix.STATX_MODE, &stat) != nil && parent != "/" {
 		parent = filepath.Dir(parent)
 	}
-	if !slices.Contains(m.own, stat.Dev) {
-		if err := m.shadow(parent, stat.Mode); err != nil {
+	if !slices.Contains(m.own, stat.Mnt_id) {
+		if err := m.shadow(parent, uint32(stat.Mode)); err != nil {
 			return fmt.Errorf("make room for %s: %w", path, err)
 		}
 	}

@@ -24,6 +24,16 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 		}
 		trees = append(trees, tree)
 	}
+	kept := map[string]confine.Tree{}
+	for dir := range v.private {
+		if policy.Private == "" {
+			break
+		}
+		var err error
+		if kept[dir], err = confine.Detach(policy.Private + dir); err != nil {
+			return err
+		}
+	}
 	var mounts confine.Mounts
 	if err := attach(&mounts, system, trees); err != nil {
 		return err
@@ -36,7 +46,7 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 		mounts, v.Sealed = confine.Mounts{}, true // its folders take no more mount points
 	}
 	for dir := range v.private {
-		if err := mounts.AttachTmpfs(dir, "1777"); err != nil {
+		if err := attachTemporary(&mounts, kept, dir); err != nil {
 			return err
 		}
 		v.Temporary = append(v.Temporary, dir)
@@ -46,6 +56,13 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 	}
 	v.separate(&mounts, policy, plainFolders(policy.System)...)
 	return mountFiles(&mounts, fakeFiles())
+}
+
+func attachTemporary(mounts *confine.Mounts, kept map[string]confine.Tree, dir string) error {
+	if tree, ok := kept[dir]; ok {
+		return mounts.AttachOwn(tree, dir)
+	}
+	return mounts.AttachTmpfs(dir, "1777")
 }
 
 // separate makes each of the system's folders a mount of its own, by which a detour knows its files.

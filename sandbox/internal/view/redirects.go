@@ -34,10 +34,10 @@ type Redirects struct {
 type move struct{ seen, host string }
 
 // redirect makes the view out of files in the folder private.
-func (v *View) redirect(private string, binds []spec.Bind, files Files) error {
+func (v *View) redirect(private string, policy spec.Policy, files Files) error {
 	v.names, v.faked = map[string]bool{"..": true}, map[abi.FileID]bool{}
 	v.hidden, v.hiddenBy = map[string]string{}, map[string]string{}
-	for _, bind := range binds {
+	for _, bind := range policy.Binds {
 		v.hidden[bind.To], v.hiddenBy[bind.From], v.names[filepath.Base(bind.To)] = bind.From, bind.To, true
 	}
 	add := func(seen, host string) {
@@ -53,10 +53,9 @@ func (v *View) redirect(private string, binds []spec.Bind, files Files) error {
 	for dir := range v.private {
 		// A socket's path must fit in 108 bytes, so the name is short.
 		host := filepath.Join(private, dir[1:2])
-		if err := os.Mkdir(host, 0o700); err != nil {
-			return err
-		}
-		if err := unix.Chmod(host, 0o1777); err != nil {
+		if policy.Private != "" {
+			host = policy.Private + dir
+		} else if err := makeTemporary(host); err != nil {
 			return err
 		}
 		if err := standIn(v.shown, dir, host); err != nil {

@@ -56,12 +56,26 @@ func New(req *wire.Request, fakeFiles func() Files) (*View, error) {
 			v.private[dir] = fd
 		}
 	}
+	if kept := req.Policy.Private; kept != "" {
+		for dir := range v.private {
+			if err := makeTemporary(kept + dir); err != nil {
+				return nil, err
+			}
+		}
+	}
 	v.shown = v.stillShown(req)
 	v.Plain.Starts = systemStarts(plainFolders(req.Policy.System), v.Traced)
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}
-	return v, v.redirect(req.Private, req.Policy.Binds, fakeFiles())
+	return v, v.redirect(req.Private, req.Policy, fakeFiles())
+}
+
+func makeTemporary(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return unix.Chmod(dir, 0o1777)
 }
 
 // plainFolders leaves out those that no detour may pass over, since they hold a private
@@ -102,6 +116,9 @@ func (v *View) IsTraced(path string) bool { return v.Traced.Contain(path) || v.M
 // needs, such as its source or toolchain. Each shows in the private folder too.
 func (v *View) stillShown(req *wire.Request) Folders {
 	needed := slices.Concat(req.Policy.Writable, req.Policy.Readable, []string{req.Dir, req.Private})
+	if !req.Namespaces.Mount {
+		needed = append(needed, req.Policy.Private)
+	}
 	words := func(text string) []string {
 		return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n:=,;'\"", r) })
 	}
