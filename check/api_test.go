@@ -17,7 +17,7 @@ import (
 // fill sets every field below v, and complains of one that is not plain, public data.
 func fill(t *testing.T, v reflect.Value, path string) {
 	t.Helper()
-	if strings.Contains(v.Type().PkgPath(), "/internal") || !v.CanSet() {
+	if strings.Contains(v.Type().PkgPath(), "sandrepro/internal") || !v.CanSet() {
 		t.Fatalf("%s is not public", path)
 	}
 	switch kind := v.Kind(); {

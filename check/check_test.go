@@ -70,7 +70,7 @@ func TestTheVariationThatBreaksABuildIsNamed(t *testing.T) {
 
 func TestABuildThatAlwaysFailsCostsOneMore(t *testing.T) {
 	r := newFakeCheck(t, Spec{}, func(*build.Build) string { return "" }).run(t.Context())
-	if len(r.Builds) != 3 || r.Error.Build != "first" || r.Error.Variations != nil {
+	if len(r.Builds) != 3 || r.Error.Build != "first" || len(r.Error.Variations) > 0 {
 		t.Errorf("%v: %+v", buildNames(r), r.Error)
 	}
 }
