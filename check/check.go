@@ -12,15 +12,16 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
-	"github.com/sandrepro/sandrepro/internal/accept"
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Run checks a build. Whatever keeps it from a verdict, the end of ctx included, is in
-// the report's Error. The report's secrets are masked. Checks may run side by side.
+// the report's Error. Once the builds are seen to differ, that verdict stands, with the
+// causes found so far. The report's secrets are masked. Checks may run side by side.
 func Run(ctx context.Context, spec Spec, observer Observer) *report.Report {
 	return Hooks{}.Run(ctx, spec, observer)
 }
@@ -28,7 +29,7 @@ func Run(ctx context.Context, spec Spec, observer Observer) *report.Report {
 // Run is [Run] with the hooks.
 func (h Hooks) Run(ctx context.Context, spec Spec, observer Observer) *report.Report {
 	j := newJob(spec, h, observer)
-	return j.conclude(ctx, j.run(ctx))
+	return j.conclude(ctx, guard.Call(func() error { return j.run(ctx) }))
 }
 
 // run is the whole job.
@@ -56,32 +57,18 @@ func (j *job) decide(ctx context.Context, audit func(context.Context) error) (er
 		return err
 	}
 	if err := audit(ctx); err != nil {
-		return err
+		return build.Classed(err, report.ErrorInherited)
 	}
 	return j.repeat(ctx)
 }
 
-// judge compares a pair, explains what differs, and gives the verdict.
-func (j *job) judge(ctx context.Context, builds pair) error {
-	differences, err := j.compare(ctx, builds)
-	if err != nil {
-		return err
-	}
-	j.report.Verdict = report.Reproducible
-	var findings []report.Finding
-	if !differences.Equal() {
-		j.report.Verdict = report.Unreproducible
-		if findings, err = j.explainer(ctx, builds, differences); err != nil {
-			return err
-		}
-	}
-	j.report.Findings, j.report.UnusedAccepts = accept.Apply(findings, j.Accept, differences)
-	return nil
-}
-
-// conclude returns the report of a job that ended with err.
+// conclude returns the report of a job that ended with err, which can only undo a pass.
 func (j *job) conclude(ctx context.Context, err error) *report.Report {
-	if err != nil {
+	switch {
+	case err == nil:
+	case j.report.ExitStatus() == report.ExitFail:
+		j.note(build.Explained(ctx, err).Cause)
+	default:
 		j.report.Verdict, j.report.Error = report.CouldNotTell, build.Explained(ctx, err)
 	}
 	j.report.Seconds = time.Since(j.started).Seconds()
@@ -107,12 +94,15 @@ type job struct {
 	// prepared is the run of the prepare command, if there was one.
 	prepared *build.Build
 
-	// mu guards report.Builds, to which builds add themselves.
+	// mu guards report.Builds, to which builds add themselves, and found.
 	mu     sync.Mutex
 	report report.Report
 	// judged is the pair on which the verdict rests, and artifacts what counted in it.
 	judged    pair
 	artifacts []string
+	// differing is how they differ, and found the causes that are certain so far.
+	differing *diffing.Result
+	found     []report.Finding
 }
 
 // builder is what the job needs of a [build.Builder].

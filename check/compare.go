@@ -1,49 +1,70 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 )
 
-// compare lists a pair's artifacts in the report, and returns the differences that count.
-func (j *job) compare(ctx context.Context, builds pair) (*diffing.Result, error) {
+// compare lists a pair's artifacts in the report. After an error, it has listed those that it came to.
+func (j *job) compare(ctx context.Context, builds pair) error {
 	defer j.step("comparing")()
+	j.report.Artifacts = nil
 	counted, owners, err := j.artifactsOf(builds)
 	if err != nil {
-		return nil, err
+		return build.Classed(err, report.ErrorArtifacts)
 	}
 	j.judged, j.artifacts = builds, counted
-	options := j.diffOptions()
-	artifacts, differences, err := comparePaths(ctx, builds.first.Tree, builds.second.Tree, counted, options)
-	if err != nil {
-		return nil, err
+	if j.report.Artifacts, err = survey(ctx, builds.trees(), counted, true); err != nil {
+		return err
 	}
-	options.MaxDifferences = 1
-	records := slices.Collect(maps.Keys(owners))
-	bookkeeping, _, err := comparePaths(ctx, builds.first.Tree, builds.second.Tree, records, options)
-	if err != nil {
-		return nil, err
-	}
+	bookkeeping, err := survey(ctx, builds.trees(), slices.Collect(maps.Keys(owners)), false)
 	for _, record := range bookkeeping {
 		if record.Status.Differs() {
 			record.Status, record.Owner = report.Bookkeeping, owners[record.Path]
-			artifacts = append(artifacts, record)
+			j.report.Artifacts = append(j.report.Artifacts, record)
 		}
 	}
-	slices.SortFunc(artifacts, func(a, b report.Artifact) int { return strings.Compare(a.Path, b.Path) })
-	j.report.Artifacts = artifacts
-	return differences, nil
+	slices.SortFunc(j.report.Artifacts, func(a, b report.Artifact) int { return strings.Compare(a.Path, b.Path) })
+	return err
+}
+
+func (p pair) trees() [2]string { return [2]string{p.first.Tree, p.second.Tree} }
+
+// diff looks into the artifacts that differ.
+func (j *job) diff(ctx context.Context, roots [2]string, artifacts []report.Artifact) (*diffing.Result, error) {
+	first, second := diffing.Tree{Root: roots[0]}, diffing.Tree{Root: roots[1]}
+	for _, artifact := range artifacts {
+		if artifact.Status == report.Different || artifact.Status == report.OnlyFirst {
+			first.Paths = append(first.Paths, artifact.Path)
+		}
+		if artifact.Status == report.Different || artifact.Status == report.OnlySecond {
+			second.Paths = append(second.Paths, artifact.Path)
+		}
+	}
+	return diffing.CompareTrees(ctx, first, second, j.diffOptions())
+}
+
+// differences returns nil if the second of the pair failed or left nothing to compare.
+func (j *job) differences(ctx context.Context, builds pair) (*diffing.Result, error) {
+	if builds.second.Failed() {
+		return nil, nil
+	}
+	counted, _, err := j.artifactsOf(builds)
+	if err != nil {
+		return nil, ctx.Err()
+	}
+	artifacts, err := survey(ctx, builds.trees(), counted, false)
+	if err != nil {
+		return nil, err
+	}
+	return j.diff(ctx, builds.trees(), artifacts)
 }
 
 // diffOptions keeps far more differences than a reader wants, since each may have its own cause.
@@ -68,54 +89,4 @@ func (j *job) artifactsOf(builds pair) (counted []string, owners map[string]stri
 		}
 	}
 	return counted, owners, err
-}
-
-// comparePaths compares the given paths below two folders, and returns an artifact for
-// each that at least one folder has.
-func comparePaths(ctx context.Context, first, second string, paths []string, options diffing.Options) ([]report.Artifact, *diffing.Result, error) {
-	trees := [2]diffing.Tree{{Root: first}, {Root: second}}
-	artifacts := make([]report.Artifact, 0, len(paths))
-	for _, path := range paths {
-		inFirst, err := os.Lstat(filepath.Join(first, path))
-		if errors.Is(err, fs.ErrPermission) {
-			return nil, nil, err
-		}
-		inSecond, _ := os.Lstat(filepath.Join(second, path))
-		status := report.Identical
-		switch {
-		case inFirst == nil && inSecond == nil:
-			continue
-		case inFirst == nil:
-			status = report.OnlySecond
-		case inSecond == nil:
-			status = report.OnlyFirst
-		}
-		for side, info := range []fs.FileInfo{inFirst, inSecond} {
-			if info != nil {
-				trees[side].Paths = append(trees[side].Paths, path)
-			}
-		}
-		artifacts = append(artifacts, report.Artifact{Path: path, Status: status, Size: fileSize(cmp.Or(inFirst, inSecond))})
-	}
-	differences, err := diffing.CompareTrees(ctx, trees[0], trees[1], options)
-	if err != nil {
-		return nil, nil, err
-	}
-	differs := map[string]bool{}
-	for _, file := range differences.Files {
-		differs[file.Path] = true
-	}
-	for i, artifact := range artifacts {
-		if artifact.Status == report.Identical && differs[artifact.Path] {
-			artifacts[i].Status = report.Different
-		}
-	}
-	return artifacts, differences, nil
-}
-
-func fileSize(info fs.FileInfo) int64 {
-	if info.IsDir() {
-		return 0
-	}
-	return info.Size()
 }

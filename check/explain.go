@@ -63,16 +63,3 @@ func (j *job) rebuild(ctx context.Context, builds pair, experiments []blame.Expe
 	}
 	return outcomes, nil
 }
-
-// differences returns nil if the second of the pair failed or left nothing to compare.
-func (j *job) differences(ctx context.Context, builds pair) (*diffing.Result, error) {
-	if builds.second.Failed() {
-		return nil, nil
-	}
-	counted, _, err := j.artifactsOf(builds)
-	if err != nil {
-		return nil, ctx.Err()
-	}
-	_, differences, err := comparePaths(ctx, builds.first.Tree, builds.second.Tree, counted, j.diffOptions())
-	return differences, err
-}

@@ -1,6 +1,10 @@
 package check
 
-import "io"
+import (
+	"io"
+
+	"github.com/sandrepro/sandrepro/report"
+)
 
 // Observer hears how a check goes. Any of its functions may be nil, and several
 // goroutines may call them at once.
@@ -12,6 +16,10 @@ type Observer struct {
 	// Step hears that other work starts, such as "comparing", and returns a function
 	// that hears of its end.
 	Step func(name string) (done func())
+	// Failing hears as soon as the check is certain to fail, and again of each cause that
+	// is proven. It gets the report so far, masked, without the leaks that are accepted.
+	// Its calls do not overlap.
+	Failing func(sofar *report.Report)
 }
 
 func (j *job) step(name string) (done func()) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/workspace"
+	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -24,12 +25,12 @@ func (j *job) open(ctx context.Context) (*build.Builder, error) {
 	}
 	abilities := sandbox.Probe()
 	if abilities.Unusable != nil {
-		return nil, fmt.Errorf("the sandbox cannot run here: %w", abilities.Unusable)
+		return nil, build.Classed(fmt.Errorf("the sandbox cannot run here: %w", abilities.Unusable), report.ErrorMachine)
 	}
 	if j.Root != "" && !abilities.Mounts {
 		return nil, errors.New("a root of its own needs mount namespaces, which this machine forbids: run the check inside that root instead")
 	}
-	if err := checkKeep(j.Keep); err != nil {
+	if err := checkKeep(j.Keep, j.Source); err != nil {
 		return nil, err
 	}
 	defer j.step("listing the source")()

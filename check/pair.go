@@ -8,6 +8,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -55,7 +56,7 @@ func (j *job) reveal(p pair) bool {
 // rebuildsLeft is how many builds a diagnosis that starts now may take.
 func (j *job) rebuildsLeft() int {
 	if j.MaxBuilds == 0 {
-		return 22 // enough to single out two causes
+		return 26 // enough to single out two causes
 	}
 	return max(0, j.MaxBuilds-len(j.report.Builds))
 }
@@ -75,7 +76,7 @@ func (j *job) buildAll(ctx context.Context, builds ...*build.Build) error {
 		if !inTurn && len(builds) == host.CPUs {
 			b.Cores = []int{i}
 		}
-		group.Go(func() error { return j.build(running, b) })
+		group.Go(func() error { return guard.Call(func() error { return j.build(running, b) }) })
 	}
 	if err := group.Wait(); err != nil {
 		return err

@@ -3,6 +3,8 @@ package diffing
 import (
 	"cmp"
 	"io"
+
+	"github.com/sandrepro/sandrepro/internal/guard"
 )
 
 // chunksAhead lets a decoder run on while its reader deals with a member.
@@ -29,7 +31,9 @@ func readAhead(source io.ReadCloser) *aheadReader {
 		defer close(r.ready)
 		for chunk := (aheadChunk{}); chunk.err == nil; {
 			chunk.buffer = chunks.Get().(*[chunkSize]byte)
-			if chunk.data, chunk.err = fill(source, chunk.buffer[:]); len(chunk.data) < chunkSize {
+			chunk.data = nil
+			chunk.err = guard.Call(func() (err error) { chunk.data, err = fill(source, chunk.buffer[:]); return err })
+			if len(chunk.data) < chunkSize {
 				chunk.err = cmp.Or(chunk.err, io.EOF)
 			}
 			select {

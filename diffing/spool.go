@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/sandrepro/sandrepro/internal/guard"
 )
 
 // spoolMemory is how much a spool holds before it moves to a file.
@@ -144,7 +146,7 @@ func onBothSides(atOnce bool, work func(side int) error) error {
 	}
 	var second error
 	var group sync.WaitGroup
-	group.Go(func() { second = work(1) })
+	group.Go(func() { second = guard.Call(func() error { return work(1) }) })
 	first := work(0)
 	group.Wait()
 	return eitherSide(first, second)

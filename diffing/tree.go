@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sandrepro/sandrepro/internal/guard"
 )
 
 // Tree is a list of files, links and folders below a root.
@@ -35,9 +37,8 @@ func CompareTrees(ctx context.Context, first, second Tree, opts Options) (*Resul
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, pair := range pairs {
-		group.Go(func() (err error) {
-			files[i], err = compareEntries(ctx, roots, pair, opts)
-			return err
+		group.Go(func() error {
+			return guard.Call(func() (err error) { files[i], err = compareEntries(ctx, roots, pair, opts); return err })
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -205,6 +205,18 @@ const (
 	// ErrorDependencies is a program or a package that the build needs and the machine lacks.
 	ErrorDependencies ErrorKind = "dependencies"
 	ErrorInterrupted  ErrorKind = "interrupted"
+	// ErrorVariation is a command that passes with nothing varied. [Error.Variations] names what broke it.
+	ErrorVariation ErrorKind = "variation"
+	// ErrorArtifacts is a build that passed and left nothing that can be compared.
+	ErrorArtifacts ErrorKind = "no_artifacts"
+	// ErrorInherited is a leak that both builds share, from an earlier build or from the prepare command.
+	ErrorInherited ErrorKind = "inherited"
+	// ErrorSetup is a source, a file or a setting that cannot be used.
+	ErrorSetup ErrorKind = "setup"
+	// ErrorMachine is a fault of the machine, such as a full disk, where another try may go better.
+	ErrorMachine ErrorKind = "machine"
+	// ErrorInternal is a bug in sandrepro.
+	ErrorInternal ErrorKind = "internal"
 )
 
 // Error lets an *Error travel up as an error until it is put in a report.

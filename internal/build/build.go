@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -55,10 +56,9 @@ type Build struct {
 	Outcome
 	Copy    *workspace.Copy
 	LogFile string
-	// Failure says why it failed, if it did. Settled tells that the cause is known to be
-	// none of its values, and DiskFull that another build would fare no better.
-	Failure           *report.Error
-	Settled, DiskFull bool
+	// Failure says why it failed, if it did. DiskFull tells that another build would fare no better.
+	Failure  *report.Error
+	DiskFull bool
 }
 
 // Run copies the source and runs the command in the copy. A build that fails is no
@@ -85,8 +85,10 @@ func (r *Builder) Run(ctx context.Context, b *Build) (err error) {
 	b.Outcome, err = watch.watch(ctx, b.Name, kept, func(ctx context.Context, output io.Writer) (*sandbox.Trace, error) {
 		return b.Copy.Run(ctx, b.Policy, b.command(output))
 	})
-	if err != nil {
-		return b.explainStart(err)
+	if errors.Is(err, workspace.ErrPath) {
+		return err
+	} else if err != nil {
+		return Classed(b.explainStart(err), report.ErrorMachine)
 	}
 	if b.Failed() {
 		b.diagnose(r.Space.Dir())

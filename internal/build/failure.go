@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,16 +19,16 @@ const logLines = 25
 func (b *Build) diagnose(scratch string) {
 	failure, ignored := b.failure(b.Name), b.ignored(b.Log)
 	failure.Denials = append(ignored, failure.Denials...)
-	b.Failure, b.Settled = failure, true
+	b.Failure = failure
 	switch fault := scriptFault(b); {
 	case b.Timeout != 0:
 	case b.diskFull(scratch):
-		failure.Cause, failure.Next, b.DiskFull = failure.Cause+", because the disk is full", freeSpace, true
-	case fault != nil && len(ignored) == 0:
-		failure.Cause, failure.Next = failure.Cause+", because "+fault.Cause, fault.Next
-	default:
-		// A refused write is often harmless, as with a cache, so it settles nothing.
-		b.Settled = len(ignored) > 0 || failure.Next != ""
+		failure.Kind, b.DiskFull = report.ErrorMachine, true
+		failure.Cause, failure.Next = failure.Cause+", because the disk is full", freeSpace
+	case len(ignored) > 0:
+		failure.Kind = report.ErrorDenial
+	case fault != nil:
+		failure.Kind, failure.Cause, failure.Next = cmp.Or(fault.Kind, report.ErrorBuild), failure.Cause+", because "+fault.Cause, fault.Next
 	}
 }
 
@@ -48,7 +49,7 @@ func (b *Build) ignored(log string) []report.Denial {
 func (b *Build) explainStart(err error) error {
 	if start, ok := errors.AsType[*sandbox.StartError](err); ok {
 		if ignored := b.ignored(start.Program); len(ignored) > 0 {
-			return &report.Error{Cause: "cannot run " + start.Program + ", which is not in the copy", Denials: ignored}
+			return &report.Error{Kind: report.ErrorDenial, Cause: "cannot run " + start.Program + ", which is not in the copy", Denials: ignored}
 		}
 	}
 	return err
@@ -62,11 +63,14 @@ func (b *Build) diskFull(scratch string) bool {
 
 // failure tells how a command ended, what it last printed and what it was denied.
 func (o Outcome) failure(name string) *report.Error {
-	failure := &report.Error{Build: name, Log: lastLines(o.Log, logLines), Denials: Denials(o.Trace)}
+	failure := &report.Error{Kind: report.ErrorBuild, Build: name, Log: lastLines(o.Log, logLines), Denials: Denials(o.Trace)}
+	if len(failure.Denials) > 0 {
+		failure.Kind = report.ErrorDenial
+	}
 	subject := "the " + title(name)
 	switch {
 	case o.Timeout != 0:
-		failure.Cause = fmt.Sprintf("%s was stopped by the timeout of %s", subject, o.Timeout)
+		failure.Kind, failure.Cause = report.ErrorTimeout, fmt.Sprintf("%s was stopped by the timeout of %s", subject, o.Timeout)
 		failure.Next = "Raise --timeout, or watch with --verbose where it hangs."
 	case o.Trace.Signal != 0:
 		failure.Cause = fmt.Sprintf("%s was killed by %s", subject, unix.SignalName(o.Trace.Signal))

@@ -32,7 +32,7 @@ func scriptFault(b *Build) *report.Error {
 		case err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 && strings.HasSuffix(line, "Permission denied"):
 			return &report.Error{Cause: program + " is not executable", Next: "Run chmod +x on it, and commit the mode."}
 		case err != nil && !strings.HasSuffix(line, "Permission denied") && !strings.ContainsAny(program, "/\r"):
-			return &report.Error{Cause: "the command " + program + " was not found", Next: "Install it, or put its folder on PATH."}
+			return &report.Error{Kind: report.ErrorDependencies, Cause: "the command " + program + " was not found", Next: "Install it, or put its folder on PATH."}
 		}
 	}
 	// A shell reads the carriage returns as parts of words, and says what it likes of those.

@@ -82,6 +82,7 @@ func (s sourcePaths) checkCommand(command []string) error {
 	for _, word := range command {
 		if relative := s.replace(word, "."); relative != word {
 			return &report.Error{
+				Kind:  report.ErrorSetup,
 				Cause: fmt.Sprintf("the command names the source by its absolute path, in %q, so it would not build the copy", word),
 				Next:  fmt.Sprintf("Write %q, or let the build's own shell expand '$PWD': the command starts in the copy.", relative),
 			}

@@ -24,6 +24,7 @@ func (r *Builder) checkSourceUnused(b *Build) error {
 		next = "That file was not copied. Build it afresh by a relative path or, if it is a real input, name its folder with --include."
 	}
 	return &report.Error{
+		Kind:  report.ErrorSetup,
 		Cause: fmt.Sprintf("the build names the source by its absolute path: %s used %s and not the copy", program, path),
 		Next:  next,
 		Build: b.Name,
