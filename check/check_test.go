@@ -36,7 +36,7 @@ func TestTheAuditCanRefuseAPass(t *testing.T) {
 	for _, p := range []project{sound, leaksKernel} {
 		c := newFakeCheck(t, Spec{Accept: []report.Accept{{Variation: variations.Kernel, Reason: "known"}}}, p)
 		c.audit = func(context.Context) error { return &report.Error{Cause: "inherited"} }
-		if r := c.run(t.Context()); r.Verdict != report.CouldNotTell || r.Error.Cause != "inherited" {
+		if r := c.run(t.Context()); r.Verdict != report.CouldNotTell || r.Error.Kind != report.ErrorInherited {
 			t.Errorf("%+v", r)
 		}
 	}
@@ -59,7 +59,7 @@ func TestRepeatsEndAtTheFirstDifference(t *testing.T) {
 
 func TestTheVariationThatBreaksABuildIsNamed(t *testing.T) {
 	r := newFakeCheck(t, Spec{}, brokenBy(variations.Kernel)).run(t.Context())
-	if r.Verdict != report.CouldNotTell || !slices.Equal(r.Error.Variations, []string{variations.Kernel}) || !strings.Contains(r.Error.Next, "--skip kernel") {
+	if r.Verdict != report.CouldNotTell || !slices.Equal(r.Error.Variations, []string{variations.Kernel}) || r.Error.Kind != report.ErrorVariation {
 		t.Errorf("%+v", r.Error)
 	}
 	r = newFakeCheck(t, Spec{MaxBuilds: 5}, brokenBy(variations.Kernel)).run(t.Context())
@@ -108,5 +108,24 @@ func TestTheReportComesBackMasked(t *testing.T) {
 	r := newFakeCheck(t, spec, func(b *build.Build) string { return secret + " " + leaksKernel(b) }).run(t.Context())
 	if text := r.Findings[0].Places[0].First; strings.Contains(text, secret) || !strings.Contains(text, "***") {
 		t.Errorf("shown: %q", text)
+	}
+}
+
+func TestABuildThatFailsAsRootIsNoRace(t *testing.T) {
+	r := newFakeCheck(t, Spec{Vary: []string{variations.Kernel, variations.UserGroup, variations.NumCPUs}}, func(b *build.Build) string {
+		if b.Policy.User.UID == 0 {
+			return ""
+		}
+		return sound(b)
+	}).run(t.Context())
+	if text := r.Error.Error(); !strings.Contains(text, "as root") || strings.Contains(text, "race") || len(r.Error.Variations) > 0 {
+		t.Errorf("%+v", *r.Error)
+	}
+}
+
+func TestAPanicInABuildIsAnErrorOfOurOwn(t *testing.T) {
+	r := newFakeCheck(t, Spec{}, func(*build.Build) string { panic("oops") }).run(t.Context())
+	if r.Verdict != report.CouldNotTell || r.Error.Kind != report.ErrorInternal {
+		t.Errorf("%+v", r)
 	}
 }

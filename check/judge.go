@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -27,15 +28,13 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 		j.announce()
 		err = guard.Call(func() (err error) { findings, err = j.search(ctx, builds); return err })
 	}
-	if err == nil {
-		j.report.Findings, j.report.UnusedAccepts = accept.Apply(findings, j.Accept, j.differing)
-		return nil
+	// What the observer has seen keeps its place.
+	findings = append(j.found, slices.DeleteFunc(findings, j.wasFound)...)
+	j.report.Findings, j.report.UnusedAccepts = accept.Apply(findings, j.Accept, j.differing)
+	if err != nil {
+		j.report.Findings, j.report.UnusedAccepts = j.unfinished(j.report.Findings), nil
+		j.note("the search for causes is unfinished: " + build.Explained(ctx, err).Cause)
 	}
-	if len(findings) == 0 {
-		findings = j.found
-	}
-	j.report.Findings = j.unfinished(findings)
-	j.note("the search for causes is unfinished: " + build.Explained(ctx, err).Cause)
 	return nil
 }
 
@@ -49,12 +48,16 @@ func (j *job) search(ctx context.Context, builds pair) ([]report.Finding, error)
 	return j.explainer(ctx, builds, differences)
 }
 
-// onFound hears of a finding while the search goes on, from any goroutine.
-func (j *job) onFound(finding report.Finding) {
+// onFound hears of findings that are final while the search goes on, from any goroutine.
+func (j *job) onFound(findings ...report.Finding) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.found = append(j.found, finding)
+	j.found = append(j.found, findings...)
 	j.announce()
+}
+
+func (j *job) wasFound(finding report.Finding) bool {
+	return slices.ContainsFunc(j.found, func(f report.Finding) bool { return reflect.DeepEqual(f, finding) })
 }
 
 // announce shows the observer the findings so far that fail the check. Where leaks are
@@ -64,36 +67,26 @@ func (j *job) announce() {
 		return
 	}
 	sofar := j.report
-	sofar.Seconds, sofar.Findings = time.Since(j.started).Seconds(), nil
-	for _, finding := range j.gated(j.found) {
-		if !finding.Accepted {
-			sofar.Findings = append(sofar.Findings, finding)
-		}
-	}
+	sofar.Seconds = time.Since(j.started).Seconds()
+	sofar.Findings, _ = accept.Apply(j.found, j.Accept, j.differing)
+	sofar.Findings = slices.DeleteFunc(sofar.Findings, func(f report.Finding) bool {
+		return f.Accepted || len(f.Places) > 0 && f.Places[0].Field == accept.NotExamined
+	})
 	if len(j.Accept) == 0 || len(sofar.Findings) > 0 {
+		sofar.Notes = append(slices.Clip(sofar.Notes), "the search for causes is unfinished")
 		j.observer.Failing(report.Mask(&sofar, j.secrets()))
 	}
-}
-
-// gated marks the accepted ones among findings that may not be all.
-func (j *job) gated(findings []report.Finding) []report.Finding {
-	reached := reachedBy(findings)
-	var known diffing.Result
-	for _, file := range j.differing.Files {
-		if reached[file.Path] {
-			known.Files = append(known.Files, file)
-		}
-	}
-	findings, _ = accept.Apply(findings, j.Accept, &known)
-	return findings
 }
 
 // unfinished adds a finding for the differing artifacts that have none, or only accepted
 // ones: the search might have found more there.
 func (j *job) unfinished(findings []report.Finding) []report.Finding {
-	findings = j.gated(findings)
-	open := slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Accepted })
-	failing := reachedBy(open)
+	open, failing := 0, map[string]bool{}
+	for ; open < len(findings) && !findings[open].Accepted; open++ {
+		for _, place := range findings[open].Places {
+			failing[place.Artifact] = true
+		}
+	}
 	rest := report.Finding{Variation: report.Unknown, Summary: "the search ended before it explained all differences"}
 	for _, artifact := range j.report.Artifacts {
 		if artifact.Status.Differs() && !failing[artifact.Path] {
@@ -103,15 +96,5 @@ func (j *job) unfinished(findings []report.Finding) []report.Finding {
 	if rest.Places == nil {
 		return findings
 	}
-	return slices.Insert(findings, len(open), rest)
-}
-
-func reachedBy(findings []report.Finding) map[string]bool {
-	artifacts := map[string]bool{}
-	for _, finding := range findings {
-		for _, place := range finding.Places {
-			artifacts[place.Artifact] = true
-		}
-	}
-	return artifacts
+	return slices.Insert(findings, open, rest)
 }

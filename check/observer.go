@@ -18,7 +18,7 @@ type Observer struct {
 	Step func(name string) (done func())
 	// Failing hears as soon as the check is certain to fail, and again of each cause that
 	// is proven. It gets the report so far, masked, without the leaks that are accepted.
-	// Its calls do not overlap.
+	// Findings keep their order from call to call, and lead in the final report. Calls do not overlap.
 	Failing func(sofar *report.Report)
 }
 

@@ -115,10 +115,13 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 	}
 	go sandbox.Probe() // which starts a process, and is done once
 	display := newProgress(command, settings.Verbose, append([]string{spec.Prepare}, spec.Command...))
-	r := run(command.Context(), spec, display.Observer())
-	display.Close()
 	// The command that prepares may come from sandrepro.toml, and is in no report.
-	return finish(command, r, settings.Reports, spec.Prepare)
+	out := &output{command: command, paths: settings.Reports, secrets: []string{spec.Prepare}}
+	observer := display.Observer()
+	observer.Failing = out.early
+	r := run(command.Context(), spec, observer)
+	display.Close()
+	return out.finish(r)
 }
 
 // checkReportPaths finds a report that cannot be written before the builds, not after them.
@@ -134,24 +137,4 @@ func checkReportPaths(paths []string) error {
 // newProgress shows progress on standard error, with the secrets of the environment and of argv masked.
 func newProgress(command *cobra.Command, verbose bool, argv []string) *progress.Display {
 	return progress.New(command.ErrOrStderr(), progress.Options{Verbose: verbose, Secrets: slices.Concat(os.Environ(), argv)})
-}
-
-// finish masks a report, writes it to each path and to the terminal, and gives its exit status.
-// The secrets of commands are masked too.
-func finish(command *cobra.Command, r *report.Report, paths []string, commands ...string) error {
-	r.Version = version()
-	r = report.Mask(r, slices.Concat(os.Environ(), os.Args, commands))
-	// The files come first, since a closed pipe on standard output ends the program.
-	var failed error
-	for _, path := range paths {
-		failed = errors.Join(failed, report.WriteFile(path, r))
-	}
-	if err := context.Cause(command.Context()); err != nil && r.Verdict == report.CouldNotTell {
-		return err
-	}
-	out := command.OutOrStdout()
-	if err := errors.Join(failed, report.Text(out, r, progress.Color(out))); err != nil {
-		return err
-	}
-	return exitWith(r.ExitStatus())
 }

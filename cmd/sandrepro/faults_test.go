@@ -112,7 +112,11 @@ func TestInterruptAtEachStage(t *testing.T) {
 			if command.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) || !strings.Contains(output.String(), "interrupted") {
 				t.Errorf("%v: %s", command.ProcessState, output)
 			}
-			if got, err := readStored(nil, stored); err != nil || got.Verdict != report.CouldNotTell {
+			want := report.CouldNotTell
+			if stage == "rebuilds" {
+				want = report.Unreproducible
+			}
+			if got, err := readStored(nil, stored); err != nil || got.Verdict != want {
 				t.Errorf("the report is %+v, %v", got, err)
 			}
 			r.awaitEnd(sleeper)

@@ -25,7 +25,7 @@ func Entries(findings []report.Finding, known []report.Accept, reason string) (e
 	var kinds []report.Accept
 	byKind, seen := map[report.Accept][]report.Accept{}, map[report.Accept]bool{}
 	for _, finding := range g.open {
-		if len(finding.Places) == 0 || finding.Places[0].Field == notExamined {
+		if len(finding.Places) == 0 || finding.Places[0].Field == NotExamined {
 			left = append(left, finding)
 			continue
 		}

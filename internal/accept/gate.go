@@ -89,7 +89,7 @@ func withPlaces(finding report.Finding, places []report.Place) report.Finding {
 func covers(entry report.Accept, finding report.Finding, place report.Place) bool {
 	field := cmp.Or(place.Field, content)
 	return entry.Variation == finding.Variation &&
-		(strings.EqualFold(entry.Field, field) || entry.Field == "" && field != notExamined) &&
+		(strings.EqualFold(entry.Field, field) || entry.Field == "" && field != NotExamined) &&
 		(entry.Source == "" || finding.Source != nil && matches(entry.Source, finding.Source.Path)) &&
 		matches(entry.Artifact, place.Artifact) && matches(entry.Member, memberOf(place))
 }

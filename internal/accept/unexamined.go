@@ -8,8 +8,8 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// notExamined is the field of a place that was not looked into. Only an entry that names it covers it.
-const notExamined = "unexamined"
+// NotExamined is the field of a place that was not looked into. Only an entry that names it covers it.
+const NotExamined = "unexamined"
 
 // unexamined returns a finding for each reason why a file that has no open
 // finding could hold a leak that no finding names.
@@ -42,7 +42,7 @@ func (g *gate) unexamined(differences *diffing.Result) (found []report.Finding) 
 				byReason[gap.Why], found = len(found), append(found, unexaminedFinding(gap.Why))
 			}
 			finding := &found[byReason[gap.Why]]
-			finding.Places = append(finding.Places, report.Place{Artifact: file.Path, Inside: gap.Inside, Field: notExamined})
+			finding.Places = append(finding.Places, report.Place{Artifact: file.Path, Inside: gap.Inside, Field: NotExamined})
 		}
 	}
 	return found
@@ -53,7 +53,7 @@ func unexaminedFinding(why string) report.Finding {
 		Variation: report.Unknown,
 		Summary:   "a new leak could hide behind the accepted ones (" + why + ")",
 		Hint: `Fix the accepted leak there. To pass whatever it hides, add an [[accept]] entry for the artifact ` +
-			`with variation = "unknown" and field = "` + notExamined + `".`,
+			`with variation = "unknown" and field = "` + NotExamined + `".`,
 	}
 }
 

@@ -70,7 +70,7 @@ func (b builder) requireBuildDependencies(ctx context.Context, n needs) error {
 	if len(unmet) == 0 {
 		return nil
 	}
-	return &report.Error{Cause: "build dependencies are missing", Details: unmet, Next: b.advise(strings.Join(commands, " && "))}
+	return &report.Error{Kind: report.ErrorDependencies, Cause: "build dependencies are missing", Details: unmet, Next: b.advise(strings.Join(commands, " && "))}
 }
 
 // parseUnmet reads the complaints of dpkg-checkbuilddeps. It joins relations with

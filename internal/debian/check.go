@@ -71,14 +71,19 @@ func checkSource(ctx context.Context, options check.Spec, hooks check.Hooks, obs
 	}
 	options.Source, options.Packaged, hooks.Adjust = tree, true, withParallel(hooks.Adjust)
 
-	r := hooks.Run(ctx, options, observer)
-	r.Project = source.String()
-	for i, finding := range r.Findings {
-		if finding.Source != nil {
-			r.Findings[i].Patch = patchOrigin(tree, finding.Source.Path, finding.Source.Line)
+	complete := func(r *report.Report) *report.Report {
+		r.Project = source.String()
+		for i, finding := range r.Findings {
+			if finding.Source != nil {
+				r.Findings[i].Patch = patchOrigin(tree, finding.Source.Path, finding.Source.Line)
+			}
 		}
+		return r
 	}
-	return r, nil
+	if failing := observer.Failing; failing != nil {
+		observer.Failing = func(sofar *report.Report) { failing(complete(sofar)) }
+	}
+	return complete(hooks.Run(ctx, options, observer)), nil
 }
 
 func readSource(path string) (release, error) {

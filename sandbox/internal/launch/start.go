@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/script"
 	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 	"github.com/sandrepro/sandrepro/sandbox/internal/wire"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
@@ -115,16 +116,15 @@ func whyNotExecuted(program, path string, errno unix.Errno) string {
 
 func whyNotLoaded(head []byte, errno unix.Errno) string {
 	line, _, _ := bytes.Cut(head, []byte("\n"))
-	interpreter, script := bytes.CutPrefix(line, []byte("#!"))
+	interpreter, isScript := bytes.CutPrefix(line, []byte("#!"))
+	fault, advice := script.Damage(string(head))
 	binary := bytes.HasPrefix(head, []byte("\x7fELF"))
 	switch {
 	case errno != unix.ENOENT && errno != unix.ENOEXEC:
 		return errno.Error()
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf#!")):
-		return `a byte order mark hides its "#!" line: save it as UTF-8 without one`
-	case !binary && bytes.HasSuffix(line, []byte("\r")):
-		return "it has CRLF (Windows) line ends: convert them to LF, as dos2unix does"
-	case script && errno == unix.ENOENT:
+	case fault != "":
+		return "it " + fault + ". " + advice
+	case isScript && errno == unix.ENOENT:
 		name, _, _ := strings.Cut(strings.TrimSpace(string(interpreter)), " ")
 		return fmt.Sprintf(`its interpreter %q does not exist: install it, or correct the "#!" line`, name)
 	case binary && errno == unix.ENOENT:
