@@ -14,6 +14,15 @@ func inherit(caller []string) variations.Env {
 	env.Unset("OLDPWD", "_")
 	// A fixed seed would give both builds one order of hashes, and hide a leak of it.
 	env.Unset("PYTHONHASHSEED", "PERL_HASH_SEED", "PERL_PERTURB_KEYS", "QT_HASH_SEED")
+	// So would a preference of the caller's shell or image that the next builder lacks: for
+	// no bytecode, for one encoding or style of dates, or for options of the archivers.
+	env.Unset("PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUTF8", "PYTHONIOENCODING", "PYTHONCOERCECLOCALE",
+		"PERL_UNICODE", "TIME_STYLE", "TAR_OPTIONS", "ZIPOPT", "XZ_OPT", "XZ_DEFAULTS", "ZERO_AR_DATE")
+	for _, name := range []string{"GZIP", "ZIP"} { // to a makefile, these may name the program
+		if options, _ := env.Lookup(name); strings.HasPrefix(options, "-") {
+			env.Unset(name)
+		}
+	}
 	// Under "make check", the build's make would join a jobserver that is out of its
 	// reach, and print its folder into whatever captures its output.
 	if _, nested := env.Lookup("MAKELEVEL"); nested {

@@ -9,7 +9,7 @@ var aslr = variation{
 	choose: func(r Request) choice {
 		on := side{fields: []field{{"randomisation", "on"}}}
 		off := side{[]field{{"randomisation", "off"}}, func(s *Setting) { s.Policy.NoASLR = true }}
-		c := choice{first: off, second: on, held: off, pinned: off}
+		c := choice{first: off, second: on, held: off, pinned: off, probe: `read -r flags </proc/self/personality; echo "$flags"`}
 		if !r.Host.NoASLR {
 			c.held, c.pinned = on, on
 			c.cannotPin = "addresses are not pinned, because this machine forbids turning their randomisation off"

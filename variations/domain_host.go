@@ -21,6 +21,7 @@ var domainHost = variation{
 		return choice{
 			first:  hostSide(firstName, in(first, r.Given)),
 			second: hostSide(secondName, in(second, r.Second)),
+			probe:  "uname -n",
 			held:   hostSide(r.Given.Name, r.Given.Uname),
 			pinned: hostSide(cmp.Or(r.Given.Name, "localhost"), in("(none)", r.Given)),
 		}

@@ -20,6 +20,6 @@ func Example() {
 	// Output:
 	// nodename forge vesperquill-node42
 	// domainname fennwick.test ostrander-quay.example
-	// umask 0022 0002
+	// umask 0022 0007
 	// vesperquill-node42 -----w--w-
 }

@@ -13,7 +13,7 @@ var execPath = variation{
 	summary: "an entry added to PATH",
 	choose: func(Request) choice {
 		// Neither folder exists, so both builds find the same programs.
-		return choice{first: entrySide("/opt/yarrowby/bin"), second: entrySide("/srv/wintergreen-kit/tools")}
+		return choice{first: entrySide("/opt/yarrowby/bin"), second: entrySide("/srv/wintergreen-kit/tools"), probe: `echo "$PATH"`}
 	},
 }
 

@@ -11,7 +11,7 @@ var fileOrdering = variation{
 	choose: func(Request) choice {
 		// Two copies of a folder need not list alike, so holding takes sorting too.
 		sorted := orderSide(sandbox.Sorted)
-		return choice{first: sorted, second: orderSide(sandbox.Reversed), held: sorted, pinned: sorted}
+		return choice{first: sorted, second: orderSide(sandbox.Reversed), held: sorted, pinned: sorted, probe: "ls -f / || find / -maxdepth 1"}
 	},
 }
 

@@ -12,7 +12,7 @@ var home = variation{
 		first := homeSide(filepath.Join(r.Scratch, "burrowby"))
 		return choice{
 			first: first, second: homeSide(filepath.Join(r.Scratch, "lodgings", "saltmarsh-den")),
-			held: first, pinned: homeSide("/tmp/pinned/home"),
+			held: first, pinned: homeSide("/tmp/pinned/home"), probe: `echo "$HOME"`,
 		}
 	},
 }

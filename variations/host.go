@@ -27,6 +27,8 @@ type Host struct {
 	// Locale sorts and formats unlike C. NoLocale says why there is none, or only an English one.
 	Locale   Locale
 	NoLocale string
+	// source is where no locale may be kept.
+	source string
 }
 
 // Inspect looks at this machine, for builds that have the given folder as their

@@ -23,6 +23,7 @@ var kernel = variation{
 		c := choice{
 			first:  kernelSide(overlay(first, given)), // The user's value may be empty.
 			second: kernelSide(overlay(given, second, r.Second.Uname)),
+			probe:  "uname -srvm",
 			held:   kernelSide(given),
 			pinned: kernelSide(overlay(map[string]string{"release": "6.1.0", "version": "#1 SMP"}, given)),
 		}

@@ -18,13 +18,21 @@ type Locale = locale.Locale
 
 var locales = variation{
 	name:    Locales,
-	summary: "the locale: how text sorts and how dates and numbers are written",
+	summary: "the locale: the character set, how text sorts, and how dates and numbers are written",
 	choose: func(r Request) choice {
 		other := cmp.Or(r.Second.Locale, r.Host.Locale)
 		// Both sides get the folder, so that they can load the same locales.
 		c := choice{
 			first: localeSide(Locale{Name: locale.Plain, Path: other.Path}), second: localeSide(other),
-			pinned: localeSide(Locale{Name: locale.Plain}),
+			pinned: localeSide(Locale{Name: locale.Plain}), probe: "locale charmap d_t_fmt",
+			// These break many a sound build, by a character that they lack or by [a-z], so the pair has none of them.
+			thirds: func(ctx context.Context) []side {
+				thirds := []side{localeSide(Locale{Name: "C", Path: other.Path})}
+				for _, odd := range locale.Odd(ctx, r.Host.Root, r.Host.source) {
+					thirds = append(thirds, localeSide(odd))
+				}
+				return thirds
+			},
 		}
 		switch {
 		case other.Name == "":
@@ -54,6 +62,7 @@ func localeSide(l Locale) side {
 // FindLocale sets Locale and NoLocale, for builds with the given root. If no fit locale
 // is installed, it compiles one into the user's cache, but never below the folder avoid.
 func (h *Host) FindLocale(ctx context.Context, root, avoid string) {
+	h.source = avoid
 	found, err := locale.Foreign(ctx, root, avoid)
 	if h.Locale, h.NoLocale = found, ""; err != nil {
 		h.NoLocale = err.Error()

@@ -19,26 +19,32 @@ var countVariables = [...]string{
 }
 
 var numCPUs = variation{
-	name:    NumCPUs,
-	summary: "the number of CPUs that programs see",
+	name:     NumCPUs,
+	summary:  "the number of CPUs that programs see",
+	widening: "showing more CPUs than there are",
 	choose: func(r Request) choice {
-		all := min(max(r.Host.CPUs, 2), sandbox.MaxCPUs)
+		// One and four still differ when halved, or with one taken away.
+		least := 4
+		if r.mild(NumCPUs) {
+			least = 2
+		}
+		all := min(max(r.Host.CPUs, least), sandbox.MaxCPUs)
 		// One CPU shows most, since tools such as xz then work otherwise. But builds
 		// size themselves by the count, and on a large machine that would be slow.
-		few := 1
+		few, third := 1, 16
 		if all > 4 {
-			few = all / 2
+			few, third = all/2, 1
 		}
 		first, second := sides(r.Given.NumCPUs, few, cmp.Or(r.Second.NumCPUs, all))
-		// On two cores each build really has one. The second, which is the slower, is shown
-		// that true count and so needs no faking of it.
-		if r.Host.CPUs == 2 && r.Given.NumCPUs == 0 && r.Second.NumCPUs == 0 {
-			first, second = second, first
-		}
-		return choice{
+		c := choice{
 			first: countSide(first), second: countSide(second),
 			held: countSide(r.Given.NumCPUs), pinned: countSide(cmp.Or(r.Given.NumCPUs, 1)),
+			probe: "OMP_NUM_THREADS= OMP_THREAD_LIMIT= nproc",
 		}
+		if third != first && third != second {
+			c.thirds = fixed(countSide(third))
+		}
+		return c
 	},
 }
 

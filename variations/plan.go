@@ -2,6 +2,7 @@ package variations
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,11 @@ type Request struct {
 	Vary []string
 	// Given and Second hold the user's own values for the first build and the second.
 	Given, Second Given
+	// Mild names the variations whose bolder values broke the build, and are held equal.
+	// See [Plan.Bold].
+	Mild []string
+	// Classic keeps to values like reprotest's: none that is bold, and no third ones.
+	Classic bool
 	// Network keeps the clocks near enough to the truth for TLS.
 	Network bool
 	// Scratch is the folder below which build paths and homes are chosen, and
@@ -21,12 +27,17 @@ type Request struct {
 	Scratch, Project string
 }
 
+// mild tells whether a variation is to go without its widening.
+func (r Request) mild(name string) bool { return r.Classic || slices.Contains(r.Mild, name) }
+
 // Plan holds both sides of every variation.
 type Plan struct {
 	statuses [len(table)]Status
 	choices  [len(table)]choice
 	// sides is what the builds get.
 	sides [len(table)][2]side
+	bold  []string
+	root  string
 }
 
 // Status says what a [Plan] does with one variation.
@@ -52,9 +63,9 @@ type Canary struct {
 
 // NewPlan chooses the sides. It touches nothing outside the request.
 func NewPlan(request Request) *Plan {
-	plan := new(Plan)
+	plan := &Plan{root: request.Host.Root}
 	for i, v := range table {
-		c := v.choose(request)
+		c := v.offer(request)
 		status := Status{Name: v.name, Summary: v.summary}
 		plan.choices[i], plan.sides[i] = c, [2]side{c.held, c.held}
 		switch {
@@ -65,12 +76,32 @@ func NewPlan(request Request) *Plan {
 		default:
 			status.Varied, status.Limit = true, c.partly
 			plan.sides[i] = [2]side{c.first, c.second}
+			if v.optional || v.widening != "" && !request.mild(v.name) {
+				plan.bold = append(plan.bold, v.name)
+			}
 		}
 		status.Unheld = !status.Varied && c.cannotHold != ""
 		status.First, status.Second = plan.sides[i][0].describe(), plan.sides[i][1].describe()
 		plan.statuses[i] = status
 	}
 	return plan
+}
+
+// offer is the variation's choice, less what the request takes back.
+func (v *variation) offer(request Request) choice {
+	c := v.choose(request)
+	switch broke := slices.Contains(request.Mild, v.name); {
+	case broke && v.optional:
+		c.cannotVary = "its value broke the build, so it was held equal"
+	case broke && v.widening != "":
+		c.partly = strings.TrimPrefix(c.partly+"; "+v.widening+" broke the build, and was held equal", "; ")
+	case c.cannotVary == "" && slices.Equal(c.first.fields, c.second.fields):
+		c.cannotVary = "the options give both builds the same"
+	}
+	if request.Classic {
+		c.thirds = nil
+	}
+	return c
 }
 
 // describe gives the leading field, which tells the sides apart best.
@@ -93,6 +124,34 @@ func (p *Plan) Varied() []string {
 		}
 	}
 	return names
+}
+
+// Bold names the varied variations that [Request.Mild] would change.
+func (p *Plan) Bold() []string { return slices.Clone(p.bold) }
+
+// Third is a value of a variation that neither build of the pair has.
+type Third struct {
+	// Value describes it in a few words.
+	Variation, Value string
+	side             side
+}
+
+// Thirds lists the third values of the varied variations, in as few rounds as give each
+// variation at most one value in a round. A sound build may fail under them, but may not
+// differ. The first call on a machine may compile locales, which takes half a second.
+func (p *Plan) Thirds(ctx context.Context) (rounds [][]Third) {
+	for i, c := range p.choices {
+		if c.thirds == nil || !p.statuses[i].Varied {
+			continue
+		}
+		for round, third := range c.thirds(ctx) {
+			if round == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			rounds[round] = append(rounds[round], Third{table[i].name, third.describe(), third})
+		}
+	}
+	return rounds
 }
 
 // Values returns what a build sees with the named variations on their second side

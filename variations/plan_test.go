@@ -129,7 +129,7 @@ func TestTheFirstFolderKeepsOnlyAPlainName(t *testing.T) {
 }
 
 func TestCPUCounts(t *testing.T) {
-	for cpus, want := range map[int][2]int{1: {1, 2}, 2: {2, 1}, 4: {1, 4}, 5: {2, 5}, 64: {32, 64}, 4096: {512, 1024}} {
+	for cpus, want := range map[int][2]int{1: {1, 4}, 2: {1, 4}, 4: {1, 4}, 5: {2, 5}, 64: {32, 64}, 4096: {512, 1024}} {
 		request := workstation()
 		request.Host.CPUs = cpus
 		plan := NewPlan(request)
@@ -191,6 +191,38 @@ func TestSelect(t *testing.T) {
 	for _, refused := range [][2][]string{{{"moon"}, nil}, {nil, {"moon"}}, {{}, nil}, {nil, Names()}} {
 		if got, err := Select(refused[0], refused[1]); err == nil {
 			t.Errorf("%v gives %v", refused, got)
+		}
+	}
+}
+
+func TestAMildVariationDropsOnlyItsBoldValues(t *testing.T) {
+	request := workstation()
+	request.Host.CPUs = 2
+	bold := NewPlan(request)
+	if !slices.Contains(bold.Bold(), Umask) || slices.Contains(bold.Bold(), Kernel) {
+		t.Fatalf("bold: %v", bold.Bold())
+	}
+	for _, name := range bold.Bold() {
+		request.Mild = []string{name}
+		mild := NewPlan(request)
+		status, optional := statusOf(mild, name), table[slices.Index(Names(), name)].optional
+		if reflect.DeepEqual(mild.Values(name).Setting(nil), bold.Values(name).Setting(nil)) || slices.Contains(mild.Bold(), name) ||
+			status.Varied == optional || !strings.Contains(status.Limit, "broke the build") {
+			t.Errorf("%s: %+v", name, status)
+		}
+	}
+}
+
+func TestWhatNamesARunOrATerminalDiffersAndTheCommitDoesNot(t *testing.T) {
+	plan := NewPlan(workstation())
+	caller := []string{"BUILD_NUMBER=41", "TERM=xterm-256color", "COLUMNS=137", "GITHUB_SHA=abc"}
+	first, second := plan.Values().Setting(caller).Env, plan.Values(Environment).Setting(caller).Env
+	for name, differs := range map[string]bool{
+		"BUILD_NUMBER": true, "GITHUB_RUN_ID": true, "TERM": true, "COLUMNS": true, "LINES": true, "GITHUB_SHA": false, "BUILD_ID": false,
+	} {
+		a, _ := first.Lookup(name)
+		if b, _ := second.Lookup(name); (a != b) != differs {
+			t.Errorf("%s is %q and %q", name, a, b)
 		}
 	}
 }

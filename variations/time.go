@@ -27,8 +27,13 @@ var clock = variation{
 		if r.Network && r.Second.ClockShift == 0 {
 			shift, partly = shortShift, "month and year were not varied, because TLS needs a clock near the truth"
 		}
+		var probe string
+		// A shift of moments would be lost in the time that the probe takes.
+		if shift.Abs() > time.Hour {
+			probe = fmt.Sprintf("echo $(($(date +%%s) > %d))", cmp.Or(start, time.Now()).Add(shift/2).Unix())
+		}
 		return choice{
-			first: clockSide(start, 0), second: clockSide(start, shift), held: clockSide(start, 0), partly: partly,
+			first: clockSide(start, 0), second: clockSide(start, shift), held: clockSide(start, 0), partly: partly, probe: probe,
 			pinned: clockSide(cmp.Or(start, time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC)), 0),
 		}
 	},

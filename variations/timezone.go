@@ -15,7 +15,7 @@ var timezone = variation{
 	name:    Timezone,
 	summary: "the time zone, by 26 hours, so that the date always differs",
 	choose: func(r Request) choice {
-		c := choice{first: zoneSide(westZone, -12), second: zoneSide(eastZone, 14), pinned: zoneSide("UTC", 0)}
+		c := choice{first: zoneSide(westZone, -12), second: zoneSide(eastZone, 14), pinned: zoneSide("UTC", 0), probe: "date +%z"}
 		// Go takes a POSIX string for UTC, so those are only the fallback.
 		if len(r.Host.installed(zoneFolder+westZone, zoneFolder+eastZone)) < 2 {
 			c.first, c.second = zoneSide("<-12>12", -12), zoneSide("<+14>-14", 14)

@@ -9,11 +9,16 @@ import (
 const Umask = "umask"
 
 var umask = variation{
-	name:    Umask,
-	summary: "the umask, and with it the modes of the source and of new files",
+	name:     Umask,
+	summary:  "the umask, and with it the modes of the source and of new files",
+	widening: "closing files to others",
 	choose: func(r Request) choice {
 		const usual fs.FileMode = 0o022
-		first, second := usual, fs.FileMode(0o002)
+		// 007 differs from the usual mask in each bit in which 002 or 027 does.
+		first, second := usual, fs.FileMode(0o007)
+		if r.mild(Umask) {
+			second = 0o002
+		}
 		if given := r.Second.Umask; given != nil {
 			second = *given
 		}
@@ -22,7 +27,7 @@ var umask = variation{
 				second = usual
 			}
 		}
-		return choice{first: maskSide(first), second: maskSide(second), held: maskSide(first), pinned: maskSide(first)}
+		return choice{first: maskSide(first), second: maskSide(second), held: maskSide(first), pinned: maskSide(first), probe: "umask"}
 	},
 }
 

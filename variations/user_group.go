@@ -32,7 +32,7 @@ var userGroup = variation{
 		_, second.UID = sides(self.UID, 3719, 48213)
 		_, second.GID = sides(self.GID, 2846, 51907)
 		return choice{
-			first: userSide(first), second: userSide(*cmp.Or(r.Second.User, &second)), held: userSide(self),
+			first: userSide(first), second: userSide(*cmp.Or(r.Second.User, &second)), held: userSide(self), probe: "id -u; id -un",
 			pinned: userSide(sandbox.User{UID: 1000, GID: 1000, Name: "builder", Group: "builder", GECOS: "builder", Shell: "/bin/sh"}),
 		}
 	},

@@ -2,6 +2,7 @@ package variations
 
 import (
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -48,6 +49,15 @@ func (v Values) Setting(env []string) Setting {
 		}
 	}
 	return setting
+}
+
+// With returns the values of a [Plan] with third values in the place of their variations' own.
+func (v Values) With(thirds ...Third) Values {
+	sides := slices.Clone(v.sides)
+	for _, third := range thirds {
+		sides[slices.Index(Names(), third.Variation)] = third.side
+	}
+	return newValues(sides)
 }
 
 // Pinned returns the constants that make a build see the same machine on any host, but

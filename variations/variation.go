@@ -9,6 +9,7 @@
 package variations
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,6 +40,10 @@ type variation struct {
 	name, summary string
 	// choose picks the sides. What the user has given stays the first.
 	choose func(Request) choice
+	// optional marks one that is held equal if it breaks a build. widening names the
+	// part of any other that is, which choose then leaves out. See [Request.Mild].
+	optional bool
+	widening string
 }
 
 // choice holds all the values that a variation can take on one machine.
@@ -49,6 +54,11 @@ type choice struct {
 	held side
 	// pinned is the same on every host. A change to it changes what users build.
 	pinned side
+	// thirds, if set, gives the values that matter and that the pair lacks.
+	thirds func(context.Context) []side
+	// probe is a line of sh that prints what a build sees, and so tells the sides apart.
+	// It is empty where they lie in the copy of the source, and not in the sandbox.
+	probe string
 	// cannotVary, cannotHold and cannotPin give the reason where this machine falls
 	// short, and partly says what stays equal though the variation is on.
 	cannotVary, cannotHold, cannotPin, partly string
@@ -60,6 +70,11 @@ type side struct {
 	fields []field
 	// apply makes a build see the value, through every channel.
 	apply func(*Setting)
+}
+
+// fixed is for thirds that take no work to find.
+func fixed(thirds ...side) func(context.Context) []side {
+	return func(context.Context) []side { return thirds }
 }
 
 type field struct{ name, value string }

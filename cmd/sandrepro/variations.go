@@ -2,8 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -16,8 +18,8 @@ func newVariationsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "variations",
 		Short: "List what is varied, and what this machine can do",
-		Long: `List each variation, its value in the first and in the second build, and whether it
-works on this machine. The exit status is 125 if the sandbox cannot run here at all.`,
+		Long: `List each variation, its value in the first and in the second build, and whether a
+probe in the sandbox sees it work. The exit status is 125 if the sandbox cannot run here at all.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			host := variations.Inspect("")
@@ -26,6 +28,10 @@ works on this machine. The exit status is 125 if the sandbox cannot run here at 
 			}
 			host.FindLocale(command.Context(), "", "")
 			plan := variations.NewPlan(variations.Request{Host: host, Vary: variations.Names(), Scratch: "SCRATCH", Project: "PROJECT"})
+			plan, fault := plan.Confirm(command.Context(), os.Environ(), os.TempDir())
+			if _, unseen := errors.AsType[*variations.UnseenError](fault); fault != nil && !unseen {
+				return fault
+			}
 			if asJSON {
 				encoder := json.NewEncoder(command.OutOrStdout())
 				encoder.SetIndent("", "  ")

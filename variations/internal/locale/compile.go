@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -18,13 +19,14 @@ const (
 	localedef = "/usr/bin/localedef"
 	// madeLocale is the one that is compiled where none is installed. Its months,
 	// weekdays, decimal mark and sorting all differ from C's.
-	madeLocale = "fr_FR"
+	madeLocale = "fr_FR.UTF-8"
+	sources    = "/usr/share/i18n/locales/"
 )
 
-// compiledLocale returns a folder for LOCPATH that holds madeLocale. With that
+// compiled returns a folder for LOCPATH that holds the named locales. With that
 // variable set, glibc ignores its archive, so the archive's locales are put there too.
-func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string) (string, error) {
-	const source = "/usr/share/i18n/locales/" + madeLocale
+func compiled(ctx context.Context, archived []archivedLocale, avoid string, names ...string) (string, error) {
+	source, _, _ := strings.Cut(sources+names[0], ".")
 	if _, err := os.Stat(source); err != nil {
 		return "", errors.New("no other locale is installed, and none can be made: install the package locales")
 	}
@@ -33,7 +35,7 @@ func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string
 		return "", fmt.Errorf("no other locale is installed, and there is no folder to make one in: %w", err)
 	}
 	folder := filepath.Join(cache, "locales-"+fingerprint(localedef, source, localeArchive))
-	ready := func() bool { return slices.Contains(localeFolders(folder), madeLocale+".UTF-8") }
+	ready := func() bool { return slices.Contains(localeFolders(folder), names[0]) }
 	if ready() {
 		return folder, nil
 	}
@@ -47,29 +49,34 @@ func compiledLocale(ctx context.Context, archived []archivedLocale, avoid string
 	if ready() {
 		return folder, nil
 	}
-	if err := compileLocale(ctx, folder, archived); err != nil {
+	if err := compile(ctx, folder, archived, names); err != nil {
 		return "", fmt.Errorf("no other locale is installed, and making one failed: %w", err)
 	}
 	return folder, nil
 }
 
-// compileLocale fills a draft and renames it, so that no build loads half a locale.
-func compileLocale(ctx context.Context, folder string, archived []archivedLocale) error {
+// compile fills a draft and renames it, so that no build loads half a locale.
+func compile(ctx context.Context, folder string, archived []archivedLocale, names []string) error {
 	draft := folder + ".draft"
 	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(folder), os.Mkdir(draft, 0o755)); err != nil {
 		return err
 	}
 	defer os.RemoveAll(draft)
-	command := exec.CommandContext(ctx, localedef, "-i", madeLocale, "-f", "UTF-8", filepath.Join(draft, madeLocale+".UTF-8"))
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("localedef: %w: %s", err, bytes.TrimSpace(output))
+	// A program tries the spelling that it was given first, for each of a dozen files.
+	aliases := map[string]string{Plain: filepath.Join(localeFolder, "C.utf8")}
+	for _, name := range names {
+		place, charset, _ := strings.Cut(name, ".")
+		command := exec.CommandContext(ctx, localedef, "-i", place, "-f", charset, filepath.Join(draft, name))
+		command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+		if output, err := command.CombinedOutput(); err != nil {
+			return fmt.Errorf("localedef: %w: %s", err, bytes.TrimSpace(output))
+		}
+		aliases[place+"."+strings.ToLower(strings.ReplaceAll(charset, "-", ""))] = name
 	}
 	if err := unpackLocales(localeArchive, archived, draft); err != nil {
 		return err
 	}
-	// A program tries the spelling that it was given first, for each of a dozen files.
-	for name, target := range map[string]string{madeLocale + ".utf8": madeLocale + ".UTF-8", Plain: filepath.Join("/", localeFolder, "C.utf8")} {
+	for name, target := range aliases {
 		if err := os.Symlink(target, filepath.Join(draft, name)); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}

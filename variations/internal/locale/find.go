@@ -15,8 +15,7 @@ const (
 	localeArchive = localeFolder + "/locale-archive"
 )
 
-// foreignLanguages are those that will do, best first. Estonian and Turkish are
-// absent on purpose: they break [a-z] and tolower in builds that are sound.
+// foreignLanguages are those that will do, best first. For Estonian and Turkish see [Odd].
 var foreignLanguages = [...]string{"fr", "es", "it", "pt", "de", "nl", "ru", "pl"}
 
 // Plain sorts and formats as C does, and every system has it.
@@ -36,22 +35,49 @@ type Locale struct {
 // searched. With an error may come an English locale, which still sorts and writes
 // dates unlike C.
 func Foreign(ctx context.Context, root, avoid string) (Locale, error) {
-	archived := readLocaleArchive(filepath.Join(root, localeArchive))
-	installed := localeFolders(filepath.Join(root, localeFolder))
-	for _, locale := range archived {
-		installed = append(installed, locale.name)
-	}
+	installed, archived := list(root)
 	if name := chooseLocale(installed, foreignLanguages[:]...); name != "" {
 		return Locale{Name: name}, nil
 	}
 	err := errors.New("the root has no such locale: generate fr_FR.UTF-8 in it")
 	if root == "" {
 		var folder string
-		if folder, err = compiledLocale(ctx, archived, avoid); err == nil {
-			return Locale{Name: madeLocale + ".UTF-8", Path: folder}, nil
+		if folder, err = compiled(ctx, archived, avoid, madeLocale); err == nil {
+			return Locale{Name: madeLocale, Path: folder}, nil
 		}
 	}
 	return Locale{Name: chooseLocale(installed, "en")}, err
+}
+
+// Odd returns Estonian in Latin-1, where z comes before t, and Turkish in Latin-5, where
+// the capital of i is not I. They are found or compiled as for [Foreign]. Failing that, one
+// in another character set will do.
+func Odd(ctx context.Context, root, avoid string) []Locale {
+	names := []string{"et_EE.ISO-8859-1", "tr_TR.ISO-8859-9"}
+	installed, archived := list(root)
+	slices.Sort(installed) // which puts UTF-8 last
+	var found []Locale
+	for _, name := range names {
+		if i := slices.IndexFunc(installed, func(have string) bool { return strings.HasPrefix(have, name[:len("et_EE")]) }); i >= 0 {
+			found = append(found, Locale{Name: installed[i]})
+		}
+	}
+	eightBit := !slices.ContainsFunc(found, func(l Locale) bool { return strings.HasSuffix(l.Name, ".utf8") })
+	if root == "" && (len(found) < len(names) || !eightBit) {
+		if folder, err := compiled(ctx, archived, avoid, names...); err == nil {
+			return []Locale{{names[0], folder}, {names[1], folder}}
+		}
+	}
+	return found
+}
+
+// list names the locales below a root, and gives those of them that lie in its archive.
+func list(root string) (installed []string, archived []archivedLocale) {
+	installed, archived = localeFolders(filepath.Join(root, localeFolder)), readLocaleArchive(filepath.Join(root, localeArchive))
+	for _, locale := range archived {
+		installed = append(installed, locale.name)
+	}
+	return installed, archived
 }
 
 // chooseLocale returns an installed UTF-8 locale of the earliest language that has one.
