@@ -16,7 +16,7 @@ func Example() {
 			Variation: "domain_host",
 			Fields:    []string{"nodename"},
 			Places:    []report.Place{{Artifact: "out/about.txt", Line: 1, First: "alder", Second: "basalt"}},
-			Source:    &report.Source{Path: "build.sh", Line: 2, Text: "hostname > out/about.txt"},
+			Source:    &report.Source{Path: "build.sh", Line: 2, Text: "hostname > out/about.txt", Proven: true},
 		}},
 	}
 	if err := report.Text(os.Stdout, r, false); err != nil {

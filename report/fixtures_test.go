@@ -14,7 +14,9 @@ var update = flag.Bool("update", false, "rewrite the expected renderings")
 // storedNames lists the reports in testdata/schema1. Every release has to read
 // them whole, so they are never edited; a new field gets a new file. The first
 // release wrote "released" itself.
-func storedNames() []string { return []string{"clean", "leaky", "failed", "mismatch", "released"} }
+func storedNames() []string {
+	return []string{"clean", "leaky", "failed", "mismatch", "released", "proven"}
+}
 
 func storedBytes(t testing.TB, name string) []byte {
 	t.Helper()

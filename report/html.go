@@ -17,24 +17,15 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
 		"text": Printable, "log": logExcerpt, "command": commandWords, "count": count, "size": sizeWords,
 		"title": verdictTitle, "grounds": verdictGrounds, "effort": effort, "seconds": secondsWords,
-		"summary": summary, "evidence": evidenceWords, "status": statusWords, "sourceText": sourceText,
+		"summary": summary, "status": statusWords, "sourceText": sourceText,
 		"remarks": remarks, "errorRemarks": errorRemarks, "logTitle": logTitle,
-		"route": route, "tree": artifactTree,
+		"doubt": doubt, "places": placesOf, "route": route, "tree": artifactTree,
 	}).ParseFS(pageFiles, "page.html", "page.css"))
 })
 
 // HTML writes the report as one page that needs no script, font or other file.
 func HTML(w io.Writer, r *Report) error {
-	p := page{Report: r, Tone: map[style]string{green: "good", red: "bad", yellow: "warn"}[verdictStyle(r)]}
-	const placeRoom = 20
-	for _, finding := range r.Findings {
-		shown := head(finding.Places, placeRoom)
-		places := mapped(shown, func(place Place) comparison { return compare(place, "", "first", "second") })
-		p.Causes = append(p.Causes, cause{
-			Finding: finding, Lead: head(places, 1), Others: places[min(1, len(places)):],
-			Rest: placeCount(finding) - 1, Unshown: placeCount(finding) - len(shown),
-		})
-	}
+	p := page{Report: r, Blocks: blocks(r.Findings), Tone: map[style]string{green: "good", red: "bad", yellow: "warn"}[verdictStyle(r)]}
 	if v := r.Verification; v != nil {
 		var shown []Difference
 		shown, p.UnshownDifferences = shownDifferences(v)
@@ -53,17 +44,22 @@ type page struct {
 	*Report
 	// Tone is the class that colours the verdict.
 	Tone               string
-	Causes             []cause
+	Blocks             []block
 	Differences        []comparison
 	UnshownDifferences int
 }
 
-// A cause is a finding with its first place in view and some others folded away.
-type cause struct {
-	Finding
+// places is a finding's first place, in view, and some others folded away.
+type places struct {
 	Lead, Others []comparison
 	// Rest counts the places after the first, and Unshown those not among Others.
 	Rest, Unshown int
+}
+
+func placesOf(f Finding) places {
+	const room = 20
+	shown := mapped(head(f.Places, room), func(place Place) comparison { return compare(place, "", "first", "second") })
+	return places{head(shown, 1), shown[min(1, len(shown)):], placeCount(f) - 1, placeCount(f) - len(shown)}
 }
 
 // A comparison is a place with its two sides, if it has any.

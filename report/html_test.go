@@ -39,12 +39,12 @@ func TestPageInChromium(t *testing.T) {
 	if want := []string{"6.8.214-alder #1 SMP", "3.18.77-basalt-rt #58 SMP PREEMPT_RT"}; !slices.Equal(light.Marks[:2], want) {
 		t.Errorf("the marks are %q", light.Marks)
 	}
-	way := []string{"Makefile.in:12", "Makefile:14", "uname -a", "build.h", "cc → ld", "app", "tar", "out/app.tar.gz"}
+	way := []string{"Makefile.in:12 (likely)", "Makefile:14", "uname -a", "build.h", "cc → ld", "app", "tar", "out/app.tar.gz"}
 	if !slices.Equal(light.Stops, way) {
 		t.Errorf("the leak's path is %q", light.Stops)
 	}
 	// The slash in that name makes a folder of its first part.
-	if !slices.Contains(light.Files, "<script>alert(1)</") || !slices.Contains(light.Files, "script>") || facts["hostile"].Stops[0] != hostile+":12" {
+	if !slices.Contains(light.Files, "<script>alert(1)</") || !slices.Contains(light.Files, "script>") || facts["hostile"].Stops[0] != hostile+":12 (likely)" {
 		t.Errorf("the names are %q and %q", light.Files, facts["hostile"].Stops)
 	}
 	for name, page := range facts {

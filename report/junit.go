@@ -92,7 +92,7 @@ func causeCase(r *Report, v Variation) junitCase {
 	for _, finding := range r.Findings {
 		settled = settled && finding.Variation != Unknown
 		if finding.Variation == v.Name {
-			t.finding(finding)
+			t.findings([]Finding{finding})
 			if !finding.Accepted {
 				open = append(open, finding)
 			}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -17,8 +18,8 @@ func Markdown(w io.Writer, r *Report) error {
 	if e := r.Error; e != nil {
 		m.failure(e)
 	}
-	for _, finding := range head(r.Findings, findingRoom) {
-		m.finding(finding)
+	for _, b := range blocks(head(r.Findings, findingRoom)) {
+		m.causes(b)
 	}
 	if rest := len(r.Findings) - findingRoom; rest > 0 {
 		m.block("The JSON and HTML reports hold %s.", count(rest, "more cause"))
@@ -53,16 +54,16 @@ func (m *markdownWriter) block(format string, args ...any) {
 	m.blocks = append(m.blocks, fmt.Sprintf(format, args...))
 }
 
-// list adds the items that have a text, which must be escaped already.
-func (m *markdownWriter) list(items [][2]string) {
-	var lines []string
-	for _, item := range items {
-		if item[1] != "" {
-			lines = append(lines, "- **"+prose(item[0])+":** "+item[1])
+// list adds rows, if there are any.
+func (m *markdownWriter) list(rows ...row) {
+	item := func(r row) string {
+		if r.Code {
+			return "- **" + prose(r.Label) + ":** " + code(r.Text)
 		}
+		return "- **" + prose(r.Label) + ":** " + prose(r.Text)
 	}
-	if len(lines) > 0 {
-		m.block("%s", strings.Join(lines, "\n"))
+	if len(rows) > 0 {
+		m.block("%s", strings.Join(mapped(rows, item), "\n"))
 	}
 }
 
@@ -73,29 +74,26 @@ func (m *markdownWriter) fenced(language string, lines ...string) {
 	m.block("%s%s\n%s\n%s", fence, language, body, fence)
 }
 
-func (m *markdownWriter) finding(f Finding) {
-	m.block("### %s: %s", prose(causeWords(f)), prose(summary(f)))
-	if s := f.Source; s != nil {
-		m.block("%s", code(s.String()))
+func (m *markdownWriter) causes(b block) {
+	m.block("### %s", strings.Join(mapped(b.Causes, func(c cause) string { return prose(causeWords(c.Finding)) + ": " + prose(summary(c.Finding)) }), "; "))
+	if s := b.Source; s != nil {
+		m.block("%s%s", code(s.String()), doubt(s))
 		if s.Text != "" {
 			m.fenced("", Printable(sourceText(s)))
 		}
 	}
-	through := ""
-	if f.Generated != nil {
-		through = f.Generated.String()
+	if len(b.Causes) == 1 {
+		b.Causes[0].Rows = slices.Concat(b.Before, b.Causes[0].Rows, b.After)
+	} else {
+		m.list(slices.Concat(b.Before, b.After)...)
 	}
-	m.list([][2]string{
-		{"added by", code(f.Patch)},
-		{"through", code(through)},
-		{"read by", code(lineage(f))},
-		{"reaches", code(reach(f))},
-		{"evidence", prose(evidenceWords(f.Evidence))},
-		{"fix", prose(f.Hint)},
-		{"accepted", prose(f.Reason)},
-	})
-	if len(f.Places) > 0 {
-		m.sides(f.Places[0])
+	for _, c := range b.Causes {
+		if len(b.Causes) > 1 {
+			m.block("For %s:", prose(c.Variation))
+		}
+		if m.list(c.Rows...); len(c.Places) > 0 {
+			m.sides(c.Places[0])
+		}
 	}
 }
 
@@ -118,7 +116,7 @@ func (m *markdownWriter) failure(e *Error) {
 }
 
 func (m *markdownWriter) remarks(all []remark) {
-	m.list(mapped(all, func(r remark) [2]string { return [2]string{r.Label, prose(r.Text)} }))
+	m.list(mapped(all, func(r remark) row { return row{Label: r.Label, Text: r.Text} })...)
 }
 
 // prose escapes raw text so that it makes no markup, link, mention or new block.

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/sandrepro/sandrepro/internal/escape"
 	"github.com/sandrepro/sandrepro/internal/redact"
 )
@@ -46,7 +48,7 @@ func Mask(r *Report, environ []string) *Report {
 	}
 	m := redact.New(environ, r.Command)
 	m.Guess(secrets, inArtifacts, madeUp)
-	return rewrite(r, func(s string, kind textKind) string {
+	out := rewrite(r, func(s string, kind textKind) string {
 		switch kind {
 		case ownText:
 			return s
@@ -56,7 +58,16 @@ func Mask(r *Report, environ []string) *Report {
 			return m.Text(s)
 		}
 	})
+	for i, finding := range r.Findings {
+		// An edit that was masked, or that JSON cannot hold, would spoil the file.
+		if !slices.Equal(out.Findings[i].Edits, finding.Edits) || slices.ContainsFunc(finding.Edits, Edit.needsSpelling) {
+			out.Findings[i].Edits = nil
+		}
+	}
+	return out
 }
+
+func (e Edit) needsSpelling() bool { return escape.Runes(e.Text, escape.PassesJSON) != e.Text }
 
 func (f Finding) secrets() []string {
 	secrets := redact.InWords(f.Process)

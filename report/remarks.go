@@ -19,7 +19,7 @@ const listRoom = 10
 
 // remarks returns all that qualifies the verdict.
 func remarks(r *Report) []remark {
-	all := slices.Concat(verificationRemarks(r.Verification), artifactRemarks(r), variationRemarks(r.Variations))
+	all := slices.Concat(verificationRemarks(r.Verification), artifactRemarks(r), variationRemarks(r.Variations), inputRemarks(r.Inputs))
 	for _, entry := range r.UnusedAccepts {
 		text := entry.String() + " matched nothing: remove it from sandrepro.toml if the leak is fixed"
 		all = append(all, remark{"unused [[accept]]", text, true})
@@ -55,6 +55,20 @@ func variationRemarks(variations []Variation) []remark {
 		varied = []string{fmt.Sprintf("%d of %d", len(varied), len(variations))}
 	}
 	return slices.Concat(listRemark("varied", varied, len(varied)), listRemark("skipped", skipped, len(skipped)), limits)
+}
+
+// inputRemarks gives the tools one line, and the other inputs another.
+func inputRemarks(inputs []Input) []remark {
+	var tools, others []string
+	for _, in := range inputs {
+		if in.Kind == InputTool {
+			tools = append(tools, in.Name+aside(strings.TrimSpace(in.Package+" "+in.Version)))
+		} else {
+			others = append(others, in.Name+aside(string(in.Kind)))
+		}
+	}
+	const toolRoom = 6
+	return slices.Concat(listRemark("inputs", others, listRoom), listRemark("input tools", tools, toolRoom))
 }
 
 // artifactRemarks names the differing files that no finding names.

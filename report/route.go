@@ -16,7 +16,7 @@ type stop struct {
 func route(f Finding) []stop {
 	var stops []stop
 	if f.Source != nil {
-		stops = append(stops, stop{"source", f.Source.String(), labelled("added by ", f.Patch)})
+		stops = append(stops, stop{"source", f.Source.String() + doubt(f.Source), labelled("added by ", f.Patch)})
 	}
 	if f.Generated != nil {
 		stops = append(stops, stop{"file", f.Generated.String(), "generated from it"})

@@ -2,6 +2,7 @@ package report
 
 import (
 	"io"
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -79,12 +80,18 @@ func sarifRule(cause string) object {
 
 func sarifResult(f Finding, prefix string) object {
 	lines := []string{f.Variation + ": " + summary(f) + "."}
-	for _, row := range [][2]string{{"Added by ", f.Patch}, {"Read by ", lineage(f)}, {"Reaches ", reach(f)}, {"Fix: ", f.Hint}} {
-		if row[1] != "" {
-			lines = append(lines, row[0]+row[1])
+	if f.Source != nil && !f.Source.Proven {
+		lines = append(lines, "This line is likely, but not proven.")
+	}
+	for _, r := range rows(f) {
+		if r.Text != "" {
+			lines = append(lines, r.Label+": "+r.Text)
 		}
 	}
 	result := object{"ruleId": Printable(f.Variation), "level": "error", "message": sarifMessage(lines...)}
+	if len(f.Edits) > 0 {
+		result["fixes"] = []object{{"description": sarifMessage(f.Hint), "artifactChanges": sarifChanges(prefix, f.Edits)}}
+	}
 	// GitHub refuses a result with no location, so the artifact stands in for a source.
 	if f.Source != nil {
 		result["locations"] = sarifLocations(prefix, *f.Source)
@@ -97,9 +104,26 @@ func sarifResult(f Finding, prefix string) object {
 	return result
 }
 
+// sarifChanges has one change for each file, whose regions all count in the unedited text.
+func sarifChanges(prefix string, edits []Edit) (changes []object) {
+	byPath := map[string][]object{}
+	for _, edit := range edits {
+		region := object{"startLine": edit.Line, "startColumn": 1, "endLine": edit.Line + edit.Removed, "endColumn": 1}
+		byPath[edit.Path] = append(byPath[edit.Path], object{"deletedRegion": region, "insertedContent": object{"text": edit.Text}})
+	}
+	for _, name := range slices.Sorted(maps.Keys(byPath)) {
+		changes = append(changes, object{"artifactLocation": sarifFile(prefix, name), "replacements": byPath[name]})
+	}
+	return changes
+}
+
+func sarifFile(prefix, name string) object {
+	uri := url.URL{Path: path.Join(prefix, name)}
+	return object{"uri": uri.String(), "uriBaseId": "%SRCROOT%"}
+}
+
 func sarifLocations(prefix string, s Source) []object {
-	uri := url.URL{Path: path.Join(prefix, s.Path)}
-	location := object{"artifactLocation": object{"uri": uri.String(), "uriBaseId": "%SRCROOT%"}}
+	location := object{"artifactLocation": sarifFile(prefix, s.Path)}
 	if s.Line > 0 {
 		location["region"] = object{"startLine": s.Line}
 	}

@@ -76,3 +76,18 @@ func TestSARIFIsCleanOnlyForACleanBuild(t *testing.T) {
 		}
 	}
 }
+
+func TestSARIFCarriesThePatch(t *testing.T) {
+	r := stored(t, "proven")
+	changes := sarifRun(t, r).Results[0].Fixes[0].ArtifactChanges
+	if len(changes) != 1 || len(changes[0].Replacements) != 2 {
+		t.Fatalf("the changes are %+v", changes)
+	}
+	second := changes[0].Replacements[1]
+	if region := second.DeletedRegion; *region.StartLine != 4 || *region.EndLine != 5 || *region.EndColumn != 1 || *second.InsertedContent.Text != r.Findings[0].Edits[1].Text {
+		t.Errorf("the second replacement is %+v", second)
+	}
+	if fixes := sarifRun(t, Mask(r, []string{"TOKEN=--group=0"})).Results[0].Fixes; len(fixes) > 0 {
+		t.Error("a masked edit is offered")
+	}
+}

@@ -10,21 +10,54 @@ import (
 // Text writes the report for a terminal or a log, in the manner of a compiler's
 // errors. With color, it uses ANSI escapes of its own; a build's never get through.
 func Text(w io.Writer, r *Report, color bool) error {
+	return writeText(w, color, func(t *textWriter) { t.report(r) })
+}
+
+// Headline writes the start of [Text]: the verdict, and the error if there is one.
+// With [Findings] and [Closing], a report can be shown while it is being made.
+func Headline(w io.Writer, r *Report, color bool) error {
+	return writeText(w, color, func(t *textWriter) { t.headline(r) })
+}
+
+// Findings writes the middle of [Text]. It may be called for a few findings at a
+// time. Those of one line of source read as one block if they come together.
+func Findings(w io.Writer, findings []Finding, color bool) error {
+	return writeText(w, color, func(t *textWriter) { t.findings(findings) })
+}
+
+// Closing writes the end of [Text]: all that follows the findings.
+func Closing(w io.Writer, r *Report, color bool) error {
+	return writeText(w, color, func(t *textWriter) { t.closing(r) })
+}
+
+func writeText(w io.Writer, color bool, write func(*textWriter)) error {
 	t := textWriter{color: color}
-	t.report(r)
+	write(&t)
 	_, err := io.WriteString(w, t.out.String())
 	return err
 }
 
 func (t *textWriter) report(r *Report) {
+	t.headline(r)
+	t.findings(r.Findings)
+	t.closing(r)
+}
+
+func (t *textWriter) headline(r *Report) {
 	t.line(t.paint(verdictStyle(r), verdictWords(r)), t.paint(bold, ": "+verdictGrounds(r)), aside(effort(r)))
 	if r.Error != nil {
 		t.failure(r.Error)
 	}
-	for _, finding := range r.Findings {
+}
+
+func (t *textWriter) findings(findings []Finding) {
+	for _, b := range blocks(findings) {
 		t.line()
-		t.finding(finding)
+		t.block(b)
 	}
+}
+
+func (t *textWriter) closing(r *Report) {
 	if r.Verification != nil {
 		t.differences(r.Verification)
 	}
@@ -73,46 +106,48 @@ func (t *textWriter) line(parts ...string) {
 	t.out.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
 }
 
-// row writes a labelled line of a finding, unless it has no text.
-func (t *textWriter) row(label, text string) {
-	if text != "" {
-		t.line("  ", t.paint(blue, fmt.Sprintf("%-8s", label)), " ", t.paint(plain, text))
-	}
-}
-
-func (t *textWriter) finding(f Finding) {
-	nameStyle := red
-	if f.Accepted {
+func (t *textWriter) block(b block) {
+	nameStyle, indent := red, "  "
+	if b.Causes[0].Accepted {
 		nameStyle = yellow
 	}
-	t.line(t.paint(nameStyle, causeWords(f)), t.paint(bold, ": "+summary(f)))
-	if s := f.Source; s != nil {
-		t.line("  ", t.paint(blue, "-->"), " ", t.paint(plain, s.String()))
+	for _, c := range b.Causes {
+		t.line(t.paint(nameStyle, causeWords(c.Finding)), t.paint(bold, ": "+summary(c.Finding)))
+	}
+	if s := b.Source; s != nil {
+		t.line(indent, t.paint(blue, "-->"), " ", t.paint(plain, s.String()), t.paint(yellow, doubt(s)))
 		if s.Text != "" {
 			t.line(t.paint(blue, fmt.Sprintf("%5d |", s.Line)), " ", t.paint(plain, sourceText(s)))
 		}
 	}
-	t.row("added by", f.Patch)
-	if f.Generated != nil {
-		t.row("through", f.Generated.String())
+	t.rows(indent, b.Before, nil)
+	for _, c := range b.Causes {
+		if len(b.Causes) == 1 {
+			t.rows(indent, c.Rows, c.Places)
+		} else {
+			t.line(indent, t.paint(nameStyle, "for "+c.Variation))
+			t.rows(indent+indent, c.Rows, c.Places)
+		}
 	}
-	t.row("read by", lineage(f))
-	t.row("reaches", reach(f))
-	if len(f.Places) > 0 {
-		t.sides(f.Places[0], "first", "second")
-	}
-	t.row("evidence", evidenceWords(f.Evidence))
-	t.row("fix", f.Hint)
-	t.row("accepted", f.Reason)
+	t.rows(indent, b.After, nil)
 }
 
-func (t *textWriter) sides(p Place, firstLabel, secondLabel string) {
+func (t *textWriter) rows(indent string, rows []row, places []Place) {
+	for _, r := range rows {
+		t.line(indent, t.paint(blue, fmt.Sprintf("%-8s", r.Label)), " ", t.paint(plain, r.Text))
+		if r.Label == reachLabel {
+			t.sides(indent, places[0], "first", "second")
+		}
+	}
+}
+
+func (t *textWriter) sides(indent string, p Place, firstLabel, secondLabel string) {
 	if p.First == "" && p.Second == "" {
 		return
 	}
 	side := func(label string, s style, e excerpt) {
 		text := t.paint(plain, e.Before) + t.paint(s, e.Leak) + t.paint(plain, e.After)
-		t.line("  ", t.paint(blue, fmt.Sprintf("%-*s", max(8, len(firstLabel)), label)), " ", cmp.Or(text, "(nothing)"))
+		t.line(indent, t.paint(blue, fmt.Sprintf("%-*s", max(8, len(firstLabel)), label)), " ", cmp.Or(text, "(nothing)"))
 	}
 	first, second := excerpts(p)
 	side(firstLabel, red, first)
@@ -131,7 +166,7 @@ func (t *textWriter) differences(v *Verification) {
 	for _, d := range shown {
 		t.line()
 		t.line(t.paint(red, "differs"), t.paint(bold, ": "+d.String()), t.paint(plain, aside(d.Summary)))
-		t.sides(d.Place, "published", "rebuilt")
+		t.sides("  ", d.Place, "published", "rebuilt")
 	}
 	if rest > 0 {
 		t.line()

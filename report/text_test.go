@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -92,4 +93,32 @@ func TestExcerptsMarkTheValueAloneWhereItIsKnown(t *testing.T) {
 func TestManyVariationsAreCountedAndTheRestNamed(t *testing.T) {
 	r := &Report{Variations: append(slices.Repeat([]Variation{{Varied: true}}, 13), Variation{Name: "aslr", Reason: "forbidden"})}
 	wantAll(t, render(t, "text", r), "\nvaried: 13 of 14\nnot varied: aslr (forbidden)\n")
+}
+
+func TestEveryFormatSaysWhatIsProvenAndKnown(t *testing.T) {
+	for _, format := range slices.DeleteFunc(FormatNames(), func(name string) bool { return name == "json" }) {
+		r := stored(t, "proven")
+		wantAll(t, render(t, format, r), "likely", "tar-member-order", "the tool tar, from the package tar 1.34", "git describe --tags (history)", "gcc-12")
+		if r.Findings[1].Source.Proven = true; strings.Contains(render(t, format, r), "likely") {
+			t.Errorf("%s doubts a proven line", format)
+		}
+	}
+}
+
+func TestOneLineIsOneBlock(t *testing.T) {
+	for _, format := range []string{"text", "markdown", "html"} {
+		if got := render(t, format, stored(t, "proven")); strings.Count(got, "Export TAR") != 1 {
+			t.Errorf("%s does not give the shared hint once:\n%s", format, got)
+		}
+	}
+}
+
+func TestThePiecesMakeTheText(t *testing.T) {
+	for _, name := range storedNames() {
+		var out strings.Builder
+		r := stored(t, name)
+		if err := errors.Join(Headline(&out, r, false), Findings(&out, r.Findings, false), Closing(&out, r, false)); err != nil || out.String() != render(t, "text", r) {
+			t.Errorf("%s: %v\n%s", name, err, out.String())
+		}
+	}
 }

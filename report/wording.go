@@ -83,10 +83,14 @@ func effort(r *Report) string {
 	if len(r.Builds) == 0 {
 		return ""
 	}
-	if r.Seconds == 0 {
-		return count(len(r.Builds), "build")
+	words := count(len(r.Builds), "build")
+	if r.Replays > 0 {
+		words += ", " + count(r.Replays, "replay")
 	}
-	return count(len(r.Builds), "build") + ", " + secondsWords(r.Seconds)
+	if r.Seconds > 0 {
+		words += ", " + secondsWords(r.Seconds)
+	}
+	return words
 }
 
 // causeWords names a finding's cause, and says if it is accepted.
@@ -111,8 +115,25 @@ func evidenceWords(e Evidence) string {
 		ByTrace:     "it was read into something that differs in every build",
 		ByValue:     "each build's own value is in its output",
 		ByStructure: "the file format's own fields say so",
+		ByReplay:    "found by running that step again",
 		ByRebuild:   "found by building again",
 	}[e], string(e))
+}
+
+// toolWords names the installed tool in which a leak is born.
+func toolWords(t *Tool) string {
+	if t == nil {
+		return ""
+	}
+	return "the tool " + t.Program + labelled(", from the package ", t.Package) + labelled(" ", t.Version)
+}
+
+// doubt is what follows a line of source that is not proven.
+func doubt(s *Source) string {
+	if s.Proven {
+		return ""
+	}
+	return " (likely)"
 }
 
 // statusWords is an artifact's status as people read it.
