@@ -35,11 +35,13 @@ func (j *job) compare(ctx context.Context, builds pair) error {
 	return err
 }
 
-func (p pair) trees() [2]string { return [2]string{p.first.Tree, p.second.Tree} }
+func (p pair) trees() [2]diffing.Tree {
+	return [2]diffing.Tree{{Locate: p.first.Path}, {Locate: p.second.Path}}
+}
 
 // diff looks into the artifacts that differ.
-func (j *job) diff(ctx context.Context, roots [2]string, artifacts []report.Artifact) (*diffing.Result, error) {
-	first, second := diffing.Tree{Root: roots[0]}, diffing.Tree{Root: roots[1]}
+func (j *job) diff(ctx context.Context, trees [2]diffing.Tree, artifacts []report.Artifact) (*diffing.Result, error) {
+	first, second := trees[0], trees[1]
 	for _, artifact := range artifacts {
 		if artifact.Status == report.Different || artifact.Status == report.OnlyFirst {
 			first.Paths = append(first.Paths, artifact.Path)

@@ -49,7 +49,7 @@ func (j *job) selected(builds pair) ([]string, error) {
 			return nil, err
 		}
 		built = built || slices.ContainsFunc(leaves, func(name string) bool {
-			info, err := os.Lstat(filepath.Join(b.Tree, name))
+			info, err := os.Lstat(b.Path(name))
 			return err == nil && !info.IsDir()
 		})
 		paths = append(paths, leaves...)

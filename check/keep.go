@@ -115,7 +115,8 @@ func (j *job) handOver() error {
 			continue
 		}
 		if ran[side] = b; j.Built != nil {
-			if err := j.Built(&b.Setup, j.madeBy(b)); err != nil {
+			inTree := slices.DeleteFunc(j.madeBy(b), func(path string) bool { return b.Path(path) != filepath.Join(b.Tree, path) })
+			if err := j.Built(&b.Setup, inTree); err != nil {
 				return err
 			}
 		}
@@ -130,7 +131,7 @@ func (j *job) handOver() error {
 }
 
 func (j *job) madeBy(b *build.Build) []string {
-	return slices.DeleteFunc(slices.Clone(j.artifacts), func(path string) bool { return !tree.Exists(filepath.Join(b.Tree, path)) })
+	return slices.DeleteFunc(slices.Clone(j.artifacts), func(path string) bool { return !tree.Exists(b.Path(path)) })
 }
 
 func (j *job) keep(ran [2]*build.Build) (err error) {
@@ -158,7 +159,7 @@ func (j *job) keep(ran [2]*build.Build) (err error) {
 		err = tree.CopyFile(b.LogFile, paths[2*side+1])
 		for i, name := range keptNames(artifacts) {
 			if err == nil {
-				err = tree.CopyFile(filepath.Join(b.Tree, artifacts[i]), filepath.Join(paths[2*side], name))
+				err = tree.CopyFile(b.Path(artifacts[i]), filepath.Join(paths[2*side], name))
 			}
 		}
 		if err != nil {
@@ -176,6 +177,12 @@ func keptNames(artifacts []string) []string {
 	for _, path := range artifacts {
 		if allBeside {
 			path = strings.TrimPrefix(path, "../")
+		}
+		// Nobody should have to remove a folder named "~".
+		for _, place := range [][2]string{{"~/", "_home/"}, {"$TMPDIR/", "_tmpdir/"}, {"/", "_root/"}} {
+			if rest, ok := strings.CutPrefix(path, place[0]); ok {
+				path = place[1] + rest
+			}
 		}
 		levels := 0
 		for ; strings.HasPrefix(path, "../"); levels++ {

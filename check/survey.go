@@ -10,12 +10,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -24,13 +24,13 @@ import (
 // content, a link's target and the executable bit. It looks into no format, so it is quick
 // and the verdict rests on little code. It returns an artifact for each path that either
 // folder has and, after an error, that it came to.
-func survey(ctx context.Context, roots [2]string, paths []string, withSums bool) ([]report.Artifact, error) {
+func survey(ctx context.Context, trees [2]diffing.Tree, paths []string, withSums bool) ([]report.Artifact, error) {
 	artifacts := make([]report.Artifact, len(paths))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
 		artifacts[i].Path = path
-		files := [2]string{filepath.Join(roots[0], path), filepath.Join(roots[1], path)}
+		files := [2]string{trees[0].Path(path), trees[1].Path(path)}
 		group.Go(func() error { return guard.Call(func() error { return describe(ctx, files, &artifacts[i], withSums) }) })
 	}
 	err := group.Wait()

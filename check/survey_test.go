@@ -35,7 +35,7 @@ func TestTheSurveyAgreesWithDiffing(t *testing.T) {
 				t.Fatal(err)
 			}
 			want, err := diffing.Compare(t.Context(), roots[0], roots[1], diffing.Options{})
-			got, surveyErr := survey(t.Context(), roots, []string{"x"}, true)
+			got, surveyErr := survey(t.Context(), [2]diffing.Tree{{Root: roots[0]}, {Root: roots[1]}}, []string{"x"}, true)
 			differs := slices.ContainsFunc(got, func(a report.Artifact) bool { return a.Status.Differs() })
 			if err := errors.Join(err, surveyErr); err != nil || differs == want.Equal() {
 				t.Errorf("%d against %d: %+v, %v", i, k, got, err)

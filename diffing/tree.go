@@ -22,14 +22,24 @@ type Tree struct {
 	Root string
 	// Paths are relative to Root. A folder stands for itself alone, not for what it holds.
 	Paths []string
+	// Locate, if set, says where each path lies, in place of Root.
+	Locate func(path string) string
+}
+
+// Path says where one of the paths lies.
+func (t Tree) Path(path string) string {
+	if t.Locate != nil {
+		return t.Locate(path)
+	}
+	return filepath.Join(t.Root, path)
 }
 
 // CompareTrees compares the listed paths by name, type, content, link target
 // and executable bit. Files that only one side lists are paired by content.
 // Links are never followed, and a listed path that is missing is an error.
 func CompareTrees(ctx context.Context, first, second Tree, opts Options) (*Result, error) {
-	roots := [2]string{first.Root, second.Root}
-	pairs, err := pairPaths(ctx, [2]Tree{first, second}, opts)
+	trees := [2]Tree{first, second}
+	pairs, err := pairPaths(ctx, trees, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +48,7 @@ func CompareTrees(ctx context.Context, first, second Tree, opts Options) (*Resul
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, pair := range pairs {
 		group.Go(func() error {
-			return guard.Call(func() (err error) { files[i], err = compareEntries(ctx, roots, pair, opts); return err })
+			return guard.Call(func() (err error) { files[i], err = compareEntries(ctx, trees, pair, opts); return err })
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -59,7 +69,7 @@ func pairPaths(ctx context.Context, trees [2]Tree, opts Options) (pairs [][2]str
 	for side, tree := range trees {
 		for i, path := range paths[side] {
 			if _, shared := slices.BinarySearch(paths[1-side], path); !shared {
-				m, err := diskMember(tree.Root, path)
+				m, err := diskMember(tree, path)
 				if err != nil {
 					return nil, err
 				}
@@ -80,8 +90,8 @@ func pairPaths(ctx context.Context, trees [2]Tree, opts Options) (pairs [][2]str
 }
 
 // diskMember describes a path by what counts on disk.
-func diskMember(root, name string) (*member, error) {
-	path := filepath.Join(root, name)
+func diskMember(tree Tree, name string) (*member, error) {
+	path := tree.Path(name)
 	info, err := os.Lstat(path)
 	if err != nil {
 		return nil, err
@@ -105,15 +115,15 @@ func diskMember(root, name string) (*member, error) {
 	return m, nil
 }
 
-func compareEntries(ctx context.Context, roots, names [2]string, opts Options) (File, error) {
+func compareEntries(ctx context.Context, trees [2]Tree, names [2]string, opts Options) (File, error) {
 	switch {
 	case names[1] == "":
 		return File{Path: names[0], Differences: []Difference{onOneSide(OnlyFirst, names[0])}}, nil
 	case names[0] == "":
 		return File{Path: names[1], Differences: []Difference{onOneSide(OnlySecond, names[1])}}, nil
 	}
-	a, errA := diskMember(roots[0], names[0])
-	b, errB := diskMember(roots[1], names[1])
+	a, errA := diskMember(trees[0], names[0])
+	b, errB := diskMember(trees[1], names[1])
 	if err := cmp.Or(errA, errB); err != nil {
 		return File{}, err
 	}
@@ -129,7 +139,7 @@ func compareEntries(ctx context.Context, roots, names [2]string, opts Options) (
 	}
 	c.compareFields(place{}, a.fields, b.fields, false)
 	if a.unpack != nil {
-		c.compareFiles(filepath.Join(roots[0], names[0]), filepath.Join(roots[1], names[1]))
+		c.compareFiles(trees[0].Path(names[0]), trees[1].Path(names[1]))
 	}
 	return c.conclude(file)
 }

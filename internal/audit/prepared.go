@@ -59,7 +59,7 @@ func (p Pass) auditPrepared(old []workspace.OldFile, made products) error {
 		signs[p.Prepared.Seen.Home] = "its home"
 	}
 	for _, name := range p.Identical {
-		if sign := p.findSign(filepath.Join(p.First.Real.Tree, name), signs); sign != "" {
+		if sign := p.findSign(p.First.Path(name), signs); sign != "" {
 			return preparedLeak(sign, name, "Only fetch in --prepare, and generate or configure in the build command.")
 		}
 	}

@@ -144,6 +144,14 @@ func (b *Build) command(output io.Writer) sandbox.Command {
 	return sandbox.Command{Args: b.Command, Env: b.Env, Stdout: output, Stderr: output}
 }
 
+// Path says where an artifact is now.
+func (b *Build) Path(artifact string) string {
+	if b.Copy == nil {
+		return filepath.Join(b.Tree, artifact)
+	}
+	return b.Copy.Path(artifact)
+}
+
 // Entry is the build, which started, as a report lists it.
 func (b *Build) Entry() report.Build {
 	return report.Build{Name: b.Name, Seconds: b.Took().Seconds(), ExitCode: b.Trace.ExitCode, Varied: b.Second}

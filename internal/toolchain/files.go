@@ -29,3 +29,34 @@ func IsArchiveName(name string) bool {
 func hasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
+
+// Product is a kind of file that a build makes in order to ship it.
+type Product uint8
+
+// The kinds of product.
+const (
+	// Package is what a package manager installs.
+	Package Product = 1 + iota
+	// Archive holds several files. A log that is merely compressed is none.
+	Archive
+	// Program is an executable or a shared library, and not an object.
+	Program
+)
+
+// ProductOf tells a file's kind by its name or, failing that, by its start. It is 0 for any other file.
+func ProductOf(name string, head func() string) Product {
+	extension := path.Ext(name)
+	switch {
+	case slices.Contains([]string{".rpm", ".deb", ".udeb", ".ddeb", ".apk", ".ipk", ".whl", ".gem", ".crate", ".nupkg", ".snap", ".AppImage"}, extension):
+		return Package
+	case path.Ext(strings.TrimSuffix(name, extension)) == ".tar",
+		slices.Contains([]string{".tar", ".tgz", ".txz", ".tbz2", ".zip", ".jar", ".war", ".7z", ".cpio", ".squashfs", ".iso"}, extension):
+		return Archive
+	}
+	// An ELF file's type follows its 16 bytes of identification, in either byte order: ET_EXEC is 2, and ET_DYN 3.
+	start := head()
+	if len(start) > 18 && start[:4] == "\x7fELF" && (start[16]|start[17])&^1 == 2 || hasPrefix(start, "MZ\x90\x00", "\x00asm", "\xcf\xfa\xed\xfe") && extension != ".o" {
+		return Program
+	}
+	return 0
+}

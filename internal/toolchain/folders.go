@@ -29,3 +29,17 @@ func IsThirdParty(name string) bool {
 		return folder == "third_party" || folder == "inc" // Perl's Module::Install lives in inc
 	})
 }
+
+// IsToolsOwn tells whether a path in a home or a temporary folder is where tools keep their
+// caches, downloads or unfinished work. The folders into which they install programs are not.
+func IsToolsOwn(name string) bool {
+	parent, base := path.Dir(name), path.Base(name)
+	switch {
+	case name == ".cargo" || name == ".local":
+		return false
+	case parent == ".cargo" || parent == ".local":
+		return base != "bin"
+	}
+	return base[0] == '.' || strings.HasSuffix(base, "cache") || name == "go/pkg" || IsDependency(base+"/-") ||
+		base == "BUILD" || base == "BUILDROOT" // rpmbuild's
+}

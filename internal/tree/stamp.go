@@ -16,8 +16,8 @@ type Stamp struct {
 func stampOf(stat *unix.Stat_t) Stamp { return Stamp{stat.Ino, stat.Ctim.Nano()} }
 
 // AwaitTick returns once a change below dir would get a later [Stamp] than any
-// before the call. Most file systems read a clock that moves every few milliseconds.
-func AwaitTick(dir string) error {
+// before the call, and returns the earliest such. Most file systems read a clock that moves every few milliseconds.
+func AwaitTick(dir string) (now Stamp, err error) {
 	touch := func() (Stamp, error) {
 		var stat unix.Stat_t
 		err := errors.Join(unix.Utimes(dir, nil), unix.Stat(dir, &stat))
@@ -27,11 +27,10 @@ func AwaitTick(dir string) error {
 	deadline := time.Now().Add(2 * time.Second)
 	first, err := touch()
 	for err == nil && time.Now().Before(deadline) {
-		var now Stamp
 		if now, err = touch(); now != first {
 			break
 		}
 		time.Sleep(time.Millisecond)
 	}
-	return err
+	return now, err
 }

@@ -87,8 +87,9 @@ func TestWriteAfterATickChangesTheStamp(t *testing.T) {
 	dir := t.TempDir()
 	var last Stamp
 	for range 10 {
-		if err := errors.Join(os.WriteFile(dir+"/a", nil, 0o600), AwaitTick(dir)); err != nil {
-			t.Fatal(err)
+		written := os.WriteFile(dir+"/a", nil, 0o600)
+		if _, err := AwaitTick(dir); written != nil || err != nil {
+			t.Fatal(written, err)
 		}
 		root, err := Scanner{}.Scan(t.Context(), dir)
 		if err != nil || root.Find("a").Stamp == last {

@@ -11,8 +11,8 @@ import (
 
 // Artifact is a file, link or empty folder that at least one build wrote.
 type Artifact struct {
-	// Path is relative to the source, so it is at Real.Tree/Path in each build, if
-	// that build has it. It begins with "../" if it was written beside the tree.
+	// Path is relative to the source, and begins with "../" if it was written beside the tree. In
+	// the build's other folders it begins with "~/", "$TMPDIR/" or one such as "/tmp/". See [Copy.Path].
 	Path string
 	// Bookkeeping names the build system whose own record this is. Such a file is
 	// listed when it differs, and does not count. It is empty for all that counts.
@@ -27,7 +27,7 @@ func (w *Workspace) Artifacts(builds ...*Copy) ([]Artifact, error) {
 	systems := map[string]string{}
 	built := false
 	for _, c := range builds {
-		chosen, err := c.FollowLinks(w.shipped(c.written()))
+		chosen, err := c.FollowLinks(w.shipped(slices.Concat(c.written(), c.products(builds), c.askedOutside())))
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,7 @@ func (w *Workspace) Artifacts(builds ...*Copy) ([]Artifact, error) {
 				continue
 			}
 			var system string
-			if w.artifacts == nil {
+			if w.artifacts == nil && (c.wrote(name) || !isOutside(name)) {
 				system = records.System(path.Join(dir, name))
 			}
 			systems[name] = system
@@ -91,7 +91,7 @@ func (c *Copy) explainNoMatch(pattern glob) error {
 		return fmt.Errorf("--artifact %q matches nothing, and %w", pattern, explainNothingBuilt(nil))
 	}
 	// A file of the right name in another folder is most likely the one meant.
-	written := c.written()
+	written := slices.Concat(c.written(), c.products([]*Copy{c}))
 	elsewhere := glob("**/" + path.Base(string(pattern)))
 	if near := slices.DeleteFunc(slices.Clone(written), func(name string) bool { return !elsewhere.matches(name) }); len(near) > 0 {
 		written = near

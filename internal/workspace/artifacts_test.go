@@ -34,7 +34,7 @@ func TestArtifacts(t *testing.T) {
 		"literal":        {"", "touch 'a[1]' b", Options{Artifacts: []string{"a[1]"}}, "a[1]", ""},
 		"link to a file": {"", "touch a.1.0 b; ln -s a.1.0 a.1; ln -s $PWD/a.1 a", Options{Artifacts: []string{"a"}}, "a a.1 a.1.0", ""},
 		"link to folder": {"", "mkdir d; touch d/x d.x; ln -s d out; ln -s ../out d/up", Options{Artifacts: []string{"out"}}, "d/up d/x out", ""},
-		"link to tmp":    {"", "ln -s /tmp/o out; echo > out", Options{}, "", "out is a link to /tmp/o"},
+		"link to tmp":    {"", "ln -s /tmp/o out; echo > out", Options{}, "/tmp/o out", ""},
 		"idle link":      {"", "ln -s /tmp/o out; echo > /tmp/other", Options{}, "out", ""},
 		"nothing":        {"", "mkdir out", Options{}, "", "nothing was built"},
 		"one glob fails": {"", "mkdir out; touch a out/app", Options{Artifacts: []string{"a", "app"}}, "", "the build wrote out/app"},

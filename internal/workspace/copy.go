@@ -51,6 +51,8 @@ type Copy struct {
 	// slot holds all of the build's folders, laid out as they are below stage.
 	slot, stage string
 	copied      tree.Copied
+	// ready is later than the stamp of all that the build started with.
+	ready tree.Stamp
 	// linkedTo lists what links in the source lead to outside it.
 	linkedTo []string
 	// binds shows the stores in the home.
@@ -94,14 +96,14 @@ func (c *Copy) populate(ctx context.Context) error {
 	c.Real = Folders{c.RealPath(c.Seen.Tree), c.RealPath(c.Seen.Home), c.RealPath(c.Seen.Tmp)}
 	var err error
 	c.binds, err = c.home.Create(ctx, c.Real.Home, c.view())
-	if err = errors.Join(err, os.MkdirAll(c.Real.Tmp, 0o700)); err == nil {
+	if err = errors.Join(err, os.MkdirAll(c.Real.Tmp, 0o700), os.MkdirAll(c.private(), 0o700)); err == nil {
 		err = c.copySource(ctx)
 	}
 	return nameFullDisk(err, c.workspace.space.Dir)
 }
 
 // Remove frees the build's disk space ahead of [Workspace.Close].
-func (c *Copy) Remove() error { return tree.Remove(c.slot) }
+func (c *Copy) Remove() error { return errors.Join(tree.Remove(c.slot), tree.Remove(c.private())) }
 
 // look gives a fresh file the mode and time that a checkout would. Any other keeps
 // its own, as it would coming out of a release tarball.
@@ -147,7 +149,8 @@ func (c *Copy) copySource(ctx context.Context) error {
 			}
 		}
 	}
-	return tree.AwaitTick(c.slot)
+	c.ready, err = tree.AwaitTick(c.slot)
+	return err
 }
 
 // dates keeps the index among the files where it was, so that a file which git would

@@ -3,7 +3,6 @@ package workspace
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,16 +14,19 @@ type glob string
 
 type globs []glob
 
-// parseGlobs also takes "./out/", and a path that a shell completed in full.
-func parseGlobs(flag string, patterns []string, source string) (globs, error) {
+// parseGlobs also takes "./out/", and a path that a shell completed in full. One in
+// a folder that is the first of a pair of outside begins with the second instead.
+func parseGlobs(flag string, patterns []string, source string, outside ...[2]string) (globs, error) {
 	var parsed globs
 	for _, pattern := range patterns {
 		clean := path.Clean(pattern)
 		if path.IsAbs(clean) {
-			var err error
-			if clean, err = filepath.Rel(source, clean); err != nil || !filepath.IsLocal(clean) {
+			folders := append([][2]string{{source, "."}}, outside...)
+			i := slices.IndexFunc(folders, func(folder [2]string) bool { return isBelowAny(clean+"/", folder[0]) })
+			if i < 0 {
 				return nil, fmt.Errorf("%s %q lies outside the source: give a path relative to %s", flag, pattern, source)
 			}
+			clean = path.Join(folders[i][1], clean[len(folders[i][0]):])
 		}
 		if pattern == "" || !doublestar.ValidatePattern(clean) {
 			return nil, fmt.Errorf(`%s %q is not a valid glob: close each [ and {, or put \ before it`, flag, pattern)
@@ -44,7 +46,7 @@ func (g globs) name(name string) bool {
 }
 
 func (g glob) matches(name string) bool {
-	for ; name != "."; name = path.Dir(name) {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
 		if g.names(name) {
 			return true
 		}

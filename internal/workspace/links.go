@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -35,8 +34,17 @@ func (c *Copy) FollowLinks(names []string) ([]string, error) {
 		if target == "" {
 			continue
 		}
-		if err := c.checkLink(pending[0], target); err != nil {
-			return nil, err
+		var behind []string
+		if name, own := c.Name(target); own && isOutside(name) {
+			behind = c.writtenOutside(name, false)
+		}
+		// What is gone, or shared with the other build, would be equal whatever it held.
+		if behind == nil && c.RealPath(target) == target && c.wroteBehind(target) {
+			return nil, fmt.Errorf("%s is a link to %s, where the build wrote what cannot be compared\n"+
+				"Make the build write that in its tree, or name what is shipped with --artifact", pending[0], target)
+		}
+		for _, name := range behind {
+			take(name)
 		}
 		target = c.RealPath(target)
 		// The target itself may be a link, which is followed in its turn.
@@ -63,7 +71,7 @@ func (c *Copy) linkTarget(name string) string {
 	if node, wrote := c.made[name]; wrote && node.Type() != unix.S_IFLNK {
 		return ""
 	}
-	target, err := os.Readlink(filepath.Join(c.Real.Tree, name))
+	target, err := os.Readlink(c.Path(name))
 	if err != nil {
 		return ""
 	}
@@ -75,49 +83,7 @@ func (c *Copy) linkTarget(name string) string {
 	if resolved, err := filepath.EvalSymlinks(filepath.Join(c.Real.Tree, folder)); err == nil {
 		folder, _ = filepath.Rel(c.Real.Tree, resolved)
 	}
-	return path.Join(c.Seen.Tree, folder, target)
-}
-
-// checkLink refuses a link to what the build wrote outside its own folders. That is
-// gone with its private /tmp, or shared with the other build, and the link alone would
-// be equal whatever it held.
-func (c *Copy) checkLink(name, target string) error {
-	if c.RealPath(target) != target || !c.wroteBehind(target) {
-		return nil
-	}
-	return fmt.Errorf("%s is a link to %s, where the build wrote what cannot be compared\n"+
-		"Make the build write that in its tree, or name what is shipped with --artifact", name, target)
-}
-
-// BehindHomeLink lists, as the build saw them, the files and folders that it wrote and that
-// an artifact leads to, if that is a link into its home. Links among them are followed too.
-func (c *Copy) BehindHomeLink(name string) []string {
-	target := c.linkTarget(name)
-	if _, inHome := tree.Within(c.Seen.Home, target); !inHome {
-		return nil
-	}
-	var behind []string
-	followed := map[string]bool{}
-	for pending := []string{target}; len(pending) > 0; pending = pending[1:] {
-		seen, actual := pending[0], c.RealPath(pending[0])
-		if followed[seen] || !c.wroteBehind(seen) {
-			continue
-		}
-		followed[seen] = true
-		if _, err := os.Readlink(actual); err != nil {
-			behind = append(behind, seen)
-		}
-		_ = filepath.WalkDir(actual, func(file string, _ fs.DirEntry, _ error) error {
-			if next, err := os.Readlink(file); err == nil {
-				if !path.IsAbs(next) {
-					next = path.Join(seen+strings.TrimPrefix(file, actual), "..", next)
-				}
-				pending = append(pending, path.Clean(next))
-			}
-			return nil
-		})
-	}
-	return behind
+	return path.Join(c.SeenPath(folder), target)
 }
 
 // wroteBehind tells whether the build wrote at or below a path, or moved a folder around it into place.

@@ -47,6 +47,7 @@ func (c *Copy) Run(ctx context.Context, policy sandbox.Policy, command sandbox.C
 
 // complete adds to a policy what the build needs beside its own folders.
 func (c *Copy) complete(policy *sandbox.Policy) {
+	policy.Private = c.private()
 	policy.Scratch, policy.User = c.workspace.space.Dir, withHome(policy.User, c.Seen.Home)
 	policy.Readable = slices.Concat(policy.Readable, c.workspace.readable, hiddenBySandbox(c.linkedTo))
 	policy.Binds = slices.Concat(policy.Binds, c.binds)

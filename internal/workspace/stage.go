@@ -37,6 +37,9 @@ func (c *Copy) RealPath(seen string) string {
 	if folders := c.folders(); !isBelowAny(seen, c.workspace.space.Dir) && isBelowAny(seen+"/", folders...) {
 		return filepath.Join(c.slot, elsewhere, seen)
 	}
+	if c.isPrivate(seen) {
+		return c.private() + seen
+	}
 	return seen
 }
 

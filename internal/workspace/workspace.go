@@ -77,7 +77,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if w.include, err = parseGlobs("--include", options.Include, dir); err != nil {
 		return nil, err
 	}
-	if w.artifacts, err = parseGlobs("--artifact", options.Artifacts, dir); err != nil {
+	if w.artifacts, err = parseGlobs("--artifact", options.Artifacts, dir, outsideNames(options.Env)...); err != nil {
 		return nil, err
 	}
 	if w.source, err = w.listSource(ctx); err != nil {

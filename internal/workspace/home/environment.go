@@ -50,11 +50,11 @@ func (h *Home) Environment(env []string, places Places) []string {
 		result = append(result, entry)
 	}
 	for _, name := range []string{"HOME", "TMPDIR", "PWD"} {
-		if lookup(result, name) == "" {
+		if Lookup(result, name) == "" {
 			result = append(result, name+"="+own[name])
 		}
 	}
-	if lookup(result, "CARGO_TARGET_DIR") == "" && cargoWritesOutside(places.Source) {
+	if Lookup(result, "CARGO_TARGET_DIR") == "" && cargoWritesOutside(places.Source) {
 		result = append(result, "CARGO_TARGET_DIR=target")
 	}
 	return append(result, h.switches...)
@@ -90,7 +90,7 @@ func cacheSwitches(env []string, online bool) []string {
 		switches = append(switches, "CCACHE_DISABLE=1")
 	}
 	// With the network, a client finds the caller's server at its usual port.
-	if online && slices.ContainsFunc(filepath.SplitList(lookup(env, "PATH")), func(dir string) bool {
+	if online && slices.ContainsFunc(filepath.SplitList(Lookup(env, "PATH")), func(dir string) bool {
 		return tree.Reachable(filepath.Join(dir, "sccache"))
 	}) {
 		switches = append(switches, "SCCACHE_RECACHE=1")
@@ -98,8 +98,8 @@ func cacheSwitches(env []string, online bool) []string {
 	return switches
 }
 
-// lookup returns a variable's first value, as getenv(3) does.
-func lookup(env []string, name string) string {
+// Lookup returns a variable's first value, as getenv(3) does.
+func Lookup(env []string, name string) string {
 	for _, entry := range env {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value

@@ -38,10 +38,10 @@ func Survey(env []string, online bool, uses func(file string) bool) *Home {
 		roots: map[string]string{}, rewritten: map[string][]byte{}, modules: map[string]bool{}, stores: stores(),
 		switches: cacheSwitches(env, online), online: online, uses: uses,
 	}
-	h.move(".", lookup(env, "HOME"))
+	h.move(".", Lookup(env, "HOME"))
 	moved := movers()
 	for _, name := range slices.Sorted(maps.Keys(moved)) {
-		h.move(moved[name], lookup(env, name))
+		h.move(moved[name], Lookup(env, name))
 	}
 	for _, setting := range settings() {
 		h.takeOut(setting)

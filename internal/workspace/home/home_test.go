@@ -102,7 +102,7 @@ func TestEnvironment(t *testing.T) {
 func TestProjectsFixedTargetFolderIsOverridden(t *testing.T) {
 	source := t.TempDir()
 	write(t, source, map[string]string{".cargo/config.toml": "[build]\ntarget-dir = '/shared'"})
-	if env := new(Home).Environment(nil, Places{Source: source}); lookup(env, "CARGO_TARGET_DIR") != "target" {
+	if env := new(Home).Environment(nil, Places{Source: source}); Lookup(env, "CARGO_TARGET_DIR") != "target" {
 		t.Errorf("got %q", env)
 	}
 }
