@@ -60,7 +60,7 @@ tool
 func TestOnlyListedPathsCount(t *testing.T) {
 	folder := shell(t, `mkdir a b; echo 1 >a/x; echo 2 >b/x; echo 1 | tee a/y >b/y`)
 	compare := func(paths ...string) (*Result, error) {
-		return CompareTrees(t.Context(), Tree{folder + "/a", paths}, Tree{folder + "/b", paths}, Options{})
+		return CompareTrees(t.Context(), Tree{Root: folder + "/a", Paths: paths}, Tree{Root: folder + "/b", Paths: paths}, Options{})
 	}
 	if result, err := compare("y"); err != nil || !result.Equal() {
 		t.Errorf("got %+v, %v", result, err)

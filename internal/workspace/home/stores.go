@@ -42,7 +42,7 @@ func stores() []store {
 		{path: goModules, units: "{**/*?@v[0-9]*,cache/download/**/*.{zip,mod,ziphash}}", idle: "cache/{vcs,download/sumdb,download/**/*.info}", users: goModule, restless: true},
 		{path: "go/pkg/sumdb", units: "-", users: goModule, restless: true},
 		{path: "go/bin", units: "*", restless: true},
-		{path: ".cargo/bin", units: "*"},
+		{path: ".cargo/bin", units: "*", restless: true},
 		{path: ".cargo/registry", units: "cache/*/*", unpacked: "src", idle: "index/*/{.cache,.git}", users: cargo, restless: true},
 		{path: ".cargo/git", units: "{checkouts/*/*,db/*/objects/*/*}", idle: "db/*", users: cargo, restless: true, entered: true},
 		{path: ".rustup", units: "toolchains/*", entered: true},
@@ -57,7 +57,7 @@ func stores() []store {
 		{path: ".cache/yarn", units: "*/npm-*", users: []string{"yarn.lock"}, restless: true},
 		{path: ".yarn/berry/cache", units: "*.zip", users: []string{"yarn.lock"}, restless: true, searched: true},
 		{path: ".local/share/pnpm/store", units: "*/files/*/*", users: []string{"pnpm-lock.yaml"}, restless: true},
-		{path: ".local/bin", units: "*"},
+		{path: ".local/bin", units: "*", restless: true},
 		{path: ".local/lib", units: "{python*/site-packages/*,[!p]*,p[!y]*}"},
 	}
 	for _, path := range []string{
