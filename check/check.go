@@ -45,18 +45,24 @@ func (j *job) run(ctx context.Context) (err error) {
 	if err := j.prepare(ctx, builder); err != nil {
 		return err
 	}
-	return j.decide(ctx, j.audit)
+	return j.decide(ctx)
 }
 
 // decide builds a pair and judges it. A pass must then stand the audit, and further pairs.
-func (j *job) decide(ctx context.Context, audit func(context.Context) error) (err error) {
-	if j.judged, err = j.buildPair(ctx, ""); err != nil {
+func (j *job) decide(ctx context.Context) (err error) {
+	confirmed := j.startConfirming(ctx)
+	j.judged, err = j.firstPair(ctx)
+	unconfirmed := confirmed()
+	if err != nil {
 		return err
 	}
 	if err := j.judge(ctx, j.judged); err != nil || !j.passes() {
 		return err
 	}
-	if err := audit(ctx); err != nil {
+	if unconfirmed != nil {
+		return build.Classed(unconfirmed, report.ErrorMachine)
+	}
+	if err := j.stages.audit(ctx); err != nil {
 		return build.Classed(err, report.ErrorInherited)
 	}
 	return j.repeat(ctx)
@@ -82,9 +88,8 @@ type job struct {
 	observer Observer
 	started  time.Time
 
-	// builder and explainer are the parts that run processes, which tests replace.
-	builder   builder
-	explainer func(context.Context, pair, *diffing.Result) ([]report.Finding, error)
+	builder builder
+	stages  stages
 	// source and scratch are the workspace's folders.
 	source, scratch string
 	request         variations.Request
@@ -112,6 +117,13 @@ type builder interface {
 	Artifacts(first, second *build.Build) ([]workspace.Artifact, error)
 }
 
+// stages are the other parts of the job that run processes. Tests replace them, and the builder.
+type stages struct {
+	confirm func(plan *variations.Plan, ctx context.Context, env []string, scratch string) (*variations.Plan, error)
+	explain func(context.Context, pair, *diffing.Result) ([]report.Finding, error)
+	audit   func(context.Context) error
+}
+
 func newJob(spec Spec, hooks Hooks, observer Observer) *job {
 	if spec.Source = cmp.Or(spec.Source, "."); spec.Env == nil {
 		spec.Env = os.Environ()
@@ -120,7 +132,7 @@ func newJob(spec Spec, hooks Hooks, observer Observer) *job {
 		Spec: spec, Hooks: hooks, observer: observer, started: time.Now(),
 		report: report.Report{Schema: report.SchemaVersion, Command: spec.Command},
 	}
-	j.explainer = j.explain
+	j.stages = stages{confirm: (*variations.Plan).Confirm, explain: j.explain, audit: j.audit}
 	return j
 }
 

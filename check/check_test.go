@@ -25,7 +25,7 @@ func TestASoundBuildPassesAfterTwoBuildsSideBySide(t *testing.T) {
 
 func TestALeakIsExplainedAndNotAudited(t *testing.T) {
 	c := newFakeCheck(t, Spec{Repeat: 3}, leaksKernel)
-	c.audit = func(context.Context) error { t.Error("audited"); return nil }
+	c.stages.audit = func(context.Context) error { t.Error("audited"); return nil }
 	r := c.run(t.Context())
 	if r.ExitStatus() != report.ExitFail || len(r.Findings) != 1 || r.Findings[0].Variation != variations.Kernel {
 		t.Errorf("%+v", r)
@@ -35,7 +35,7 @@ func TestALeakIsExplainedAndNotAudited(t *testing.T) {
 func TestTheAuditCanRefuseAPass(t *testing.T) {
 	for _, p := range []project{sound, leaksKernel} {
 		c := newFakeCheck(t, Spec{Accept: []report.Accept{{Variation: variations.Kernel, Reason: "known"}}}, p)
-		c.audit = func(context.Context) error { return &report.Error{Cause: "inherited"} }
+		c.stages.audit = func(context.Context) error { return &report.Error{Cause: "inherited"} }
 		if r := c.run(t.Context()); r.Verdict != report.CouldNotTell || r.Error.Kind != report.ErrorInherited {
 			t.Errorf("%+v", r)
 		}
@@ -127,5 +127,36 @@ func TestAPanicInABuildIsAnErrorOfOurOwn(t *testing.T) {
 	r := newFakeCheck(t, Spec{}, func(*build.Build) string { panic("oops") }).run(t.Context())
 	if r.Verdict != report.CouldNotTell || r.Error.Kind != report.ErrorInternal {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestABolderValueCostsNoVerdict(t *testing.T) {
+	for want, p := range map[report.Verdict]project{report.Reproducible: sound, report.Unreproducible: leaksKernel} {
+		r := newFakeCheck(t, Spec{}, func(b *build.Build) string {
+			if *b.Values.Umask&0o004 != 0 {
+				return ""
+			}
+			return p(b)
+		}).run(t.Context())
+		umask := r.Variations[slices.Index(variations.Names(), variations.Umask)]
+		if r.Verdict != want || !umask.Varied || !strings.Contains(umask.Reason, "broke the build") {
+			t.Errorf("%+v: %+v", umask, r)
+		}
+	}
+	// No milder value helps this one.
+	if r := newFakeCheck(t, Spec{}, brokenBy(variations.Umask)).run(t.Context()); r.Error == nil || r.Error.Kind != report.ErrorVariation {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestAVariationWithoutEffectUndoesOnlyAPass(t *testing.T) {
+	for want, p := range map[report.Verdict]project{report.CouldNotTell: sound, report.Unreproducible: leaksKernel} {
+		c := newFakeCheck(t, Spec{}, p)
+		c.stages.confirm = func(plan *variations.Plan, _ context.Context, _ []string, _ string) (*variations.Plan, error) {
+			return plan, &variations.UnseenError{Names: []string{variations.Home}}
+		}
+		if r := c.run(t.Context()); r.Verdict != want {
+			t.Errorf("%+v", r)
+		}
 	}
 }

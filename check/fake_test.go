@@ -65,8 +65,7 @@ func (f *fakeBuilder) Artifacts(_, _ *build.Build) ([]workspace.Artifact, error)
 // fakeCheck is a check of a project on a machine that can do everything.
 type fakeCheck struct {
 	*job
-	fake  *fakeBuilder
-	audit func(context.Context) error
+	fake *fakeBuilder
 }
 
 func newFakeCheck(t *testing.T, spec Spec, p project) *fakeCheck {
@@ -74,9 +73,15 @@ func newFakeCheck(t *testing.T, spec Spec, p project) *fakeCheck {
 	if spec.Vary == nil {
 		spec.Vary = []string{variations.Kernel, variations.BuildPath, variations.Home, variations.Umask, variations.Timezone}
 	}
-	c := &fakeCheck{newJob(spec, Hooks{}, Observer{}), &fakeBuilder{project: p, dir: t.TempDir()}, func(context.Context) error { return nil }}
+	c := &fakeCheck{newJob(spec, Hooks{}, Observer{}), &fakeBuilder{project: p, dir: t.TempDir()}}
 	c.builder, c.source, c.scratch = c.fake, t.TempDir(), t.TempDir()
-	c.explainer = blameKernel
+	c.stages = stages{
+		confirm: func(plan *variations.Plan, _ context.Context, _ []string, _ string) (*variations.Plan, error) {
+			return plan, nil
+		},
+		explain: blameKernel,
+		audit:   func(context.Context) error { return nil },
+	}
 	host := variations.Host{Abilities: sandbox.Abilities{Mounts: true, OwnLoopback: true, CPUs: 4}}
 	c.request = variations.Request{Host: host, Vary: spec.Vary, Scratch: c.scratch, Project: "p"}
 	c.plan = variations.NewPlan(c.request)
@@ -84,7 +89,7 @@ func newFakeCheck(t *testing.T, spec Spec, p project) *fakeCheck {
 }
 
 func (c *fakeCheck) run(ctx context.Context) *report.Report {
-	return c.conclude(ctx, c.decide(ctx, c.audit))
+	return c.conclude(ctx, c.decide(ctx))
 }
 
 // blameKernel puts all that differs down to the kernel.

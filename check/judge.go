@@ -45,7 +45,7 @@ func (j *job) search(ctx context.Context, builds pair) ([]report.Finding, error)
 		return nil, err
 	}
 	j.differing = differences
-	return j.explainer(ctx, builds, differences)
+	return j.stages.explain(ctx, builds, differences)
 }
 
 // onFound hears of findings that are final while the search goes on, from any goroutine.

@@ -46,7 +46,7 @@ func TestAVerdictOutlivesWhateverEndsTheSearch(t *testing.T) {
 			for _, name := range test.accepted {
 				c.Accept = append(c.Accept, report.Accept{Variation: name, Reason: "known"})
 			}
-			c.explainer = func(context.Context, pair, *diffing.Result) ([]report.Finding, error) {
+			c.stages.explain = func(context.Context, pair, *diffing.Result) ([]report.Finding, error) {
 				for _, name := range test.found {
 					c.onFound(finding(name))
 				}
@@ -64,7 +64,7 @@ func TestAnInterruptionJustAfterTheComparisonKeepsTheVerdict(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	c := newFakeCheck(t, Spec{}, leaksKernel)
 	c.observer.Failing = func(*report.Report) { cancel() }
-	c.explainer = func(ctx context.Context, _ pair, _ *diffing.Result) ([]report.Finding, error) { return nil, ctx.Err() }
+	c.stages.explain = func(ctx context.Context, _ pair, _ *diffing.Result) ([]report.Finding, error) { return nil, ctx.Err() }
 	if r := c.run(ctx); r.ExitStatus() != report.ExitFail || r.Artifacts[0].Status != report.Different {
 		t.Errorf("%+v", r)
 	}
@@ -81,7 +81,7 @@ func TestTheObserverHearsWhatIsCertainInTheOrderOfTheReport(t *testing.T) {
 		}
 		var heard []string
 		c.observer.Failing = func(r *report.Report) { heard = append(heard, causes(r)) }
-		c.explainer = func(context.Context, pair, *diffing.Result) ([]report.Finding, error) {
+		c.stages.explain = func(context.Context, pair, *diffing.Result) ([]report.Finding, error) {
 			c.onFound(finding("umask"))
 			c.onFound(finding("home"))
 			return []report.Finding{finding("kernel"), finding("home"), finding("umask")}, nil

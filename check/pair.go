@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,19 @@ func (j *job) newPair(suffix string) pair {
 	p.first.Record, p.second.Record = sandbox.RecordReads, sandbox.RecordWrites
 	p.first.KeepLog, p.second.KeepLog = j.Keep != "", j.Keep != ""
 	return p
+}
+
+// firstPair builds the pair for the verdict. If only a bolder value breaks the build, it goes on without that.
+func (j *job) firstPair(ctx context.Context) (pair, error) {
+	for {
+		p, err := j.buildPair(ctx, "")
+		if failure, ok := errors.AsType[*report.Error](err); !ok || !j.soften(failure.Variations) {
+			return p, err
+		}
+		if err := errors.Join(p.first.Remove(), p.second.Remove()); err != nil {
+			return p, err
+		}
+	}
 }
 
 // buildPair runs both sides. If it returns no error, both succeeded.

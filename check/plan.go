@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sandrepro/sandrepro/internal/bisect"
+	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -21,7 +25,7 @@ func (j *job) choose(ctx context.Context) error {
 		done()
 	}
 	j.request = variations.Request{
-		Host: host, Vary: vary, Given: j.Given, Second: j.Second, Network: j.Network,
+		Host: host, Vary: vary, Given: j.Given, Second: j.Second, Classic: j.Classic, Network: j.Network,
 		Scratch: j.scratch, Project: j.report.Project,
 	}
 	j.plan = variations.NewPlan(j.request)
@@ -51,4 +55,38 @@ func Variations(plan *variations.Plan) []report.Variation {
 	return all
 }
 
-func (j *job) varies(name string) bool { return slices.Contains(j.plan.Varied(), name) }
+// startConfirming has the sandbox show, beside the builds, that each variation takes effect.
+// The function returned waits for that, and puts it in the report.
+func (j *job) startConfirming(ctx context.Context) (wait func() error) {
+	var group errgroup.Group
+	confirmed, env := j.plan, inherit(j.Env)
+	group.Go(func() error {
+		return guard.Call(func() (err error) { confirmed, err = j.stages.confirm(confirmed, ctx, env, j.scratch); return err })
+	})
+	return func() error {
+		err := group.Wait()
+		j.report.Variations = Variations(confirmed)
+		for i, v := range Variations(j.plan) {
+			if slices.Contains(j.request.Mild, v.Name) {
+				j.report.Variations[i] = v
+			}
+		}
+		return err
+	}
+}
+
+// soften takes back the bolder values of the variations that broke the build, and tells
+// whether that leaves something new to try. One that --vary names must stay varied.
+func (j *job) soften(breakers []string) bool {
+	if len(breakers) == 0 || len(bisect.Without(breakers, j.plan.Bold())) > 0 || j.rebuildsLeft() < 2 {
+		return false
+	}
+	request := j.request
+	request.Mild = slices.Concat(request.Mild, breakers)
+	plan := variations.NewPlan(request)
+	if left := len(plan.Varied()); left == 0 || j.Vary != nil && left < len(j.plan.Varied()) {
+		return false
+	}
+	j.request, j.plan = request, plan
+	return true
+}

@@ -25,6 +25,8 @@ type Spec struct {
 	// and that this machine cannot apply is an error. Skip takes some away.
 	Vary []string `json:"vary,omitzero"`
 	Skip []string `json:"skip,omitzero"`
+	// Classic keeps the variations to values like reprotest's.
+	Classic bool `json:"classic,omitzero"`
 	// Given and Second hold the caller's own values. See [variations.Request].
 	Given  variations.Given `json:"given,omitzero"`
 	Second variations.Given `json:"second,omitzero"`
