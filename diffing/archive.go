@@ -1,17 +1,30 @@
 package diffing
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
+	"github.com/sandrepro/sandrepro/diffing/internal/formats"
 )
+
+type member = formats.Member
+
+// restName stands for the bytes of a container that belong to no member.
+const restName = "(other bytes)"
 
 // archiveWalk reads two archives in step, once. A member whose counterpart has
 // not come yet waits for it.
 type archiveWalk struct {
 	c        *comparison
 	at       place
-	listings [2]listing
+	listings [2]formats.Listing
 	current  [2]*member
 	read     [2]int
 	waiting  [2]map[string][]*member
@@ -22,13 +35,15 @@ type archiveWalk struct {
 	derived      []Difference
 }
 
-func (c *comparison) compareArchives(at place, list lister, sources [2]source) error {
+func (c *comparison) compareArchives(at place, format formats.Format, sources [2]formats.Source) error {
+	at = at.in(Format(format.Name))
 	w := archiveWalk{c: c, at: at, parked: c.newSpools(), held: c.newSpools(), waiting: [2]map[string][]*member{{}, {}}}
 	defer w.parked.reset()
 	defer w.held.reset()
 	before := c.found
-	err := onBothSides(sources[0].whole.size > chunkSize, func(side int) (err error) {
-		if w.listings[side], err = list(sources[side]); err != nil {
+	err := onBothSides(sources[0].Whole.Size > blob.ChunkSize, func(side int) (err error) {
+		sources[side].Budget = &c.budgets[side]
+		if w.listings[side], err = format.List(sources[side]); err != nil {
 			return err
 		}
 		return w.advance(side)
@@ -45,7 +60,7 @@ func (c *comparison) compareArchives(at place, list lister, sources [2]source) e
 	if d, differs := w.order.difference(); differs {
 		c.add(at, d)
 	}
-	c.compareFields(at, w.listings[0].fields, w.listings[1].fields, c.found > before)
+	c.compareFields(at, w.listings[0].Fields, w.listings[1].Fields, c.found > before)
 	if c.found > before {
 		for _, d := range w.derived {
 			d.Follows = true
@@ -56,22 +71,22 @@ func (c *comparison) compareArchives(at place, list lister, sources [2]source) e
 }
 
 func (w *archiveWalk) advance(side int) (err error) {
-	if w.current[side], err = w.listings[side].next(); err != nil || w.current[side] == nil {
+	if w.current[side], err = w.listings[side].Next(); err != nil || w.current[side] == nil {
 		return err
 	}
-	w.current[side].position = w.read[side]
+	w.current[side].Position = w.read[side]
 	w.read[side]++
-	return w.c.countMembers(side, 1)
+	return w.c.budgets[side].CountMembers(1)
 }
 
 // step disposes of the current member of one side or both.
 func (w *archiveWalk) step() error {
 	for side, m := range w.current {
-		if m == nil || len(w.waiting[1-side][m.name]) == 0 {
+		if m == nil || len(w.waiting[1-side][m.Name]) == 0 {
 			continue
 		}
 		var pair [2]*member
-		pair[side], pair[1-side] = m, w.takeWaiting(1-side, m.name)
+		pair[side], pair[1-side] = m, w.takeWaiting(1-side, m.Name)
 		w.order.add(pair[0], pair[1])
 		if err := w.comparePair(pair[0], pair[1]); err != nil {
 			return err
@@ -81,7 +96,7 @@ func (w *archiveWalk) step() error {
 		return eitherSide(errs[0], errs[1])
 	}
 	a, b := w.current[0], w.current[1]
-	if a != nil && b != nil && a.name == b.name {
+	if a != nil && b != nil && a.Name == b.Name {
 		// With nothing waiting, this pair cannot be out of order with any other.
 		if len(w.waiting[0])+len(w.waiting[1]) > 0 {
 			w.order.add(a, b)
@@ -108,53 +123,59 @@ func (w *archiveWalk) park(side int) (err error) {
 	if m == nil {
 		return nil
 	}
-	if m.stream != nil {
-		if m.stored, err = w.parked[side].add(m.stream); err != nil {
+	if m.Stream != nil {
+		if m.Stored, err = w.parked[side].Add(m.Stream); err != nil {
 			return err
 		}
-		m.stream = nil
+		m.Stream = nil
 	}
-	w.waiting[side][m.name] = append(w.waiting[side][m.name], m)
+	w.waiting[side][m.Name] = append(w.waiting[side][m.Name], m)
 	return w.advance(side)
 }
 
 func (w *archiveWalk) comparePair(a, b *member) error {
-	at := w.at.member(a.name)
+	at := w.at.member(a.Name)
 	before := w.c.found
-	if a.derived && b.derived {
-		if !w.c.equal(a.stored, b.stored) {
-			d := w.c.partingPoint(a.stored, b.stored)
+	if a.Derived && b.Derived {
+		if !w.c.equal(a.Stored, b.Stored) {
+			d := w.c.partingPoint(a.Stored, b.Stored)
 			d.Inside = at.inside
 			w.derived = append(w.derived, d)
 		}
 	} else if err := w.compareMemberContent(at, a, b); err != nil {
 		return err
 	}
-	w.c.compareFields(at, a.fields, b.fields, w.c.found > before)
+	w.c.compareFields(at, a.Fields, b.Fields, w.c.found > before)
 	return nil
 }
 
 func (w *archiveWalk) compareMemberContent(at place, a, b *member) error {
-	streamed := a.stream != nil || b.stream != nil
-	if !streamed && a.unpack == nil && b.unpack == nil {
-		w.c.compare(at, a.stored, b.stored)
+	streamed := a.Stream != nil || b.Stream != nil
+	compareUnequal := w.c.compareUnequal
+	if a.Name == "" {
+		compareUnequal = w.c.compareContent
+	}
+	if !streamed && a.Unpack == nil && b.Unpack == nil {
+		if !w.c.equal(a.Stored, b.Stored) {
+			compareUnequal(at, a.Stored, b.Stored)
+		}
 		return nil
 	}
-	packed := !streamed && a.stored.size > 0 && b.stored.size > 0
-	if packed && (a.unpack == nil) == (b.unpack == nil) && w.c.equal(a.stored, b.stored) {
+	packed := !streamed && a.Stored.Size > 0 && b.Stored.Size > 0
+	if packed && (a.Unpack == nil) == (b.Unpack == nil) && w.c.equal(a.Stored, b.Stored) {
 		return nil
 	}
 	equal, err := w.holdUnequal(a, b)
 	switch {
-	case err != nil && packed && !errors.As(err, new(limitError)):
+	case err != nil && packed && !errors.As(err, new(blob.LimitError)):
 		// The other members can still be read.
-		w.c.compareContent(at.noting(fmt.Sprintf("compared as stored: damaged on %v", err)), a.stored, b.stored)
+		w.c.compareContent(at.noting(fmt.Sprintf("compared as stored: damaged on %v", err)), a.Stored, b.Stored)
 	case err != nil:
 		return err
 	case !equal:
-		w.c.compareUnequal(at, w.held[0].content(), w.held[1].content())
-	case packed && a.field(FieldCompression) == b.field(FieldCompression):
-		w.c.add(at, recompressed(a.stored, b.stored))
+		compareUnequal(at, w.held[0].Content(), w.held[1].Content())
+	case packed && a.Field(field.Compression) == b.Field(field.Compression):
+		w.c.add(at, recompressed(a.Stored, b.Stored))
 	}
 	return nil
 }
@@ -164,7 +185,7 @@ func (w *archiveWalk) holdUnequal(a, b *member) (equal bool, err error) {
 	var errs [2]error
 	for side, m := range [2]*member{a, b} {
 		var r io.ReadCloser
-		if r, errs[side] = m.open(); errs[side] == nil {
+		if r, errs[side] = m.Open(); errs[side] == nil {
 			defer release(r)
 		}
 		content[side] = r
@@ -179,14 +200,75 @@ func (w *archiveWalk) holdUnequal(a, b *member) (equal bool, err error) {
 func release(c io.Closer) { _ = c.Close() }
 
 func (w *archiveWalk) compareRest() error {
-	if w.listings[0].rest == nil {
+	if w.listings[0].Rest == nil {
 		return nil
 	}
-	a, errA := w.listings[0].rest()
-	b, errB := w.listings[1].rest()
+	a, errA := w.listings[0].Rest()
+	b, errB := w.listings[1].Rest()
 	if err := eitherSide(errA, errB); err != nil {
 		return err
 	}
-	w.c.compare(w.at.member(restName), a, b)
+	w.c.compareTrailing(w.at, a, b)
 	return nil
+}
+
+// compareTrailing compares what belongs to no member, without its padding. Another
+// archive may follow, as in an initramfs, and needs its last zeros.
+func (c *comparison) compareTrailing(at place, a, b blob.Blob) {
+	if _, open := sharedFormat(a, b); open == nil && max(a.Size, b.Size) <= windowSize {
+		a, b = blob.Of(bytes.TrimRight(a.Load(nil), "\x00")), blob.Of(bytes.TrimRight(b.Load(nil), "\x00"))
+	}
+	c.compare(at.member(restName), a, b)
+}
+
+// pairLeftovers pairs the members that are still waiting by content, and
+// records the others as being on one side only.
+func (w *archiveWalk) pairLeftovers() error {
+	var left [2][]*member
+	for side := range left {
+		left[side] = slices.Concat(slices.Collect(maps.Values(w.waiting[side]))...)
+		slices.SortFunc(left[side], func(a, b *member) int { return cmp.Compare(a.Position, b.Position) })
+	}
+	pairs, err := w.c.pairByContent(left)
+	if err != nil {
+		return err
+	}
+	for _, pair := range pairs {
+		a, b := pair[0], pair[1]
+		switch {
+		case b == nil:
+			w.c.add(w.at.member(a.Name), onOneSide(OnlyFirst, a.Name))
+		case a == nil:
+			w.c.add(w.at.member(b.Name), onOneSide(OnlySecond, b.Name))
+		default:
+			if err := w.compareRenamed(a, b); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *archiveWalk) compareRenamed(a, b *member) error {
+	if err := w.comparePair(a, b); err != nil {
+		return err
+	}
+	d := renamed(a.Name, b.Name)
+	// If nothing else differs, the archive falls back to its bytes.
+	d.Follows = isNamedByDigest(a.Name) && isNamedByDigest(b.Name)
+	w.c.add(w.at.member(a.Name), d)
+	return nil
+}
+
+func renamed(first, second string) Difference {
+	return fieldDifference(field.Text(FieldName, first), field.Text(FieldName, second))
+}
+
+// onOneSide gives the name as that side's data, since a name can leak too.
+func onOneSide(kind Kind, name string) Difference {
+	side := Side{Data: []byte(name), End: len(name)}
+	if kind == OnlyFirst {
+		return Difference{Kind: kind, First: side}
+	}
+	return Difference{Kind: kind, Second: side}
 }

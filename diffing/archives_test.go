@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 // node is a random file: an archive if it has a packer, else a leaf.
@@ -125,7 +127,7 @@ func TestFallingBackToBytesSaysWhy(t *testing.T) {
 
 func TestDamageIsToldFirst(t *testing.T) {
 	archive := func(value string) []byte {
-		return makeGzip(makeTar(text("x", strings.Repeat(value+"\n", 50)), item{name: "y", data: noise(1, 3*chunkSize)}))
+		return makeGzip(makeTar(text("x", strings.Repeat(value+"\n", 50)), item{name: "y", data: noise(1, 3*blob.ChunkSize)}))
 	}
 	b := archive("2")
 	file := diff(t, archive("1"), b[:len(b)-100], Options{MaxDifferences: 2})
@@ -196,7 +198,7 @@ func TestMembersArePairedByContent(t *testing.T) {
 }
 
 func TestLargeMemberGoesThroughAFile(t *testing.T) {
-	large := append(make([]byte, spoolMemory+chunkSize), noise(1, chunkSize)...)
+	large := append(make([]byte, blob.SpoolMemory+blob.ChunkSize), noise(1, blob.ChunkSize)...)
 	archive := func(host string) []byte {
 		return makeZstd(makeTar(item{name: "image", data: slices.Concat(large, []byte("\x00on "+host+"\x00"), large)}))
 	}

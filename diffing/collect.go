@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 // excerptBudget is how many bytes of long excerpts one file may have.
@@ -114,7 +116,9 @@ func changedWords(s Side) []byte {
 	return s.Changed()
 }
 
-func (k *collector) capNote() string { return limitError{int64(k.max), "differences"}.Error() }
+func (k *collector) capNote() string {
+	return blob.LimitError{Limit: int64(k.max), Of: "differences"}.Error()
+}
 
 // leave records that a part was not examined to its end. Past the cap, the
 // whole file stands for further parts.

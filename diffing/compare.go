@@ -1,3 +1,13 @@
+// Package diffing compares two files or trees and says what differs, at any
+// depth of archives, compression and executable sections.
+//
+// Formats are known by content, no outside program is run, and nothing is
+// unpacked under a name that an archive chose. Unequal bytes always give at
+// least one [Difference]: what cannot be parsed, or lies past a limit, is
+// compared as bytes and carries a note that says so.
+//
+// Checksums, sizes, offsets and build ids that merely follow from another
+// difference are kept, marked with [Difference.Follows].
 package diffing
 
 import (
@@ -9,6 +19,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 // smallFile is the size up to which a file is read whole.
@@ -63,7 +75,7 @@ func compareFolders(ctx context.Context, first, second string, opts Options) (*R
 func (c *comparison) compareFiles(first, second string) {
 	held := c.newSpools()
 	defer held.reset()
-	var content [2]blob
+	var content [2]blob.Blob
 	for side, path := range [2]string{first, second} {
 		file, err := os.Open(path)
 		if err != nil {
@@ -79,28 +91,31 @@ func (c *comparison) compareFiles(first, second string) {
 	c.compareBlobs(content[0], content[1])
 }
 
-func (c *comparison) compareBlobs(a, b blob) {
-	c.opts = c.opts.withDefaults(max(a.size, b.size))
+func (c *comparison) compareBlobs(a, b blob.Blob) {
+	c.opts = c.opts.withDefaults(max(a.Size, b.Size))
+	for side := range c.budgets {
+		c.budgets[side] = blob.Budget{MaxMembers: int64(c.opts.MaxMembers), MaxExpanded: c.opts.MaxExpanded, Stopped: c.ctx.Err}
+	}
 	c.compare(place{}, a, b)
 }
 
 // fileContent reads a pipe or a small file to its end, whatever size it
 // claims, and leaves a large file where it is.
-func (c *comparison) fileContent(file *os.File, held *spool) (blob, error) {
+func (c *comparison) fileContent(file *os.File, held *blob.Spool) (blob.Blob, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return blob{}, err
+		return blob.Blob{}, err
 	}
 	if info.Mode().IsRegular() {
 		if info.Size() > smallFile {
-			return blob{file: checkedFile{file, c.fail}, size: info.Size()}, nil
+			return blob.OfDisk(file, info.Size(), c.fail), nil
 		}
-		return held.add(file)
+		return held.Add(file)
 	}
 	limit := c.opts.withDefaults(0).MaxExpanded
-	content, err := held.add(io.LimitReader(file, limit))
-	if err == nil && content.size == limit {
-		return blob{}, fmt.Errorf("%s is no regular file and yields %d bytes or more: save it to a file first", file.Name(), limit)
+	content, err := held.Add(io.LimitReader(file, limit))
+	if err == nil && content.Size == limit {
+		return blob.Blob{}, fmt.Errorf("%s is no regular file and yields %d bytes or more: save it to a file first", file.Name(), limit)
 	}
 	return content, err
 }

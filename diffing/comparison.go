@@ -1,23 +1,27 @@
 package diffing
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/codecs"
+	"github.com/sandrepro/sandrepro/diffing/internal/formats"
 )
 
 // comparison is the state of comparing one pair of files.
 type comparison struct {
 	ctx context.Context
 	// fail ends the comparison with an error that is not the files' fault.
-	fail     func(error)
-	opts     Options
-	members  [2]atomic.Int64
-	expanded [2]atomic.Int64
+	fail    func(error)
+	opts    Options
+	budgets [2]blob.Budget
 	collector
 }
 
@@ -40,8 +44,11 @@ func (p place) in(format Format) place {
 	return p
 }
 
+// member returns the place of a member. A body with no name stays where it is.
 func (p place) member(name string) place {
-	p.inside = append(slices.Clip(p.inside), name)
+	if name != "" {
+		p.inside = append(slices.Clip(p.inside), name)
+	}
 	return p
 }
 
@@ -59,27 +66,27 @@ func (p place) name() string {
 }
 
 // compare records how a and b differ, if they do.
-func (c *comparison) compare(at place, a, b blob) {
+func (c *comparison) compare(at place, a, b blob.Blob) {
 	if !c.equal(a, b) {
 		c.compareUnequal(at, a, b)
 	}
 }
 
 // compareUnequal records at least one difference that follows from no other.
-func (c *comparison) compareUnequal(at place, a, b blob) {
+func (c *comparison) compareUnequal(at place, a, b blob.Blob) {
 	name, open := sharedFormat(a, b)
 	if open == nil {
 		c.compareContent(at, a, b)
 		return
 	}
 	before := c.found
-	var err error = limitError{int64(c.opts.MaxDepth), "nested containers"}
+	var err error = blob.LimitError{Limit: int64(c.opts.MaxDepth), Of: "nested containers"}
 	if at.depth < c.opts.MaxDepth {
 		inner := at
 		inner.depth++
 		err = open(c, inner, a, b)
 	}
-	var limit limitError
+	var limit blob.LimitError
 	switch {
 	case c.ctx.Err() != nil:
 	case errors.As(err, &limit):
@@ -92,13 +99,45 @@ func (c *comparison) compareUnequal(at place, a, b blob) {
 	}
 }
 
+// opener compares two unequal containers. An error makes the caller fall back
+// to their bytes.
+type opener func(c *comparison, at place, a, b blob.Blob) error
+
+// sharedFormat returns the format that both sides have, if any. Compression
+// is undone even if only one side has it.
+func sharedFormat(a, b blob.Blob) (string, opener) {
+	headA, headB := a.Bytes(0, formats.HeadSize), b.Bytes(0, formats.HeadSize)
+	if codec := cmp.Or(codecOf(headA), codecOf(headB)); codec != nil && a.Size > 0 && b.Size > 0 {
+		return codec.Name, (*comparison).compareCompressed
+	}
+	if bytes.HasPrefix(headA, []byte(elf.ELFMAG)) && bytes.HasPrefix(headB, []byte(elf.ELFMAG)) {
+		return string(ELF), (*comparison).compareELF
+	}
+	for _, format := range formats.All() {
+		if format.Matches(headA, a) && format.Matches(headB, b) {
+			return format.Name, func(c *comparison, at place, a, b blob.Blob) error {
+				return c.compareArchives(at, format, [2]formats.Source{{Whole: a}, {Whole: b}})
+			}
+		}
+	}
+	return "", nil
+}
+
+// codecOf passes over a tar, whose first name may look like any magic.
+func codecOf(head []byte) *codecs.Codec {
+	if formats.IsTar(head, blob.Blob{}) {
+		return nil
+	}
+	return codecs.Of(head)
+}
+
 // compareContent compares unequal content that is not opened further.
-func (c *comparison) compareContent(at place, a, b blob) {
+func (c *comparison) compareContent(at place, a, b blob.Blob) {
 	before := c.found
 	if isText(a) && isText(b) {
 		c.compareText(at, a, b)
 	} else {
-		c.compareBinary(at, a, b, binaryRules{minString: minString})
+		c.compareBinary(at, a, b, binaryRules{minString: minString, columns: at.format == Pyc})
 	}
 	if c.found == before {
 		c.firstUnequalByte(at, a, b)
@@ -106,14 +145,41 @@ func (c *comparison) compareContent(at place, a, b blob) {
 }
 
 // firstUnequalByte records where a and b part, and looks no further.
-func (c *comparison) firstUnequalByte(at place, a, b blob) {
+func (c *comparison) firstUnequalByte(at place, a, b blob.Blob) {
 	c.add(at, c.partingPoint(a, b))
 }
 
-func (c *comparison) partingPoint(a, b blob) Difference {
+func (c *comparison) partingPoint(a, b blob.Blob) Difference {
 	const shown = 16
 	offset := c.commonPrefix(a, b)
 	start := max(offset-shown, 0)
-	w := window{a: a.read(start, 2*shown), b: b.read(start, 2*shown), offset: [2]int64{start, start}}
+	w := window{a: a.Bytes(start, 2*shown), b: b.Bytes(start, 2*shown), offset: [2]int64{start, start}}
 	return w.binaryDifference(change{Hunk: align.Hunk{A0: int(offset - start), A1: len(w.a), B0: int(offset - start), B1: len(w.b)}})
+}
+
+// commonPrefix returns the number of bytes that a and b start with.
+func (c *comparison) commonPrefix(a, b blob.Blob) int64 {
+	bufferA, bufferB := blob.Chunk(), blob.Chunk()
+	defer blob.Recycle(bufferA)
+	defer blob.Recycle(bufferB)
+	size := min(a.Size, b.Size)
+	for offset := int64(0); offset < size; offset += blob.ChunkSize {
+		n := min(blob.ChunkSize, size-offset)
+		x, y := a.Slice(offset, n).Load(bufferA), b.Slice(offset, n).Load(bufferB)
+		if c.ctx.Err() != nil {
+			return offset
+		}
+		if !bytes.Equal(x, y) {
+			i := 0
+			for x[i] == y[i] {
+				i++
+			}
+			return offset + int64(i)
+		}
+	}
+	return size
+}
+
+func (c *comparison) equal(a, b blob.Blob) bool {
+	return a.Size == b.Size && c.commonPrefix(a, b) == a.Size
 }

@@ -6,34 +6,42 @@ import (
 	"hash/maphash"
 	"io"
 	"slices"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/codecs"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
+	"github.com/sandrepro/sandrepro/diffing/internal/formats"
 )
 
 // unpacking is one side of a compressed pair while it is decoded.
 type unpacking struct {
 	io.Closer
 	format Format
-	fields []field
+	fields []field.Field
 	// body is the compressed data after the header.
-	body    blob
+	body    blob.Blob
 	decoder io.ReadCloser
 	content *bufio.Reader
 	hash    maphash.Hash
 }
 
-func (c *comparison) unpack(side int, packed blob) (u *unpacking, err error) {
-	u = &unpacking{body: packed, decoder: io.NopCloser(packed.reader()), fields: []field{textField(FieldCompression, "none")}}
-	head := packed.read(0, 2*maxName)
+func (c *comparison) unpack(side int, packed blob.Blob) (u *unpacking, err error) {
+	u = &unpacking{body: packed, decoder: io.NopCloser(packed.Reader()), fields: []field.Field{field.Text(FieldCompression, "none")}}
+	head := packed.Bytes(0, 2*maxName)
 	if codec := codecOf(head); codec != nil {
-		if u.decoder, err = codec.open(packed.reader()); err != nil {
+		if u.decoder, err = codec.Open(packed.Reader()); err != nil {
 			return nil, err
 		}
-		fields, size := codec.header(head)
-		u.format, u.fields, u.body = codec.format, fields, packed.from(int64(size))
+		fields, size := codec.Header(head)
+		u.format, u.fields, u.body = Format(codec.Name), fields, packed.From(int64(size))
 	}
 	u.hash.SetSeed(hashSeed)
-	content := aheadIfLarge(readCloser{io.TeeReader(meter{u.decoder, c, side}, &u.hash), u.decoder}, packed.size)
+	content := blob.ReadAhead(struct {
+		io.Reader
+		io.Closer
+	}{io.TeeReader(c.budgets[side].Meter(u.decoder), &u.hash), u.decoder}, packed.Size)
 	u.Closer = content
-	u.content = bufio.NewReaderSize(&stickyReader{Reader: content}, headSize)
+	u.content = bufio.NewReaderSize(&stickyReader{Reader: content}, formats.HeadSize)
 	return u, nil
 }
 
@@ -51,22 +59,15 @@ func (r *stickyReader) Read(p []byte) (n int, err error) {
 }
 
 func (u *unpacking) head() []byte {
-	head, _ := u.content.Peek(headSize) // the next read meets the error again
+	head, _ := u.content.Peek(formats.HeadSize) // the next read meets the error again
 	return head
 }
 
 // settings returns the one field that all compressors have, unless the header is damaged.
-func (u *unpacking) settings() []field { return u.fields[:min(len(u.fields), 1)] }
-
-func (u *unpacking) trailing() blob {
-	if z, ok := u.decoder.(*gzipReader); ok {
-		return z.trailing
-	}
-	return blob{}
-}
+func (u *unpacking) settings() []field.Field { return u.fields[:min(len(u.fields), 1)] }
 
 // withUnpacked decodes both sides at once while use runs.
-func (c *comparison) withUnpacked(a, b blob, use func(x, y *unpacking) error) error {
+func (c *comparison) withUnpacked(a, b blob.Blob, use func(x, y *unpacking) error) error {
 	x, errA := c.unpack(0, a)
 	if errA == nil {
 		defer release(x)
@@ -82,7 +83,7 @@ func (c *comparison) withUnpacked(a, b blob, use func(x, y *unpacking) error) er
 }
 
 // compareCompressed compares what two compressed files hold, then how it was packed.
-func (c *comparison) compareCompressed(at place, a, b blob) error {
+func (c *comparison) compareCompressed(at place, a, b blob.Blob) error {
 	return c.withUnpacked(a, b, func(x, y *unpacking) error {
 		packing := at.in(x.format)
 		if x.format == "" {
@@ -111,7 +112,7 @@ func (c *comparison) compareCompressed(at place, a, b blob) error {
 		}
 		c.compareFields(packing, x.fields, y.fields, differs)
 		before = c.found
-		c.compare(packing.member(restName), x.trailing(), y.trailing())
+		c.compareTrailing(packing, codecs.Trailing(x.decoder), codecs.Trailing(y.decoder))
 		if !differs && c.found == before && slices.Equal(x.settings(), y.settings()) {
 			c.add(packing, recompressed(a, b))
 		}
@@ -122,12 +123,10 @@ func (c *comparison) compareCompressed(at place, a, b blob) error {
 // compareUnpacked reads both sides to their ends. Archives that can be read in
 // order are compared as they come, so that they take no room.
 func (c *comparison) compareUnpacked(at place, x, y *unpacking) error {
-	sources := [2]source{{c: c, stream: x.content}, {c: c, side: 1, stream: y.content}}
-	switch {
-	case isTar(x.head(), blob{}) && isTar(y.head(), blob{}):
-		return c.compareArchives(at.in(Tar), listTar, sources)
-	case isCpio(x.head(), blob{}) && isCpio(y.head(), blob{}):
-		return c.compareArchives(at.in(Cpio), listCpio, sources)
+	for _, format := range formats.All() {
+		if format.Kind == formats.Stream && format.Matches(x.head(), blob.Blob{}) && format.Matches(y.head(), blob.Blob{}) {
+			return c.compareArchives(at, format, [2]formats.Source{{Stream: x.content}, {Stream: y.content}})
+		}
 	}
 	return c.compareWhole(at, x, y)
 }
@@ -137,7 +136,7 @@ func (c *comparison) compareWhole(at place, x, y *unpacking) error {
 	defer held.reset()
 	equal, err := held.holdUnequal(x.content, y.content)
 	if err == nil && !equal {
-		c.compareUnequal(at, held[0].content(), held[1].content())
+		c.compareUnequal(at, held[0].Content(), held[1].Content())
 	}
 	return err
 }
@@ -145,8 +144,10 @@ func (c *comparison) compareWhole(at place, x, y *unpacking) error {
 const recompressedNote = "the content is equal, but was packed by another compressor, level or padding"
 
 // recompressed says that equal content was packed into other bytes.
-func recompressed(a, b blob) Difference {
-	size := func(packed blob) field { return textField(FieldCompression, fmt.Sprintf("%d bytes", packed.size)) }
+func recompressed(a, b blob.Blob) Difference {
+	size := func(packed blob.Blob) field.Field {
+		return field.Text(FieldCompression, fmt.Sprintf("%d bytes", packed.Size))
+	}
 	d := fieldDifference(size(a), size(b))
 	d.Note = recompressedNote
 	return d

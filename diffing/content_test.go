@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 func noise(seed uint64, n int) []byte {
@@ -112,8 +114,8 @@ func TestMinifiedText(t *testing.T) {
 }
 
 func TestShortLinesAfterLongOnesShrinkTheWindow(t *testing.T) {
-	text := strings.Repeat("x", 2*chunkSize) + strings.Repeat("1\n", windowSize/2)
-	if lines := textWindow(blobOf([]byte(text))) / 2; lines != 300_000 {
+	text := strings.Repeat("x", 2*blob.ChunkSize) + strings.Repeat("1\n", windowSize/2)
+	if lines := textWindow(blob.Of([]byte(text))) / 2; lines != 300_000 {
 		t.Errorf("a window holds %d lines", lines)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/formats"
 )
 
 // maxPendingDigests bounds the ledger; further lines count as ordinary changes.
@@ -98,7 +100,9 @@ func (l *digestLedger) noteChanged(d Difference) {
 	}
 }
 
-func isArchive(f Format) bool { return f == Tar || f == Zip || f == Ar || f == Cpio || f == Squashfs }
+func isArchive(name Format) bool {
+	return slices.ContainsFunc(formats.All(), func(f formats.Format) bool { return f.Name == string(name) && f.Kind != formats.Parts })
+}
 
 // addDigest records a line in which only digests changed.
 func (k *collector) addDigest(at place, d Difference, subject string) {

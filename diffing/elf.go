@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
 // elfFile is one side of an ELF pair.
 type elfFile struct {
 	*elf.File
-	whole blob
+	whole blob.Blob
 	side  int
 }
 
@@ -20,7 +23,7 @@ type sectionPair struct {
 	a, b *elf.Section
 }
 
-func openELF(whole blob, side int) (f elfFile, err error) {
+func openELF(whole blob.Blob, side int) (f elfFile, err error) {
 	// The library's documentation warns that malformed files may panic it.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -28,15 +31,15 @@ func openELF(whole blob, side int) (f elfFile, err error) {
 		}
 	}()
 	f = elfFile{whole: whole, side: side}
-	if f.File, err = elf.NewFile(whole.reader()); err != nil {
+	if f.File, err = elf.NewFile(whole.Reader()); err != nil {
 		return f, err
 	}
 	var total int64
 	for _, s := range f.Sections {
-		if s.Type != elf.SHT_NOBITS && s.Type != elf.SHT_NULL && !whole.holds(int64(s.Offset), int64(s.FileSize)) {
+		if s.Type != elf.SHT_NOBITS && s.Type != elf.SHT_NULL && !whole.Holds(int64(s.Offset), int64(s.FileSize)) {
 			return f, fmt.Errorf("section %s lies outside the file", s.Name)
 		}
-		if total += f.stored(s).size; total > whole.size {
+		if total += f.stored(s).Size; total > whole.Size {
 			return f, fmt.Errorf("section %s overlaps others", s.Name)
 		}
 	}
@@ -44,11 +47,11 @@ func openELF(whole blob, side int) (f elfFile, err error) {
 }
 
 // stored returns a section's bytes as they are in the file.
-func (f elfFile) stored(s *elf.Section) blob {
+func (f elfFile) stored(s *elf.Section) blob.Blob {
 	if s.Type == elf.SHT_NOBITS || s.Type == elf.SHT_NULL {
-		return blob{}
+		return blob.Blob{}
 	}
-	return f.whole.slice(int64(s.Offset), int64(s.FileSize))
+	return f.whole.Slice(int64(s.Offset), int64(s.FileSize))
 }
 
 func isCompressed(s *elf.Section) bool {
@@ -65,7 +68,7 @@ type elfComparison struct {
 	linked [2]*indexedSymbols
 }
 
-func (c *comparison) compareELF(at place, a, b blob) error {
+func (c *comparison) compareELF(at place, a, b blob.Blob) error {
 	x, errA := openELF(a, 0)
 	y, errB := openELF(b, 1)
 	if err := eitherSide(errA, errB); err != nil {
@@ -75,7 +78,7 @@ func (c *comparison) compareELF(at place, a, b blob) error {
 		c.compareContent(at, a, b)
 		return nil
 	}
-	if err := eitherSide(c.countMembers(0, len(x.Sections)), c.countMembers(1, len(y.Sections))); err != nil {
+	if err := eitherSide(c.budgets[0].CountMembers(len(x.Sections)), c.budgets[1].CountMembers(len(y.Sections))); err != nil {
 		return err
 	}
 	e := elfComparison{comparison: c, at: at.in(ELF), a: x, b: y, held: c.newSpools()}
@@ -121,7 +124,7 @@ func (e *elfComparison) sortSections(pairs []sectionPair) (differing [roleCount]
 		case p.a == nil:
 			e.add(at, onOneSide(OnlySecond, p.name))
 		case p.a.Type == elf.SHT_NOBITS && p.b.Type == elf.SHT_NOBITS && p.name != ".relro_padding": // its size is all its content
-			e.compareFields(at, []field{numberField(FieldSize, p.a.Size)}, []field{numberField(FieldSize, p.b.Size)}, false)
+			e.compareFields(at, []field.Field{field.Number(FieldSize, p.a.Size)}, []field.Field{field.Number(FieldSize, p.b.Size)}, false)
 		case !e.equal(e.a.stored(p.a), e.b.stored(p.b)):
 			differing[roleOf(p.a)] = append(differing[roleOf(p.a)], p)
 		}
@@ -143,7 +146,7 @@ func (e *elfComparison) compareSection(p sectionPair, role sectionRole, explaine
 			e.add(at, recompressed(a, b))
 			return nil
 		}
-		a, b = e.held[0].content(), e.held[1].content()
+		a, b = e.held[0].Content(), e.held[1].Content()
 	}
 	before := e.found
 	if role == roleTable {
@@ -174,47 +177,47 @@ func (e *elfComparison) compareSection(p sectionPair, role sectionRole, explaine
 
 func (e *elfComparison) expand(f elfFile, s *elf.Section) io.Reader {
 	if !isCompressed(s) {
-		return f.stored(s).reader()
+		return f.stored(s).Reader()
 	}
-	return meter{s.Open(), e.comparison, f.side}
+	return e.budgets[f.side].Meter(s.Open())
 }
 
-func sectionFields(s *elf.Section) []field {
-	return []field{
-		textField(FieldType, s.Type.String()),
-		textField("flags", s.Flags.String()),
-		textField(FieldLayout, fmt.Sprintf("%d bytes at %#x, address %#x, aligned to %d, link %d, info %d", s.Size, s.Offset, s.Addr, s.Addralign, s.Link, s.Info)).asDerived(),
+func sectionFields(s *elf.Section) []field.Field {
+	return []field.Field{
+		field.Text(FieldType, s.Type.String()),
+		field.Text("flags", s.Flags.String()),
+		field.Text(FieldLayout, fmt.Sprintf("%d bytes at %#x, address %#x, aligned to %d, link %d, info %d", s.Size, s.Offset, s.Addr, s.Addralign, s.Link, s.Info)).AsDerived(),
 	}
 }
 
-func (f elfFile) fields() []field {
+func (f elfFile) fields() []field.Field {
 	var layout, kinds strings.Builder
 	fmt.Fprintf(&layout, "entry %#x", f.Entry)
 	for _, p := range f.Progs {
 		fmt.Fprintf(&layout, ", %#x+%#x at %#x+%#x", p.Off, p.Filesz, p.Vaddr, p.Memsz)
 		fmt.Fprintf(&kinds, "%v %v, ", p.Type, p.Flags)
 	}
-	return []field{
-		textField("target", fmt.Sprint(f.Class, f.Data, f.OSABI, f.ABIVersion, f.Type, f.Machine)),
-		textField("segments", strings.TrimSuffix(kinds.String(), ", ")),
-		textField(FieldLayout, layout.String()).asDerived(),
+	return []field.Field{
+		field.Text("target", fmt.Sprint(f.Class, f.Data, f.OSABI, f.ABIVersion, f.Type, f.Machine)),
+		field.Text("segments", strings.TrimSuffix(kinds.String(), ", ")),
+		field.Text(FieldLayout, layout.String()).AsDerived(),
 	}
 }
 
 // rest returns what lies outside the headers and sections, such as a signature.
-func (f elfFile) rest() blob {
-	header := f.whole.read(0, 64)
+func (f elfFile) rest() blob.Blob {
+	header := f.whole.Bytes(0, 64)
 	// Where the header keeps its tables' offsets and entry sizes depends on the class.
 	word, sizes := func(i int) int64 { return int64(f.ByteOrder.Uint64(header[32+8*i:])) }, 52
 	if f.Class == elf.ELFCLASS32 {
 		word, sizes = func(i int) int64 { return int64(f.ByteOrder.Uint32(header[28+4*i:])) }, 40
 	}
 	half := func(i int) int64 { return int64(f.ByteOrder.Uint16(header[sizes+2*i:])) }
-	covered := []extent{{0, half(0)}, {word(0), half(1) * int64(len(f.Progs))}, {word(1), half(3) * int64(len(f.Sections))}}
+	covered := []blob.Extent{blob.At(0, half(0)), blob.At(word(0), half(1)*int64(len(f.Progs))), blob.At(word(1), half(3)*int64(len(f.Sections)))}
 	for _, s := range f.Sections {
-		if size := f.stored(s).size; size > 0 {
-			covered = append(covered, extent{int64(s.Offset), size})
+		if size := f.stored(s).Size; size > 0 {
+			covered = append(covered, blob.At(int64(s.Offset), size))
 		}
 	}
-	return uncovered(f.whole, covered)
+	return blob.Uncovered(f.whole, covered)
 }

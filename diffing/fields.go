@@ -1,100 +1,54 @@
 package diffing
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
-// field is one piece of a member's or a container's metadata.
-type field struct {
-	name  Field
-	value string
-	time  time.Time
-	// derived is set if the value is computed from content.
-	derived bool
-}
-
-func textField(name Field, value string) field { return field{name: name, value: value} }
-
-func numberField[T int64 | uint64 | uint32 | uint16 | uint8](name Field, value T) field {
-	return field{name: name, value: strconv.FormatUint(uint64(value), 10)}
-}
-
-func hexField(name Field, value []byte) field { return textField(name, fmt.Sprintf("%x", value)) }
-
-func timeField(name Field, t time.Time) field {
-	if year := t.UTC().Year(); year < 0 || year > 9999 { // JSON has no way to write these
-		return textField(name, fmt.Sprintf("@%d", t.Unix()))
+func sideOf(f field.Field) Side {
+	if f.Time.IsZero() {
+		return Side{Data: []byte(f.Value)}
 	}
-	return field{name: name, time: t.UTC()}
-}
-
-func unixField[T int64 | uint32](name Field, seconds T) field {
-	return timeField(name, time.Unix(int64(seconds), 0))
-}
-
-func modeField(mode int64) field { return textField(FieldMode, fmt.Sprintf("%04o", mode&0o7777)) }
-
-func ownerField(uid, gid int64) field { return textField(FieldOwner, fmt.Sprintf("%d:%d", uid, gid)) }
-
-// typeField names the file type in the upper bits of a Unix mode.
-func typeField(mode int64) field {
-	names := [16]string{1: "fifo", 2: "character device", 4: "directory", 6: "block device", 10: "symlink", 12: "socket"}
-	if name := names[mode>>12&15]; name != "" {
-		return textField(FieldType, name)
-	}
-	return textField(FieldType, "file")
-}
-
-func (f field) asDerived() field {
-	f.derived = true
-	return f
-}
-
-func (f field) side() Side {
-	if f.time.IsZero() {
-		return Side{Data: []byte(f.value)}
-	}
-	return Side{Data: []byte(f.time.Format("2006-01-02 15:04:05.999999999")), Time: f.time}
+	return Side{Data: []byte(f.Time.Format("2006-01-02 15:04:05.999999999")), Time: f.Time}
 }
 
 // compareFields records the fields that differ; one that a side lacks is
 // empty there. A derived one follows if the content explains it, or an earlier
 // field that is not derived.
-func (c *comparison) compareFields(at place, a, b []field, explained bool) {
+func (c *comparison) compareFields(at place, a, b []field.Field, explained bool) {
 	if slices.Equal(a, b) {
 		return
 	}
-	others := make(map[Field]field, len(b))
+	others := make(map[string]field.Field, len(b))
 	for _, y := range b {
-		others[y.name] = y
+		others[y.Name] = y
 	}
-	record := func(x, y field) {
-		if x.value != y.value || !x.time.Equal(y.time) {
+	record := func(x, y field.Field) {
+		if x.Value != y.Value || !x.Time.Equal(y.Time) {
 			d := fieldDifference(x, y)
-			derived := x.derived || y.derived
+			derived := x.Derived || y.Derived
 			d.Follows, explained = explained && derived, explained || !derived
 			c.add(at, d)
 		}
 	}
 	for _, x := range a {
-		record(x, others[x.name])
-		delete(others, x.name)
+		record(x, others[x.Name])
+		delete(others, x.Name)
 	}
 	for _, y := range b {
-		if _, left := others[y.name]; left {
-			record(field{name: y.name}, y)
+		if _, left := others[y.Name]; left {
+			record(field.Field{Name: y.Name}, y)
 		}
 	}
 }
 
-func fieldDifference(x, y field) Difference {
-	d := Difference{Kind: Metadata, Field: x.name, First: x.side(), Second: y.side()}
+func fieldDifference(x, y field.Field) Difference {
+	d := Difference{Kind: Metadata, Field: Field(x.Name), First: sideOf(x), Second: sideOf(y)}
 	a, b := d.First.Data, d.Second.Data
 	h := align.Trim(a, b, align.Hunk{A1: len(a), B1: len(b)})
 	d.First.Start, d.First.End, d.Second.Start, d.Second.End = h.A0, h.A1, h.B0, h.B1

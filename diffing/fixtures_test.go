@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 // item is a member of an archive that a test makes.
@@ -65,7 +67,7 @@ func makeZip(items ...item) []byte {
 }
 
 func makeAr(items ...item) []byte {
-	out := []byte(arMagic)
+	out := []byte("!<arch>\n")
 	for _, m := range items {
 		out = fmt.Appendf(out, "%-16s%-12d%-6d%-6d%-8o%-10d`\n%s", m.name+"/", epoch+m.mtime, 0, 0, 0o644, len(m.data), m.data)
 		out = append(out, "\n"[:len(m.data)%2]...)
@@ -139,7 +141,7 @@ for s in a b; do`+"\n"+script+"\ndone")
 func diff(t testing.TB, a, b []byte, opts Options) File {
 	t.Helper()
 	c := newComparison(context.Background(), opts)
-	c.compareBlobs(blobOf(a), blobOf(b))
+	c.compareBlobs(blob.Of(a), blob.Of(b))
 	file, err := c.conclude(File{Path: "file"})
 	if err != nil {
 		t.Fatal(err)

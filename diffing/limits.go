@@ -1,10 +1,6 @@
 package diffing
 
-import (
-	"cmp"
-	"fmt"
-	"io"
-)
+import "cmp"
 
 // The defaults of [Options].
 const (
@@ -39,39 +35,4 @@ func (o Options) withDefaults(fileSize int64) Options {
 	o.MaxMembers = cmp.Or(max(o.MaxMembers, 0), DefaultMaxMembers)
 	o.MaxExpanded = cmp.Or(max(o.MaxExpanded, 0), expandedBase+expandedRatio*fileSize)
 	return o
-}
-
-// limitError says that a container is sound, but too much.
-type limitError struct {
-	limit int64
-	of    string
-}
-
-func (e limitError) Error() string { return fmt.Sprintf("past the limit of %d %s", e.limit, e.of) }
-
-func (c *comparison) countMembers(side, n int) error {
-	if c.members[side].Add(int64(n)) > int64(c.opts.MaxMembers) {
-		return limitError{int64(c.opts.MaxMembers), "members"}
-	}
-	return c.ctx.Err()
-}
-
-func (c *comparison) countExpanded(side int, n int64) error {
-	// Checking n alone keeps a size from a header from wrapping the sum.
-	if n > c.opts.MaxExpanded || c.expanded[side].Add(n) > c.opts.MaxExpanded {
-		return limitError{c.opts.MaxExpanded, "expanded bytes"}
-	}
-	return c.ctx.Err()
-}
-
-// meter counts what a decoder yields against the limit.
-type meter struct {
-	io.Reader
-	c    *comparison
-	side int
-}
-
-func (m meter) Read(p []byte) (int, error) {
-	n, err := m.Reader.Read(p)
-	return n, cmp.Or(m.c.countExpanded(m.side, int64(n)), err)
 }

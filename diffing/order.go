@@ -18,7 +18,7 @@ type orderedMember struct {
 }
 
 func (o *memberOrder) add(a, b *member) {
-	*o = append(*o, orderedMember{a.name, [2]int{a.position, b.position}})
+	*o = append(*o, orderedMember{a.Name, [2]int{a.Position, b.Position}})
 }
 
 // difference shows both orders from the place where they part, and counts the

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 const (
@@ -35,7 +37,7 @@ func (c *comparison) pairByContent(members [2][]*member) ([][2]*member, error) {
 	var sides [2][]*candidate
 	for side := range sides {
 		for _, m := range members[side] {
-			sides[side] = append(sides[side], &candidate{member: m, kind: m.kind()})
+			sides[side] = append(sides[side], &candidate{member: m, kind: m.Type()})
 		}
 	}
 	if len(sides[0]) > 0 && len(sides[1]) > 0 {
@@ -43,8 +45,8 @@ func (c *comparison) pairByContent(members [2][]*member) ([][2]*member, error) {
 			return nil, err
 		}
 		// Names break ties between equal contents, and pair what was both renamed and changed.
-		pairByKey(sides, func(m *candidate) pairKey { return pairKey{m.kind, m.digest, belowTop(m.name)} })
-		pairByKey(sides, func(m *candidate) pairKey { return pairKey{m.kind, m.digest, nameShape(m.name)} })
+		pairByKey(sides, func(m *candidate) pairKey { return pairKey{m.kind, m.digest, belowTop(m.Name)} })
+		pairByKey(sides, func(m *candidate) pairKey { return pairKey{m.kind, m.digest, nameShape(m.Name)} })
 		pairUnique(sides, belowTop)
 		pairByKey(sides, func(m *candidate) pairKey { return pairKey{kind: m.kind, digest: m.digest} })
 		pairUnique(sides, nameShape)
@@ -74,12 +76,12 @@ func eachUnpaired(sides [2][]*candidate, take func(*candidate, io.Reader) error)
 			if m.partner != nil {
 				continue
 			}
-			content, err := m.open()
+			content, err := m.Open()
 			if err == nil {
 				err = take(m, content)
 				release(content)
 			}
-			if errors.As(err, new(limitError)) {
+			if errors.As(err, new(blob.LimitError)) {
 				return err
 			}
 		}
@@ -88,11 +90,11 @@ func eachUnpaired(sides [2][]*candidate, take func(*candidate, io.Reader) error)
 }
 
 func (m *candidate) takeDigest(content io.Reader) error {
-	buffer := chunks.Get().(*[chunkSize]byte)
-	defer chunks.Put(buffer)
+	buffer := blob.Chunk()
+	defer blob.Recycle(buffer)
 	var hash maphash.Hash
 	hash.SetSeed(hashSeed)
-	_, err := io.CopyBuffer(&hash, struct{ io.Reader }{content}, buffer[:])
+	_, err := io.CopyBuffer(&hash, struct{ io.Reader }{content}, buffer)
 	m.digest = hash.Sum64()
 	return err
 }
@@ -100,13 +102,13 @@ func (m *candidate) takeDigest(content io.Reader) error {
 // takeSketch keeps the smallest hashes of the words that the content starts
 // with, after decompression, so that similar contents share most of them.
 func (m *candidate) takeSketch(content io.Reader) error {
-	buffer, unpacked := chunks.Get().(*[chunkSize]byte), chunks.Get().(*[chunkSize]byte)
-	defer chunks.Put(buffer)
-	defer chunks.Put(unpacked)
-	head, err := fill(content, buffer[:])
+	buffer, unpacked := blob.Chunk(), blob.Chunk()
+	defer blob.Recycle(buffer)
+	defer blob.Recycle(unpacked)
+	head, err := blob.Fill(content, buffer)
 	if codec := codecOf(head); codec != nil {
-		if r, err := codec.open(bytes.NewReader(head)); err == nil {
-			head, _ = fill(r, unpacked[:]) // the start of a stream ends early
+		if r, err := codec.Open(bytes.NewReader(head)); err == nil {
+			head, _ = blob.Fill(r, unpacked) // the start of a stream ends early
 			release(r)
 		}
 	}
@@ -153,7 +155,7 @@ func pairByKey(sides [2][]*candidate, key func(*candidate) pairKey) {
 
 // pairUnique pairs members whose reduced name no other has.
 func pairUnique(sides [2][]*candidate, reduce func(string) string) {
-	key := func(m *candidate) pairKey { return pairKey{kind: m.kind, name: reduce(m.name)} }
+	key := func(m *candidate) pairKey { return pairKey{kind: m.kind, name: reduce(m.Name)} }
 	others := groupUnpaired(sides[1], key)
 	for k, group := range groupUnpaired(sides[0], key) {
 		if len(group) == 1 && len(others[k]) == 1 {
@@ -184,7 +186,7 @@ func pairSimilar(sides [2][]*candidate) {
 	shapes := map[*candidate]string{}
 	for _, m := range sides[1] {
 		if m.partner == nil {
-			shapes[m] = nameShape(m.name)
+			shapes[m] = nameShape(m.Name)
 			for _, word := range m.sketch {
 				holders[word] = append(holders[word], m)
 			}
@@ -195,7 +197,7 @@ func pairSimilar(sides [2][]*candidate) {
 		score float64
 	}
 	byScore := func(x, y match) int {
-		return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a.position, y.a.position), cmp.Compare(x.b.position, y.b.position))
+		return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a.Position, y.a.Position), cmp.Compare(x.b.Position, y.b.Position))
 	}
 	var matches []match
 	for _, a := range sides[0] {
@@ -211,7 +213,7 @@ func pairSimilar(sides [2][]*candidate) {
 			}
 		}
 		var own []match
-		shape := nameShape(a.name)
+		shape := nameShape(a.Name)
 		for b, n := range shared {
 			score := float64(n) / float64(max(len(a.sketch), len(b.sketch)))
 			if a.kind == b.kind && (score >= 0.5 || shape == shapes[b]) {

@@ -6,6 +6,9 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
 // sectionRole says how far a section's bytes can follow from other sections'.
@@ -77,36 +80,36 @@ func pairSections(a, b elfFile) (pairs []sectionPair, order memberOrder) {
 }
 
 // compareIdentity records a build id, or the link to a file of debug information.
-func (e *elfComparison) compareIdentity(at place, a, b blob, explained bool) {
-	identity := func(content blob) field {
+func (e *elfComparison) compareIdentity(at place, a, b blob.Blob, explained bool) {
+	identity := func(content blob.Blob) field.Field {
 		const noteHeader = 16 // three numbers, and "GNU" or "Go" padded to four bytes
-		data := content.read(0, maxExcerpt)
+		data := content.Bytes(0, maxExcerpt)
 		switch at.name() {
 		case ".note.gnu.build-id":
-			return hexField(FieldBuildID, blobOf(data).read(noteHeader, maxExcerpt))
+			return field.Hex(FieldBuildID, blob.Of(data).Bytes(noteHeader, maxExcerpt))
 		case ".note.go.buildid":
-			return textField(FieldBuildID, strings.TrimRight(string(blobOf(data).read(noteHeader, maxExcerpt)), "\x00"))
+			return field.Text(FieldBuildID, strings.TrimRight(string(blob.Of(data).Bytes(noteHeader, maxExcerpt)), "\x00"))
 		}
 		name, sum, _ := bytes.Cut(data, []byte{0})
-		return textField(FieldDebugLink, string(name)+" "+hexField("", bytes.TrimLeft(sum, "\x00")).value)
+		return field.Text(FieldDebugLink, string(name)+" "+field.Hex("", bytes.TrimLeft(sum, "\x00")).Value)
 	}
-	e.compareFields(at, []field{identity(a).asDerived()}, []field{identity(b).asDerived()}, explained)
+	e.compareFields(at, []field.Field{identity(a).AsDerived()}, []field.Field{identity(b).AsDerived()}, explained)
 }
 
 // compareGoBuildInfo compares the toolchain version, modules and settings as
 // lines. It reports false for the layout before Go 1.18, which holds pointers.
-func (e *elfComparison) compareGoBuildInfo(at place, a, b blob) bool {
+func (e *elfComparison) compareGoBuildInfo(at place, a, b blob.Blob) bool {
 	x, y := goBuildText(a), goBuildText(b)
 	if x == nil || y == nil || bytes.Equal(x, y) {
 		return false
 	}
-	e.compareText(at, blobOf(x), blobOf(y))
+	e.compareText(at, blob.Of(x), blob.Of(y))
 	return true
 }
 
-func goBuildText(section blob) []byte {
+func goBuildText(section blob.Blob) []byte {
 	const headerSize, inlineFlag, sentinelSize = 32, 2, 16
-	data := section.read(0, windowSize)
+	data := section.Bytes(0, windowSize)
 	if len(data) < headerSize || !bytes.HasPrefix(data, []byte("\xff Go buildinf:")) || data[15]&inlineFlag == 0 {
 		return nil
 	}
@@ -119,5 +122,5 @@ func goBuildText(section blob) []byte {
 		}
 		parts[i], data = data[n:n+int(size)], data[n+int(size):]
 	}
-	return slices.Concat(parts[0], newline, blobOf(parts[1]).read(sentinelSize, int64(len(parts[1])-2*sentinelSize)))
+	return slices.Concat(parts[0], newline, blob.Of(parts[1]).Bytes(sentinelSize, int64(len(parts[1])-2*sentinelSize)))
 }

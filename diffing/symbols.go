@@ -5,11 +5,17 @@ import (
 	"debug/elf"
 	"fmt"
 	"iter"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
 // maxTable bounds a table of symbols, names or relocations that is read into
 // memory to find the changes in it that follow from no other.
 const maxTable = 32 << 20
+
+// maxName bounds a name that is read from a file.
+const maxName = 4096
 
 type symbol struct {
 	name        []byte
@@ -29,7 +35,7 @@ type table struct {
 func (f elfFile) tableOf(s *elf.Section, entrySize int) table {
 	t := table{elfFile: f, entrySize: entrySize}
 	if s != nil && s.FileSize <= maxTable && !isCompressed(s) {
-		t.data = f.stored(s).load(nil)
+		t.data = f.stored(s).Load(nil)
 	}
 	return t
 }
@@ -83,7 +89,7 @@ func (t symbolTable) at(i int) symbol {
 	if t.Class == elf.ELFCLASS32 {
 		rest = entry[12:]
 	}
-	name, _, _ := bytes.Cut(blobOf(t.names).read(int64(t.ByteOrder.Uint32(entry)), maxName), []byte{0})
+	name, _, _ := bytes.Cut(blob.Of(t.names).Bytes(int64(t.ByteOrder.Uint32(entry)), maxName), []byte{0})
 	return symbol{name, rest[0], rest[1], elf.SectionIndex(t.ByteOrder.Uint16(rest[2:])), t.word(i, 1), t.word(i, 2)}
 }
 
@@ -127,7 +133,7 @@ func (e *elfComparison) compareTable(at place, p sectionPair) {
 	}
 	var set changeSet
 	for first, second := range changes {
-		e.addChange(at, &set, func() Difference { return fieldDifference(textField(name, first), textField(name, second)) })
+		e.addChange(at, &set, func() Difference { return fieldDifference(field.Text(name, first), field.Text(name, second)) })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 const (
@@ -25,14 +26,14 @@ func hashOf(data []byte) uint64 { return maphash.Bytes(hashSeed, data) }
 
 // isText reports whether content starts without the control characters that
 // only binaries have. Any encoding that extends ASCII passes.
-func isText(content blob) bool {
-	return !slices.ContainsFunc(content.read(0, 8<<10), func(c byte) bool {
+func isText(content blob.Blob) bool {
+	return !slices.ContainsFunc(content.Bytes(0, 8<<10), func(c byte) bool {
 		return c < '\a' || c > '\r' && c < ' ' && c != '\x1b'
 	})
 }
 
 // compareText records the lines that differ.
-func (c *comparison) compareText(at place, a, b blob) {
+func (c *comparison) compareText(at place, a, b blob.Blob) {
 	// An image's JSON is one line, in which a date must not hide among digests.
 	cutter := lineCutter{longest: longLine, apart: piecesApart}
 	if isImageIndex(at.name()) {
@@ -62,18 +63,18 @@ func (c *comparison) compareText(at place, a, b blob) {
 }
 
 // textWindow is smaller for very short lines, as memory goes by their number.
-func textWindow(text blob) int64 {
+func textWindow(text blob.Blob) int64 {
 	const mostLines = 300_000
-	if text.size < mostLines {
+	if text.Size < mostLines {
 		return windowSize
 	}
-	buffer := chunks.Get().(*[chunkSize]byte)
-	defer chunks.Put(buffer)
+	buffer := blob.Chunk()
+	defer blob.Recycle(buffer)
 	densest := 1
-	for offset := int64(0); offset < text.size; offset += chunkSize {
-		densest = max(densest, bytes.Count(text.slice(offset, chunkSize).load(buffer[:]), newline))
+	for offset := int64(0); offset < text.Size; offset += blob.ChunkSize {
+		densest = max(densest, bytes.Count(text.Slice(offset, blob.ChunkSize).Load(buffer), newline))
 	}
-	return min(windowSize, chunkSize*mostLines/int64(densest))
+	return min(windowSize, blob.ChunkSize*mostLines/int64(densest))
 }
 
 // lineCutter cuts text into lines, and lines over a length into pieces.
@@ -117,7 +118,7 @@ func (l lineCutter) pieceLength(line []byte) int {
 func (l lineCutter) align(a, b []byte) []align.Hunk {
 	var hashes [2][]uint64
 	var bounds [2][]int32
-	_ = onBothSides(len(a) > chunkSize, func(side int) error {
+	_ = onBothSides(len(a) > blob.ChunkSize, func(side int) error {
 		hashes[side], bounds[side] = l.cut([2][]byte{a, b}[side])
 		return nil
 	})

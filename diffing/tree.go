@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 	"github.com/sandrepro/sandrepro/internal/guard"
 )
 
@@ -73,7 +75,7 @@ func pairPaths(ctx context.Context, trees [2]Tree, opts Options) (pairs [][2]str
 				if err != nil {
 					return nil, err
 				}
-				m.position = i
+				m.Position = i
 				lone[side] = append(lone[side], m)
 			} else if side == 0 {
 				pairs = append(pairs, [2]string{path, path})
@@ -84,7 +86,7 @@ func pairPaths(ctx context.Context, trees [2]Tree, opts Options) (pairs [][2]str
 	defer c.fail(nil)
 	paired, err := c.pairByContent(lone)
 	for _, pair := range paired {
-		pairs = append(pairs, [2]string{cmp.Or(pair[0], &member{}).name, cmp.Or(pair[1], &member{}).name})
+		pairs = append(pairs, [2]string{cmp.Or(pair[0], &member{}).Name, cmp.Or(pair[1], &member{}).Name})
 	}
 	return pairs, err
 }
@@ -96,21 +98,21 @@ func diskMember(tree Tree, name string) (*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &member{name: name, fields: []field{typeField(int64(info.Sys().(*syscall.Stat_t).Mode))}}
+	m := &member{Name: name, Fields: []field.Field{field.Type(int64(info.Sys().(*syscall.Stat_t).Mode))}}
 	switch {
 	case info.Mode().IsRegular():
 		executable := "no"
 		if info.Mode()&0o100 != 0 {
 			executable = "yes"
 		}
-		m.fields = append(m.fields, textField(FieldExecutable, executable))
-		m.unpack = func() (io.ReadCloser, error) { return os.Open(path) }
+		m.Fields = append(m.Fields, field.Text(FieldExecutable, executable))
+		m.Unpack = func() (io.ReadCloser, error) { return os.Open(path) }
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := os.Readlink(path)
 		if err != nil {
 			return nil, err
 		}
-		m.fields, m.stored = append(m.fields, textField(FieldLinkTarget, target)), blobOf([]byte(target))
+		m.Fields, m.Stored = append(m.Fields, field.Text(FieldLinkTarget, target)), blob.Of([]byte(target))
 	}
 	return m, nil
 }
@@ -133,12 +135,12 @@ func compareEntries(ctx context.Context, trees [2]Tree, names [2]string, opts Op
 		file.SecondPath = names[1]
 		c.add(place{}, renamed(names[0], names[1]))
 	}
-	if a.kind() != b.kind() {
-		c.compareFields(place{}, a.fields[:1], b.fields[:1], false)
+	if a.Type() != b.Type() {
+		c.compareFields(place{}, a.Fields[:1], b.Fields[:1], false)
 		return c.conclude(file)
 	}
-	c.compareFields(place{}, a.fields, b.fields, false)
-	if a.unpack != nil {
+	c.compareFields(place{}, a.Fields, b.Fields, false)
+	if a.Unpack != nil {
 		c.compareFiles(trees[0].Path(names[0]), trees[1].Path(names[1]))
 	}
 	return c.conclude(file)

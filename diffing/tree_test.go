@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 func rendered(result *Result) string {
@@ -73,8 +75,8 @@ func TestOnlyListedPathsCount(t *testing.T) {
 func TestTroubleIsNeverAVerdict(t *testing.T) {
 	folder := t.TempDir()
 	a, b := filepath.Join(folder, "a"), filepath.Join(folder, "b")
-	must(os.WriteFile(a, makeZstd(append(make([]byte, 2*spoolMemory), 1)), 0o600))
-	must(os.WriteFile(b, makeZstd(append(make([]byte, 2*spoolMemory), 2)), 0o600))
+	must(os.WriteFile(a, makeZstd(append(make([]byte, 2*blob.SpoolMemory), 1)), 0o600))
+	must(os.WriteFile(b, makeZstd(append(make([]byte, 2*blob.SpoolMemory), 2)), 0o600))
 	if _, err := Compare(t.Context(), a, b, Options{TempDir: folder + "/missing"}); err == nil || !strings.Contains(err.Error(), "TMPDIR") {
 		t.Errorf("without a temporary folder: %v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 )
 
 const (
@@ -34,13 +35,13 @@ type windowing struct {
 
 // eachWindow aligns a and b a window at a time, so that memory does not grow
 // with their size, and visits the windows that differ.
-func (c *comparison) eachWindow(a, b blob, by windowing, visit func(window)) {
+func (c *comparison) eachWindow(a, b blob.Blob, by windowing, visit func(window)) {
 	var w window
 	size := by.size
-	for (w.offset[0] < a.size || w.offset[1] < b.size) && c.ctx.Err() == nil {
+	for (w.offset[0] < a.Size || w.offset[1] < b.Size) && c.ctx.Err() == nil {
 		// load writes to the old buffer only if that was read from a file too.
-		w.a, w.b = a.slice(w.offset[0], size).load(w.a), b.slice(w.offset[1], size).load(w.b)
-		last := w.offset[0]+size >= a.size && w.offset[1]+size >= b.size
+		w.a, w.b = a.Slice(w.offset[0], size).Load(w.a), b.Slice(w.offset[1], size).Load(w.b)
+		last := w.offset[0]+size >= a.Size && w.offset[1]+size >= b.Size
 		room := int(size)
 		if by.lines && !last {
 			room = w.evenLines(room)

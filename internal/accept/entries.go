@@ -71,7 +71,7 @@ func sharedGlob(names []string) string {
 		return first
 	}
 	folder, ending := first, path.Ext(first)
-	for folder != "" && !(strings.HasSuffix(folder, "/") && strings.HasPrefix(last, folder)) {
+	for folder != "" && (!strings.HasSuffix(folder, "/") || !strings.HasPrefix(last, folder)) {
 		folder = folder[:len(folder)-1]
 	}
 	if slices.ContainsFunc(names, func(name string) bool { return path.Ext(name) != ending }) {

@@ -32,11 +32,11 @@ func wantFindings(t *testing.T, findings []report.Finding, want ...string) {
 	t.Helper()
 	var got []string
 	for _, f := range findings {
-		line := f.Variation + "(" + f.Reason + ")"
+		words := []string{f.Variation + "(" + f.Reason + ")"}
 		for _, place := range f.Places {
-			line += " " + place.String()
+			words = append(words, place.String())
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(words, " "))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -113,7 +113,7 @@ func afterNames(text string) (secrets []string) {
 			continue
 		}
 		secrets = append(secrets, issuedIn(name)...)
-		if end == len(text) || !strings.Contains("=:>[ \t'\"\\", text[end:end+1]) || !mayBeSecret(name) {
+		if end == len(text) || !strings.ContainsAny(text[end:end+1], "=:>[ \t'\"\\") || !mayBeSecret(name) {
 			continue
 		}
 		before := text[max(0, start-lookBack):start]
@@ -125,10 +125,10 @@ func afterNames(text string) (secrets []string) {
 
 // issuedIn returns the token that a name is, or that follows a dash or a dot in it.
 func issuedIn(name string) []string {
-	const shortest = 12
+	// Each prefix starts with one of these pairs.
+	const shortest, starts = 12, "gh gi gl sk rk wh do dc sh xo xa AG py AI np hf ru AK AS"
 	for i := 0; i+shortest <= len(name); i++ {
-		// Each prefix starts with one of these pairs.
-		if (i == 0 || name[i-1] < '0' || name[i-1] == '_') && strings.Contains("gh gi gl sk rk wh do dc sh xo xa AG py AI np hf ru AK AS", name[i:i+2]) {
+		if (i == 0 || name[i-1] < '0' || name[i-1] == '_') && strings.Contains(starts, name[i:i+2]) {
 			if token := issued().FindString(name[i:]); token != "" {
 				return []string{token}
 			}
@@ -185,7 +185,7 @@ func linkOf(before, name, rest string) string {
 	switch {
 	case strings.EqualFold(name, "bearer"):
 		return blanks
-	case strings.HasSuffix(before, "/"), !secretLabel().MatchString(name) && !(strings.EqualFold(name, "key") && secretLabel().MatchString(before+name)):
+	case strings.HasSuffix(before, "/"), !secretLabel().MatchString(name) && (!strings.EqualFold(name, "key") || !secretLabel().MatchString(before+name)):
 		return ""
 	case rest[0] == '>' && strings.Contains(before, "<"):
 		return ">"

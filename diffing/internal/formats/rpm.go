@@ -1,13 +1,17 @@
-package diffing
+package formats
 
 import (
 	"bytes"
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
 const (
@@ -28,105 +32,75 @@ const (
 
 // rpmTag is a tag's name, and how it relates to the rest of the package.
 type rpmTag struct {
-	name Field
+	name string
 	// mirrors is set if the payload holds the same, or determines it.
 	mirrors bool
-	time    bool
 }
 
 var rpmTags = sync.OnceValue(func() map[uint32]rpmTag {
 	return map[uint32]rpmTag{
 		1000: {name: "package name"}, 1001: {name: "version"}, 1002: {name: "release"}, 1003: {name: "epoch"},
-		1004: {name: "summary"}, 1005: {name: "description"}, 1006: {name: FieldHeaderTime, time: true},
+		1004: {name: "summary"}, 1005: {name: "description"}, 1006: {name: field.HeaderTime},
 		1007: {name: "build host"}, 1010: {name: "distribution"}, 1011: {name: "vendor"}, 1014: {name: "license"},
 		1015: {name: "packager"}, 1020: {name: "url"}, 1022: {name: "architecture"},
 		1023: {name: "pre-install script"}, 1024: {name: "post-install script"},
 		1025: {name: "pre-uninstall script"}, 1026: {name: "post-uninstall script"},
-		1039: {name: FieldOwner}, 1040: {name: "group"}, 1044: {name: "source package"}, 1047: {name: "provides"},
+		1039: {name: "owner"}, 1040: {name: "group"}, 1044: {name: "source package"}, 1047: {name: "provides"},
 		1049: {name: "requires"}, 1050: {name: "required versions"}, 1064: {name: "rpm version"},
 		1080: {name: "changelog times"}, 1081: {name: "changelog names"}, 1082: {name: "changelog"},
 		1094: {name: "cookie"}, 1113: {name: "provided versions"}, 1122: {name: "compiler flags"},
-		1125: {name: FieldCompression}, 1126: {name: "compression level"}, 1132: {name: "platform"},
+		1125: {name: field.Compression}, 1126: {name: "compression level"}, 1132: {name: "platform"},
 		1146: {name: "source package id"}, 5099: {name: "spec"},
-		1009: {name: FieldSize, mirrors: true}, 1028: {name: "file sizes", mirrors: true},
+		1009: {name: field.Size, mirrors: true}, 1028: {name: "file sizes", mirrors: true},
 		1030: {name: "file modes", mirrors: true}, 1034: {name: "file mtimes", mirrors: true},
 		1035: {name: "file digests", mirrors: true}, 1036: {name: "link targets", mirrors: true},
 		1096: {name: "file inodes", mirrors: true}, 1116: {name: "folder indexes", mirrors: true},
 		1117: {name: "file names", mirrors: true}, 1118: {name: "folder names", mirrors: true},
 		1142: {name: "file classes", mirrors: true}, 5008: {name: "file sizes", mirrors: true},
-		5009: {name: FieldSize, mirrors: true}, 5092: {name: "payload digest", mirrors: true},
+		5009: {name: field.Size, mirrors: true}, 5092: {name: "payload digest", mirrors: true},
 		5097: {name: "unpacked payload digest", mirrors: true},
 	}
 })
 
-func rpmTagOf(number uint32) rpmTag {
-	if tag, known := rpmTags()[number]; known {
-		return tag
-	}
-	return rpmTag{name: Field(fmt.Sprint("tag ", number))}
-}
-
-// rpmPackage is the parts of an rpm file.
-type rpmPackage struct {
-	signature, header, mirrored []field
-	payload                     blob
-}
-
-func (c *comparison) compareRPM(at place, a, b blob) error {
-	x, errA := parseRPM(a)
-	y, errB := parseRPM(b)
-	if err := eitherSide(errA, errB); err != nil {
-		return err
-	}
-	at = at.in(RPM)
-	before := c.found
-	c.compare(at.member("payload"), x.payload, y.payload)
-	c.compareFields(at, x.mirrored, y.mirrored, c.found > before)
-	c.compareFields(at, x.header, y.header, false)
-	c.compareFields(at, x.signature, y.signature, c.found > before)
-	return nil
-}
-
-func parseRPM(whole blob) (p rpmPackage, err error) {
-	end, err := eachRPMTag(whole, rpmLeadSize, func(number, _ uint32, value []byte) {
-		p.signature = append(p.signature, hexField(Field(fmt.Sprint("signature tag ", number)), value).asDerived())
+func listRPM(s Source) (Listing, error) {
+	var signature, header, mirrored []field.Field
+	end, err := eachRPMTag(s.Whole, rpmLeadSize, func(number, _ uint32, value []byte) {
+		signature = append(signature, field.Hex(fmt.Sprint("signature tag ", number), value).AsDerived())
 	})
 	if err != nil {
-		return p, err
+		return Listing{}, err
 	}
-	end, err = eachRPMTag(whole, (end+7)&^7, func(number, kind uint32, value []byte) {
-		tag := rpmTagOf(number)
-		f := textField(tag.name, rpmText(kind, value))
-		if tag.time && kind == rpmInt32 && len(value) == 4 {
-			f = unixField(tag.name, binary.BigEndian.Uint32(value))
+	end, err = eachRPMTag(s.Whole, (end+7)&^7, func(number, kind uint32, value []byte) {
+		tag := rpmTags()[number]
+		f := field.Text(cmp.Or(tag.name, fmt.Sprint("tag ", number)), rpmText(kind, value))
+		if tag.name == field.HeaderTime && kind == rpmInt32 && len(value) == 4 {
+			f = field.Unix(tag.name, big.Uint32(value))
 		}
 		if tag.mirrors {
-			p.mirrored = append(p.mirrored, f.asDerived())
+			mirrored = append(mirrored, f.AsDerived())
 		} else {
-			p.header = append(p.header, f)
+			header = append(header, f)
 		}
 	})
-	p.payload = whole.from(end)
-	return p, err
+	return listOf([]*Member{{Name: "payload", Stored: s.Whole.From(end)}}, slices.Concat(mirrored, header, signature)...), err
 }
 
 // eachRPMTag visits the tags of the header at offset and returns its end.
-func eachRPMTag(whole blob, offset int64, visit func(number, kind uint32, value []byte)) (end int64, err error) {
+func eachRPMTag(whole blob.Blob, offset int64, visit func(number, kind uint32, value []byte)) (end int64, err error) {
 	const entrySize, lastRegionTag = 16, 64
-	big := binary.BigEndian
-	intro := whole.read(offset, entrySize)
+	intro := whole.Bytes(offset, entrySize)
 	if len(intro) < entrySize || string(intro[:4]) != rpmHeaderMagic {
 		return 0, errors.New("a header is missing")
 	}
 	count, size := int64(big.Uint32(intro[8:])), int64(big.Uint32(intro[12:]))
-	if count > rpmMaxTags || size > rpmMaxData || !whole.holds(offset+entrySize, count*entrySize+size) {
+	if count > rpmMaxTags || size > rpmMaxData || !whole.Holds(offset+entrySize, count*entrySize+size) {
 		return 0, io.ErrUnexpectedEOF
 	}
-	index, data := whole.read(offset+entrySize, count*entrySize), whole.read(offset+entrySize+count*entrySize, size)
+	index, data := whole.Bytes(offset+entrySize, count*entrySize), whole.Bytes(offset+entrySize+count*entrySize, size)
 	unused := size
 	for ; len(index) > 0; index = index[entrySize:] {
 		number, kind := big.Uint32(index), big.Uint32(index[4:])
-		value, ok := rpmValue(blobOf(data).read(int64(big.Uint32(index[8:])), size), kind, int64(big.Uint32(index[12:])))
+		value, ok := rpmValue(blob.Of(data).Bytes(int64(big.Uint32(index[8:])), size), kind, int64(big.Uint32(index[12:])))
 		if unused -= int64(len(value)); !ok || unused < 0 {
 			return 0, fmt.Errorf("tag %d lies outside its header or overlaps another", number)
 		}
@@ -152,7 +126,7 @@ func rpmValue(data []byte, kind uint32, count int64) (value []byte, ok bool) {
 			size += int64(n) + 1
 		}
 	}
-	return blobOf(data).read(0, size), size <= int64(len(data))
+	return blob.Of(data).Bytes(0, size), size <= int64(len(data))
 }
 
 // rpmText writes each of a tag's values on a line.
@@ -163,7 +137,7 @@ func rpmText(kind uint32, value []byte) string {
 		for width := 1 << (kind - rpmInt8); len(value) > 0; value = value[width:] {
 			var number [8]byte
 			copy(number[8-width:], value)
-			lines = append(lines, fmt.Sprint(binary.BigEndian.Uint64(number[:])))
+			lines = append(lines, fmt.Sprint(big.Uint64(number[:])))
 		}
 		return strings.Join(lines, "\n")
 	case kind > rpmInt64 && kind != rpmBinary:

@@ -1,4 +1,4 @@
-package diffing
+package formats
 
 import (
 	"bytes"
@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
 const cpioMagicSize = 6
@@ -40,7 +43,7 @@ func cpioLayoutOf(magic string) (cpioLayout, bool) {
 	return cpioLayout{}, false
 }
 
-func isCpio(head []byte, _ blob) bool {
+func isCpio(head []byte, _ blob.Blob) bool {
 	const shortestHeader = 76
 	if len(head) < shortestHeader {
 		return false
@@ -56,9 +59,9 @@ type cpioReader struct {
 	padding int64
 }
 
-func listCpio(s source) (listing, error) {
-	r := &cpioReader{input: cmp.Or[io.Reader](s.stream, s.whole.reader())}
-	return listing{next: r.next, rest: func() (blob, error) { return trailingData(r.input) }}, nil
+func listCpio(s Source) (Listing, error) {
+	r := &cpioReader{input: cmp.Or[io.Reader](s.Stream, s.Whole.Reader())}
+	return Listing{Next: r.next, Rest: func() (blob.Blob, error) { return blob.TrailingData(r.input) }}, nil
 }
 
 // Read yields the current member's content.
@@ -71,14 +74,14 @@ func (r *cpioReader) Read(p []byte) (int, error) {
 }
 
 func (r *cpioReader) text(n int64) (string, error) {
-	data, err := fill(r.input, make([]byte, n))
+	data, err := blob.Fill(r.input, make([]byte, n))
 	if err == nil && int64(len(data)) < n {
 		err = io.ErrUnexpectedEOF
 	}
 	return string(data), err
 }
 
-func (r *cpioReader) next() (*member, error) {
+func (r *cpioReader) next() (*Member, error) {
 	if _, err := io.Copy(io.Discard, r); err != nil {
 		return nil, err
 	}
@@ -95,16 +98,16 @@ func (r *cpioReader) next() (*member, error) {
 		return nil, err
 	}
 	r.unread, r.padding = io.LimitedReader{R: r.input, N: h["size"]}, -h["size"]&(layout.alignment-1)
-	m := &member{name: name, stream: r, fields: []field{
-		typeField(h["mode"]), unixField(FieldMtime, h["mtime"]), ownerField(h["uid"], h["gid"]), modeField(h["mode"]),
-		numberField(FieldInode, h["inode"]), numberField("link count", h["links"]),
-		textField("file system", fmt.Sprintf("%d,%d", h["major"], h["minor"])),
-		textField("device", fmt.Sprintf("%d,%d", h["rmajor"], h["rminor"])),
-		numberField(FieldSize, h["size"]).asDerived(), numberField(FieldChecksum, h["checksum"]).asDerived(),
+	m := &Member{Name: name, Stream: r, Fields: []field.Field{
+		field.Type(h["mode"]), field.Unix(field.Mtime, h["mtime"]), field.Owner(h["uid"], h["gid"]), field.Mode(h["mode"]),
+		field.Number("inode", h["inode"]), field.Number("link count", h["links"]),
+		field.Text("file system", fmt.Sprintf("%d,%d", h["major"], h["minor"])),
+		field.Text("device", fmt.Sprintf("%d,%d", h["rmajor"], h["rminor"])),
+		field.Number(field.Size, h["size"]).AsDerived(), field.Number(field.Checksum, h["checksum"]).AsDerived(),
 	}}
-	if m.kind() == "symlink" && h["size"] <= maxName {
+	if m.Type() == "symlink" && h["size"] <= maxName {
 		target, err := io.ReadAll(r)
-		m.fields = append(m.fields[:len(m.fields)-2], textField(FieldLinkTarget, string(target)))
+		m.Fields = append(m.Fields[:len(m.Fields)-2], field.Text(field.LinkTarget, string(target)))
 		return m, err
 	}
 	return m, nil

@@ -1,4 +1,4 @@
-package diffing
+package blob
 
 import (
 	"cmp"
@@ -19,21 +19,25 @@ type aheadReader struct {
 }
 
 type aheadChunk struct {
-	buffer *[chunkSize]byte
+	buffer []byte
 	data   []byte
 	err    error
 }
 
-// readAhead starts reading source. The caller must close the result.
-func readAhead(source io.ReadCloser) *aheadReader {
+// ReadAhead lets both sides decode at once where the packed size is worth a
+// goroutine. The caller must close the result.
+func ReadAhead(source io.ReadCloser, size int64) io.ReadCloser {
+	if size <= ChunkSize/4 {
+		return source
+	}
 	r := &aheadReader{source: source, ready: make(chan aheadChunk, chunksAhead), stop: make(chan struct{})}
 	go func() {
 		defer close(r.ready)
 		for chunk := (aheadChunk{}); chunk.err == nil; {
-			chunk.buffer = chunks.Get().(*[chunkSize]byte)
+			chunk.buffer = Chunk()
 			chunk.data = nil
-			chunk.err = guard.Call(func() (err error) { chunk.data, err = fill(source, chunk.buffer[:]); return err })
-			if len(chunk.data) < chunkSize {
+			chunk.err = guard.Call(func() (err error) { chunk.data, err = Fill(source, chunk.buffer); return err })
+			if len(chunk.data) < ChunkSize {
 				chunk.err = cmp.Or(chunk.err, io.EOF)
 			}
 			select {
@@ -45,14 +49,6 @@ func readAhead(source io.ReadCloser) *aheadReader {
 		}
 	}()
 	return r
-}
-
-// aheadIfLarge lets both sides decode at once where that is worth a goroutine.
-func aheadIfLarge(source io.ReadCloser, size int64) io.ReadCloser {
-	if size <= chunkSize/4 {
-		return source
-	}
-	return readAhead(source)
 }
 
 func (r *aheadReader) Read(p []byte) (int, error) {
@@ -81,6 +77,6 @@ func (r *aheadReader) Close() error {
 
 func (c aheadChunk) recycle() {
 	if c.buffer != nil {
-		chunks.Put(c.buffer)
+		Recycle(c.buffer)
 	}
 }

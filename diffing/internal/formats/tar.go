@@ -1,4 +1,4 @@
-package diffing
+package formats
 
 import (
 	"archive/tar"
@@ -9,10 +9,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
-// isTar knows a tar by its first header's checksum, as the oldest kind has no magic.
-func isTar(head []byte, _ blob) bool {
+// IsTar knows a tar by its first header's checksum, as the oldest kind has no magic.
+func IsTar(head []byte, _ blob.Blob) bool {
 	if len(head) < 512 {
 		return false
 	}
@@ -27,14 +30,14 @@ func isTar(head []byte, _ blob) bool {
 	return sum == stated
 }
 
-func listTar(s source) (listing, error) {
-	file := s.whole.reader()
-	input := s.stream
+func listTar(s Source) (Listing, error) {
+	file := s.Whole.Reader()
+	input := s.Stream
 	if input == nil {
 		input = file
 	}
 	archive := tar.NewReader(input)
-	next := func() (*member, error) {
+	next := func() (*Member, error) {
 		h, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil, nil
@@ -42,51 +45,51 @@ func listTar(s source) (listing, error) {
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) { // no name is ever used as a path
 			return nil, err
 		}
-		m := &member{name: h.Name, fields: tarFields(h)}
+		m := &Member{Name: h.Name, Fields: tarFields(h)}
 		switch {
 		case isSparse(h):
-			m.stream = meter{archive, s.c, s.side}
-		case s.stream != nil:
-			m.stream = archive
+			m.Stream = s.Budget.Meter(archive)
+		case s.Stream != nil:
+			m.Stream = archive
 		case h.Typeflag < tar.TypeLink || h.Typeflag > tar.TypeFifo: // these have no content, whatever their size says
 			offset, _ := file.Seek(0, io.SeekCurrent) // cannot fail
-			if !s.whole.holds(offset, h.Size) {
+			if !s.Whole.Holds(offset, h.Size) {
 				return nil, io.ErrUnexpectedEOF
 			}
-			m.stored = s.whole.slice(offset, h.Size)
+			m.Stored = s.Whole.Slice(offset, h.Size)
 		}
 		return m, nil
 	}
-	return listing{next: next, rest: func() (blob, error) { return trailingData(input) }}, nil
+	return Listing{Next: next, Rest: func() (blob.Blob, error) { return blob.TrailingData(input) }}, nil
 }
 
 func isSparse(h *tar.Header) bool {
 	return h.Typeflag == tar.TypeGNUSparse || h.PAXRecords["GNU.sparse.major"] != "" || h.PAXRecords["GNU.sparse.map"] != ""
 }
 
-func tarFields(h *tar.Header) []field {
-	owner := ownerField(int64(h.Uid), int64(h.Gid))
+func tarFields(h *tar.Header) []field.Field {
+	owner := field.Owner(int64(h.Uid), int64(h.Gid))
 	if h.Uname != "" || h.Gname != "" {
-		owner.value += " (" + h.Uname + ":" + h.Gname + ")"
+		owner.Value += " (" + h.Uname + ":" + h.Gname + ")"
 	}
-	fields := []field{
-		textField(FieldType, tarType(h.Typeflag)),
-		timeField(FieldMtime, h.ModTime),
+	fields := []field.Field{
+		field.Text("type", tarType(h.Typeflag)),
+		field.Time(field.Mtime, h.ModTime),
 		owner,
-		modeField(h.Mode),
-		numberField(FieldSize, h.Size).asDerived(),
+		field.Mode(h.Mode),
+		field.Number(field.Size, h.Size).AsDerived(),
 	}
 	if h.Linkname != "" {
-		fields = append(fields, textField(FieldLinkTarget, h.Linkname))
+		fields = append(fields, field.Text(field.LinkTarget, h.Linkname))
 	}
 	if !h.AccessTime.IsZero() {
-		fields = append(fields, timeField(FieldAtime, h.AccessTime))
+		fields = append(fields, field.Time(field.Atime, h.AccessTime))
 	}
 	if !h.ChangeTime.IsZero() {
-		fields = append(fields, timeField(FieldCtime, h.ChangeTime))
+		fields = append(fields, field.Time(field.Ctime, h.ChangeTime))
 	}
 	if h.Devmajor != 0 || h.Devminor != 0 {
-		fields = append(fields, textField("device", fmt.Sprintf("%d,%d", h.Devmajor, h.Devminor)))
+		fields = append(fields, field.Text("device", fmt.Sprintf("%d,%d", h.Devmajor, h.Devminor)))
 	}
 	if len(h.PAXRecords) == 0 {
 		return fields
@@ -94,8 +97,8 @@ func tarFields(h *tar.Header) []field {
 	parsed := []string{"path", "linkpath", "size", "uid", "gid", "uname", "gname", "mtime", "atime", "ctime"}
 	for _, key := range slices.Sorted(maps.Keys(h.PAXRecords)) {
 		if h.Typeflag == tar.TypeXGlobalHeader || !slices.Contains(parsed, key) {
-			f := textField(Field("pax "+key), h.PAXRecords[key])
-			f.derived = strings.HasPrefix(key, "GNU.sparse.") || strings.Contains(key, "checksum")
+			f := field.Text("pax "+key, h.PAXRecords[key])
+			f.Derived = strings.HasPrefix(key, "GNU.sparse.") || strings.Contains(key, "checksum")
 			fields = append(fields, f)
 		}
 	}

@@ -1,0 +1,60 @@
+// Package codecs undoes compression. Each kind is one file, and one line in [Of].
+package codecs
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
+)
+
+// Decoder opens a compressed stream.
+type Decoder func(io.Reader) (io.ReadCloser, error)
+
+// Codec is a compression format.
+type Codec struct {
+	Name string
+	Open Decoder
+	// Header returns the settings and other fields that a stream starts with,
+	// and how many bytes they take.
+	Header func(head []byte) ([]field.Field, int)
+
+	magic string
+	// confirms, if set, looks further where the magic is too short to tell.
+	confirms func(head []byte) bool
+}
+
+// headSize is the least that [Of] is given of a file that has more.
+const headSize = 512
+
+// Of returns the codec of a file that starts with head, or nil.
+func Of(head []byte) *Codec {
+	for _, c := range [...]Codec{
+		{"gzip", openGzip, gzipHeader, "\x1f\x8b\x08", nil},
+		{"xz", OpenXZ, xzHeader, "\xfd7zXZ\x00", nil},
+		{"zstd", OpenZstd, zstdHeader, "\x28\xb5\x2f\xfd", nil},
+		{"zstd", OpenZstd, zstdHeader, "\x50\x2a\x4d\x18", nil}, // pzstd starts with a frame to skip
+		{"bzip2", OpenBzip2, bzip2Header, "BZh", nil},
+		{"zlib", OpenZlib, zlibHeader, "x", startsZlib},
+	} {
+		if bytes.HasPrefix(head, []byte(c.magic)) && (c.confirms == nil || c.confirms(head)) {
+			return new(c)
+		}
+	}
+	return nil
+}
+
+// Metered opens a decoder whose output is charged to a budget.
+func (open Decoder) Metered(budget *blob.Budget, packed io.Reader) (io.ReadCloser, error) {
+	r, err := open(packed)
+	if err != nil {
+		return nil, err
+	}
+	return readCloser{budget.Meter(r), r}, nil
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}

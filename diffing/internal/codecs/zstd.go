@@ -1,0 +1,42 @@
+package codecs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/sandrepro/sandrepro/diffing/internal/field"
+)
+
+const maxZstdWindow = 256 << 20
+
+// OpenZstd decodes Zstandard.
+func OpenZstd(r io.Reader) (io.ReadCloser, error) {
+	d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	if err != nil {
+		return nil, err
+	}
+	return zstdReader{d.IOReadCloser()}, nil
+}
+
+// zstdReader names the limit that the library only says was exceeded.
+type zstdReader struct{ io.ReadCloser }
+
+func (z zstdReader) Read(p []byte) (int, error) {
+	n, err := z.ReadCloser.Read(p)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		err = fmt.Errorf("the window is over the limit of %d MiB", maxZstdWindow>>20)
+	}
+	return n, err
+}
+
+// zstdHeader leaves out the window, which follows the size of small content.
+func zstdHeader(head []byte) ([]field.Field, int) {
+	var h zstd.Header
+	if h.Decode(head) != nil {
+		return nil, 0
+	}
+	return []field.Field{field.Text(field.Compression, fmt.Sprintf("zstd, checksum %t", h.HasCheckSum))}, 0
+}
