@@ -43,8 +43,17 @@ func (t *textWriter) report(r *Report) {
 	t.closing(r)
 }
 
+// isSearched tells the report of a failed check, whose headline is shown before its causes are known.
+func isSearched(r *Report) bool {
+	return r.ExitStatus() == ExitFail && r.Verification == nil && len(r.Builds) > 0
+}
+
 func (t *textWriter) headline(r *Report) {
-	t.line(t.paint(verdictStyle(r), verdictWords(r)), t.paint(bold, ": "+verdictGrounds(r)), aside(effort(r)))
+	grounds, took := verdictGrounds(r), aside(effort(r))
+	if isSearched(r) {
+		grounds, took = artifactGrounds(r), ""
+	}
+	t.line(t.paint(verdictStyle(r), verdictWords(r)), t.paint(bold, ": "+grounds), took)
 	if r.Error != nil {
 		t.failure(r.Error)
 	}
@@ -61,7 +70,11 @@ func (t *textWriter) closing(r *Report) {
 	if r.Verification != nil {
 		t.differences(r.Verification)
 	}
-	t.remarks(remarks(r))
+	all := remarks(r)
+	if isSearched(r) && len(r.Findings) > 0 {
+		all = append(all, remark{Label: "found", Text: causeGrounds(r) + aside(effort(r))})
+	}
+	t.remarks(all)
 }
 
 // A style is the parameters of an ANSI "select graphic rendition".

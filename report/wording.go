@@ -35,14 +35,22 @@ func verdictGrounds(r *Report) string {
 	if r.Error != nil {
 		return r.Error.Cause
 	}
+	if len(r.Findings) == 0 {
+		return artifactGrounds(r)
+	}
+	return artifactGrounds(r) + ", " + causeGrounds(r)
+}
+
+func artifactGrounds(r *Report) string {
 	differ, total, noun := tally(r)
-	grounds := fmt.Sprintf("%d of %s %s", differ, count(total, noun), agree(differ, "differs", "differ"))
 	if r.Verdict == Reproducible {
-		grounds = count(total, noun) + agree(total, " is", " are") + " identical"
+		return count(total, noun) + agree(total, " is", " are") + " identical"
 	}
-	if len(r.Findings) > 0 {
-		grounds += ", " + count(len(r.Findings), "cause")
-	}
+	return fmt.Sprintf("%d of %s %s", differ, count(total, noun), agree(differ, "differs", "differ"))
+}
+
+func causeGrounds(r *Report) string {
+	grounds := count(len(r.Findings), "cause")
 	accepted := 0
 	for _, finding := range r.Findings {
 		if finding.Accepted {

@@ -118,7 +118,7 @@ func runCheck(command *cobra.Command, source string, settings *config.Config) er
 	// The command that prepares may come from sandrepro.toml, and is in no report.
 	out := &output{command: command, paths: settings.Reports, secrets: []string{spec.Prepare}}
 	observer := display.Observer()
-	observer.Failing = out.early
+	observer.Failing = func(sofar *report.Report) { out.early(sofar, display) }
 	r := run(command.Context(), spec, observer)
 	display.Close()
 	return out.finish(r)

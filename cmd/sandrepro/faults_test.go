@@ -55,6 +55,9 @@ func (r rig) start(args ...string) (*exec.Cmd, *strings.Builder) {
 // hang leaves a process running, and tells the test its id and the supervisor's.
 const hang = `sleep 600 & echo $! $PPID > "$SIGNALS/draft$$"; mv "$SIGNALS/draft$$" "$SIGNALS/hanging"; wait`
 
+// afterPair hangs in any run but the first two.
+const afterPair = `echo >> "$SIGNALS/runs"; if [ $(wc -l < "$SIGNALS/runs") -gt 2 ]; then ` + hang + "; fi; "
+
 // awaitHang returns the ids that hang wrote.
 func (r rig) awaitHang() (sleeper, supervisor int) {
 	r.await("a build to start", func() bool {
@@ -93,7 +96,6 @@ func (r rig) checkClean() {
 
 func TestInterruptAtEachStage(t *testing.T) {
 	t.Parallel()
-	afterPair := `echo >> "$SIGNALS/runs"; if [ $(wc -l < "$SIGNALS/runs") -gt 2 ]; then ` + hang + "; fi; "
 	for stage, args := range map[string][]string{
 		"prepare":  {"--prepare", hang, "--", "true"},
 		"builds":   {"--", "sh", "-c", hang},
@@ -122,6 +124,20 @@ func TestInterruptAtEachStage(t *testing.T) {
 			r.awaitEnd(sleeper)
 			r.checkClean()
 		})
+	}
+}
+
+func TestAVerdictIsOutBeforeTheSearchEnds(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, place.All()[0])
+	stored := filepath.Join(r.signals, "report.json")
+	command, output := r.start("--report", stored, "--", "sh", "-c", afterPair+"pwd | cksum > out")
+	r.awaitHang()
+	r.must(command.Process.Kill())
+	_ = command.Wait()
+	got, err := readStored(nil, stored)
+	if err != nil || got.Verdict != report.Unreproducible || !strings.Contains(output.String(), "\nnot reproducible: 1 of 1") {
+		t.Errorf("the report is %+v, %v: %s", got, err, output)
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,6 +22,9 @@ type output struct {
 	paths   []string
 	// secrets holds commands whose secrets are masked, beside those of the command line and the environment.
 	secrets []string
+	// begun tells that the headline is printed, and printed how many findings are.
+	begun   bool
+	printed int
 	// saved is when the files were last written.
 	saved time.Time
 }
@@ -34,12 +39,32 @@ func (o *output) masked(r *report.Report) *report.Report {
 	return report.Mask(r, slices.Concat(os.Environ(), os.Args, o.secrets))
 }
 
-// early takes the report of a check that is failing and still at work. The files get it
-// now, since kill -9 or a lack of memory leaves no time later.
-func (o *output) early(r *report.Report) {
-	if r = o.masked(r); time.Since(o.saved) < time.Second {
-		return
+// early takes the report of a check that is failing and still at work.
+func (o *output) early(r *report.Report, display *progress.Display) {
+	r = o.masked(r)
+	// The files get it now, since kill -9 or a lack of memory leaves no time later.
+	if time.Since(o.saved) > time.Second {
+		o.save(r)
 	}
+	// A reader that has had enough, such as head, must not end the check.
+	closed := make(chan os.Signal, 1)
+	signal.Notify(closed, syscall.SIGPIPE)
+	defer signal.Stop(closed)
+	display.Aside(func() { _ = o.print(r) }) // The last print tells of an error.
+}
+
+// print writes what is new of the headline and the findings.
+func (o *output) print(r *report.Report) (err error) {
+	out := o.command.OutOrStdout()
+	if !o.begun {
+		o.begun, err = true, report.Headline(out, r, progress.Color(out))
+	}
+	fresh := r.Findings[min(o.printed, len(r.Findings)):]
+	o.printed += len(fresh)
+	return errors.Join(err, report.Findings(out, fresh, progress.Color(out)))
+}
+
+func (o *output) save(r *report.Report) {
 	for _, path := range o.paths {
 		// A pipe can take one report only.
 		if info, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() {
@@ -59,7 +84,7 @@ func (o *output) finish(r *report.Report) error {
 	interrupted := context.Cause(o.command.Context())
 	if interrupted == nil || r.Verdict != report.CouldNotTell {
 		out := o.command.OutOrStdout()
-		failed = errors.Join(failed, report.Text(out, r, progress.Color(out)))
+		failed = errors.Join(failed, o.print(r), report.Closing(out, r, progress.Color(out)))
 	}
 	if err := errors.Join(failed, interrupted); err != nil {
 		return err

@@ -99,6 +99,14 @@ func (d *Display) Close() {
 	d.screen.refresh(nil)
 }
 
+// Aside lets write print on the same terminal, above the live lines.
+func (d *Display) Aside(write func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.screen.refresh(nil)
+	write()
+}
+
 // Start shows a task that runs a command, such as "first build". Its start and
 // its end each get a line in a CI log.
 func (d *Display) Start(name string) *Task { return d.add(name, true) }
