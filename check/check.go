@@ -12,8 +12,10 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/guard"
+	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
@@ -113,7 +115,8 @@ type job struct {
 // builder is what the job needs of a [build.Builder].
 type builder interface {
 	Run(context.Context, *build.Build) error
-	Revisit(*build.Build, variations.Values) build.Visit
+	Bench(*build.Build, *provenance.Graph) *replay.Bench
+	Machine(*build.Build, variations.Values) *replay.Machine
 	Artifacts(first, second *build.Build) ([]workspace.Artifact, error)
 }
 

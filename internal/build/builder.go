@@ -114,6 +114,7 @@ func (r *Builder) confine(b *Build, env []string) {
 	setting := b.Values.Setting(env)
 	policy := setting.Policy
 	policy.Network, policy.Root, policy.Record, policy.Cores = r.Network, r.Root, b.Record, b.Cores
+	policy.RecordEnv = []string{"*"} // what a build sets by itself shows in the comparison of two
 	policy.Writable = slices.Concat(policy.Writable, r.Writable)
 	// The source is listed so that a build which strays into it is seen to.
 	policy.Readable = slices.Concat(policy.Readable, b.Readable, []string{r.origin})

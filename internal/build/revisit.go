@@ -1,26 +1,33 @@
 package build
 
 import (
-	"github.com/sandrepro/sandrepro/internal/workspace"
-	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// Visit is a finished build's folders on another machine, for running a step again.
-type Visit struct {
-	*workspace.Visit
-	// Env is what the whole command would start with there, and Policy what to run under.
-	// Neither has been through [Recipe.Adjust], which may change the folders.
-	Env    []string
-	Policy sandbox.Policy
+// Recorded is what a build that has run left for others to read.
+func (b *Build) Recorded() *provenance.Build {
+	return &provenance.Build{Dir: b.Dir, Home: b.Home, Tmp: b.Tmp, Trace: b.Trace, Real: b.Copy.RealPath}
 }
 
-// Revisit shows the folders of b, which has run, as a build with these values would see its own.
-// Its files keep their modes and times.
-func (r *Builder) Revisit(b *Build, values variations.Values) Visit {
+// Bench replays the steps of b, which has run and has this graph. The caller must close it.
+func (r *Builder) Bench(b *Build, graph *provenance.Graph) *replay.Bench {
+	return &replay.Bench{
+		Graph: graph, Own: r.Machine(b, b.Values), Source: r.Space.Source(),
+		Folders: []string{b.Copy.Workplace(), b.Tmp}, Scratch: r.Space.Dir(),
+	}
+}
+
+// Machine shows the folders of b, which has run, as a build with these values would see its
+// own. It has not been through [Recipe.Adjust], which may change the folders.
+func (r *Builder) Machine(b *Build, values variations.Values) *replay.Machine {
 	layout := r.layout(values)
 	visit := b.Copy.Visit(layout)
 	like := &Build{Values: values, Readable: b.Readable}
 	r.confine(like, r.redirected(b.Tree, visit.Seen.Tree, layout))
-	return Visit{visit, visit.Environment(like.Env), like.Policy}
+	return &replay.Machine{
+		Dir: visit.Seen.Tree, Home: visit.Seen.Home, Env: visit.Environment(like.Env), Policy: like.Policy,
+		Ahead: layout.Clock.Sub(r.layout(b.Values).Clock), Run: visit.Run,
+	}
 }

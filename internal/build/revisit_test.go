@@ -32,11 +32,11 @@ func TestAFinishedBuildIsSeenOnEitherSide(t *testing.T) {
 	}
 	for _, second := range [][]string{varied, nil, varied[:1], varied[1:], varied} {
 		values := plan.Values(second...)
-		visit := r.Revisit(b, values)
+		visit := r.Machine(b, values)
 		var output strings.Builder
 		_, err := visit.Run(t.Context(), visit.Policy, sandbox.Command{
 			Args: []string{"sh", "-c", `cat out ../beside ~/note; echo "" $(pwd -P) $TOP $HOME $(uname -r) | tee again`},
-			Dir:  visit.Seen.Tree, Env: visit.Env, Stdout: &output, Stderr: &output,
+			Dir:  visit.Dir, Env: visit.Env, Stdout: &output, Stderr: &output,
 		})
 		line := strings.Join([]string{"", values.BuildPath, values.BuildPath, values.Home, visit.Policy.Uname["release"]}, " ") + "\n"
 		again, _ := os.ReadFile(filepath.Join(b.Tree, "again"))

@@ -65,6 +65,7 @@ type Policy struct {
 	Record Detail
 	// RecordEnv names the programs, without their folders, that get a [Process.Env]
 	// under [RecordWrites] too.
+	// "*" stands for all.
 	RecordEnv []string
 	// Rehearsal is for runs that are to be compared with one another.
 	Rehearsal Rehearsal

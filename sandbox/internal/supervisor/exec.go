@@ -57,7 +57,7 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	if s.record.Detail >= spec.RecordReads {
 		entry.Stderr = stream(2)
 	}
-	if s.record.Detail >= spec.RecordReads || slices.Contains(s.Policy.RecordEnv, p.name) {
+	if s.record.Detail >= spec.RecordReads || slices.Contains(s.Policy.RecordEnv, p.name) || slices.Contains(s.Policy.RecordEnv, "*") {
 		s.record.Envs.Add(p.Index, image.Environment())
 	}
 	s.record.Access(&p.Entry, spec.Access{Kind: spec.Read, File: s.fileIndex(program), From: -1})
