@@ -1,0 +1,73 @@
+// Package source goes from the process in which a leak was born to the line that a
+// maintainer edits.
+//
+// If the process is a tool that the project calls, that is the line which ran it, or
+// which holds the option at fault. If it runs the project's own code, that is the line
+// which read the machine. Either way a generated file stands for what it was made from.
+package source
+
+import (
+	"context"
+
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// Replay runs a step of the build again. It may refuse one that is too slow.
+type Replay func(context.Context, replay.Step) (*replay.Result, error)
+
+// Query asks for the line behind one leak.
+type Query struct {
+	// Process is the guilty process's index in the trace.
+	Process int
+	Cause   string
+	Fields  []string
+	// Format is the container, if the leak is in a field of its headers.
+	Format string
+	// Value is the leaked text as the process wrote it or passed it to a child, or else
+	// as the artifact holds it. Before and After are the text around it. All may be empty.
+	Value, Before, After string
+	// Route lists the processes that carried the leak on to the artifact, if they are known.
+	Route []int
+	// Step runs the guilty process again, and Cured tells whether that succeeds, and no longer
+	// leaks, after a change. Cured is nil where there is no such step, or it is too slow to try.
+	Step  replay.Step
+	Cured func(ctx context.Context, change func(*replay.Step)) bool
+}
+
+// Answer is where a leak comes from. Source is nil if no file of the project is involved.
+type Answer struct {
+	// Source is the line to edit, and Generated the one that ran, if that is another.
+	Source, Generated *report.Source
+	// Observed is set if the line follows from the trace or an experiment, and is no guess.
+	Observed bool
+}
+
+// Finder answers queries about one build, and keeps what it learns for the next. It is
+// not safe for concurrent use.
+type Finder struct {
+	*provenance.Graph
+	source    string
+	replay    Replay
+	files     map[fileKey]*file
+	scripts   map[int]*unroller
+	databases map[int]map[string]assignment
+}
+
+// New returns a Finder for a build that was traced with its reads, and made from the folder source.
+func New(graph *provenance.Graph, source string, replay Replay) *Finder {
+	return &Finder{
+		Graph: graph, source: source, replay: replay,
+		files: map[fileKey]*file{}, scripts: map[int]*unroller{}, databases: map[int]map[string]assignment{},
+	}
+}
+
+// Line finds the line behind a leak.
+func (f *Finder) Line(ctx context.Context, q Query) Answer {
+	q.Process = f.Owner(q.Process)
+	if tool, known := f.knownTool(q); known {
+		return f.caller(ctx, tool.process, tool.option, true)
+	}
+	return f.reader(ctx, q)
+}

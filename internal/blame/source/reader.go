@@ -1,0 +1,77 @@
+package source
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
+)
+
+// reader returns the line on which a process that runs the project's code read the machine.
+func (f *Finder) reader(ctx context.Context, q Query) Answer {
+	passed := f.passedOn(ctx, q)
+	if passed.Observed {
+		return passed
+	}
+	code, sites := f.sites(ctx, q)
+	sinks, distinct := f.sinks(q, code)
+	feeding, _ := reach(sinks, nil, code)
+	// Most of a configure is autoconf's own.
+	sites = filter(sites, func(s site) bool {
+		return !s.generated || (len(sites) < 20 || slices.Contains(feeding, s.place)) && len(f.origins(s.place, s.key)) > 0
+	})
+	fed := filter(sites, func(s site) bool { return slices.Contains(feeding, s.place) })
+	slices.SortStableFunc(fed, func(a, b site) int { return slices.Index(feeding, a.place) - slices.Index(feeding, b.place) })
+	strong := filter(sites, func(s site) bool { return !s.weak })
+
+	// The guilty code is one file, and no other line of it asks for this.
+	if len(code) == 1 && len(strong) == 1 && (len(fed) == 0 || fed[0] == strong[0]) && strong[0].file == code[0] {
+		return f.answer(strong[0].place, strong[0].key, true)
+	}
+	if s, proven := f.experiment(ctx, q, unique(slices.Concat(fed, strong, sites))); proven {
+		return f.answer(s.place, s.key, true)
+	}
+	switch {
+	case len(fed) > 0:
+		return f.answer(fed[0].place, fed[0].key, distinct && len(fed) == 1)
+	case passed.Source != nil:
+		return passed
+	case len(strong) > 0 && (len(sinks) == 0 || len(strong) == 1):
+		return f.answer(strong[0].place, strong[0].key, false)
+	}
+	// The way in which it read the machine is not known, so the line that writes the value is nearest.
+	for _, sink := range sinks {
+		if a := f.answer(sink, "", len(sinks) == 1 && fills(sink, q)); a.Source != nil {
+			return a
+		}
+	}
+	if language := f.language(q.Process); len(code) == 0 && language != "" {
+		return f.caller(ctx, q.Process, fault{find: q.finder(language)}, true)
+	}
+	return f.caller(ctx, q.Process, fault{}, !slices.ContainsFunc(f.filesRead(q.Process), func(read *file) bool { return !read.generated }))
+}
+
+// passedOn is for a shell or a make that put the leak into a child's arguments. The line
+// is then the one that started the child, or an assignment on which that draws.
+func (f *Finder) passedOn(ctx context.Context, q Query) Answer {
+	language := f.language(q.Process)
+	if q.Value == "" || language != clues.Shell && language != clues.Make {
+		return Answer{}
+	}
+	children, agreed := best(f.Nodes[q.Process].Children, func(child int) int {
+		agree := q.agreement(f.commandLine(child))
+		if agree >= 0 && slices.ContainsFunc(f.step(child), func(id int) bool { return slices.Contains(q.Route, id) }) {
+			agree += distinctLength
+		}
+		return agree
+	})
+	if len(children) == 0 {
+		return Answer{}
+	}
+	for s := range f.starts(children[0]) {
+		a, _ := f.holder(ctx, s, fault{find: q.finder(language), beside: q.spelling()}, nil)
+		a.Observed = a.Observed && (agreed > 2 || len(children) == 1 && q.Before+q.After == "")
+		return a
+	}
+	return Answer{}
+}

@@ -1,0 +1,98 @@
+package source
+
+import (
+	"slices"
+	"strings"
+)
+
+// distinctLength is how many letters and digits of the text beside a leak seldom agree by chance.
+const distinctLength = 8
+
+// sinks returns the lines that best spell the text beside the leak, in the guilty code or a
+// template that it filled in, and whether they spell too much of it for chance.
+func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
+	const shortest, mostFiles = 3, 500
+	if q.Before+q.After == "" || q.Format != "" {
+		return nil, false
+	}
+	files := slices.Clone(code)
+	for _, id := range f.step(q.Process) {
+		for _, seen := range f.reads(id) {
+			if len(files) < mostFiles && (strings.HasSuffix(seen, "in") || id == q.Process) {
+				if template := f.load(seen, ""); template != nil && !template.generated {
+					files = append(files, template)
+				}
+			}
+		}
+	}
+	var lines []place
+	for _, file := range unique(files) {
+		for i := range file.lines {
+			// What is a comment in a template's language is filled in all the same.
+			if !slices.Contains(code, file) || file.code()[i] != "" {
+				lines = append(lines, place{file, i + 1})
+			}
+		}
+	}
+	spelled := q.spelling()
+	found, top := best(lines, func(p place) int { return spelled(p) - shortest })
+	found, _ = best(found, func(p place) int { return count(fills(p, q)) })
+	return found, top+shortest >= distinctLength
+}
+
+// spelling returns a measure of how many letters of the words next to the leak a line holds.
+func (q Query) spelling() func(place) int {
+	const mostWords = 6
+	before, after := tokens(q.lineBefore()), tokens(q.lineAfter())
+	slices.Reverse(before)
+	return func(p place) (length int) {
+		for _, side := range [][]string{before, after} {
+			for _, word := range side[:min(len(side), mostWords)] {
+				if !strings.Contains(p.lines[p.line-1], word) {
+					break
+				}
+				length += len(word)
+			}
+		}
+		return length
+	}
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+func (q Query) lineBefore() string { return q.Before[strings.LastIndexAny(q.Before, "\n\x00")+1:] }
+func (q Query) lineAfter() string  { return q.After[:strings.IndexAny(q.After+"\n", "\n\x00")] }
+
+// fills tells whether a line is a template with a placeholder just where the leak came out.
+func fills(p place, q Query) bool {
+	line := p.lines[p.line-1]
+	for _, at := range pattern(`@\w+@`).FindAllStringIndex(line, -1) {
+		if lead := line[:at[0]]; strings.TrimSpace(lead) != "" && strings.Contains(q.lineBefore(), lead) {
+			return true
+		}
+	}
+	return false
+}
+
+// agreement returns how many bytes of the text beside the leak stand beside its value in a
+// command too, or -1 if the value is not there.
+func (q Query) agreement(command string) int {
+	parts, most := strings.Split(command, q.Value), -1
+	for i := 1; i < len(parts); i++ {
+		lead, before, trail, after := squeezed(parts[i-1]), squeezed(q.Before), squeezed(parts[i]), squeezed(q.After)
+		back, on := 0, 0
+		for back < min(len(lead), len(before)) && lead[len(lead)-1-back] == before[len(before)-1-back] {
+			back++
+		}
+		for on < min(len(trail), len(after)) && trail[on] == after[on] {
+			on++
+		}
+		most = max(most, back+on)
+	}
+	return most
+}

@@ -1,0 +1,88 @@
+package source
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
+)
+
+// site is a line that asks the machine for the cause of a leak.
+type site struct {
+	place
+	// key is the text that asks.
+	key string
+	// weak marks a call that most builds make without harm.
+	weak bool
+	// watched is set if a hook saw the call being made, and can hold its value.
+	watched bool
+}
+
+func cluesFor(cause string) clues.Clues { return clues.For(cause) }
+
+// sites returns the code of the guilty process, and the lines of it that may be at fault.
+func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site) {
+	compiles := toolchain.Is(f.Nodes[q.Process].Name, toolchain.Compiler|toolchain.Stage)
+	calls := q.calls(compiles)
+	if code = f.code(q.Process); compiles {
+		for _, id := range f.step(q.Process) {
+			code = append(code, filter(f.filesRead(id), func(read *file) bool { return isCompiled(read.language) })...)
+		}
+	}
+	search := func(files []*file) {
+		for _, file := range unique(files) {
+			for _, p := range file.places(func(p place) bool { return !slices.ContainsFunc(sites, func(s site) bool { return s.place == p }) }) {
+				if s := siteAt(p, p.language, calls); s.key != "" {
+					sites = append(sites, s)
+				}
+			}
+		}
+	}
+	sites = f.watch(ctx, q)
+	search(code)
+	if len(code) == 0 && f.language(q.Process) == "" {
+		// A formatter or a database may take its input for code.
+		code = filter(f.data(q.Process), func(data *file) bool { return !path.IsAbs(data.path) })
+		search(code)
+	}
+	return unique(code), sites
+}
+
+// calls returns the known ways to read what leaked, at run time or else as a compiler expands them.
+func (q Query) calls(compiled bool) []clues.Call {
+	return filter(cluesFor(q.Cause).Calls, func(call clues.Call) bool {
+		return (call.Compiled || !compiled) && q.fits(call.Reader) && (call.Shape == "" || q.Value == "" || matches(call.Shape, q.Before+q.Value+q.After))
+	})
+}
+
+// fits tells whether a reader can have stored the leak where it was found.
+func (q Query) fits(reader clues.Reader) bool {
+	if len(reader.Formats) > 0 {
+		return slices.Contains(reader.Formats, q.Format)
+	}
+	return len(reader.Fields) == 0 || len(q.Fields) == 0 || slices.ContainsFunc(q.Fields, func(field string) bool { return slices.Contains(reader.Fields, field) })
+}
+
+// finder looks for the calls of one language in a file of any, where they stand in a command.
+func (q Query) finder(language clues.Language) func(place) string {
+	calls := q.calls(false)
+	return func(p place) string { return siteAt(p, language, calls).key }
+}
+
+// siteAt returns a site without a key if a line makes none of some calls.
+func siteAt(p place, language clues.Language, calls []clues.Call) site {
+	const imports = `^\s*(?:import\s|from\s+\S+\s+import\b|#\s*include\b|use\s+[A-Z][\w:]*[\s;]|use\s+\w+::)`
+	s := site{place: p}
+	for _, call := range calls {
+		if len(call.In) > 0 && !slices.Contains(call.In, language) || s.key != "" && !s.weak {
+			continue
+		}
+		if key := pattern(call.Pattern).FindString(p.String()); key != "" && !matches(call.Unless, joined(p.statement())) && !matches(imports, p.String()) {
+			// Data may be prose that only speaks of a call.
+			s.key, s.weak = key, call.Weak || language == clues.Other && len(call.In) == 0
+		}
+	}
+	return s
+}
