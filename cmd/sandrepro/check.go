@@ -33,7 +33,8 @@ stand in SOURCE/sandrepro.toml. A value that you set, such as --name, is the fir
 build's. The exit status is 0 for reproducible, 1 for not, 2 for bad usage and 125
 if there is no verdict.
 
-A Debian source, which is a .dsc or a folder with debian/control, needs no COMMAND.`,
+A Debian source, which is a .dsc, a folder with debian/control or deb:NAME[=VERSION],
+needs no COMMAND. The last is fetched from a mirror, and built in a clean root.`,
 		Example: `  sandrepro check -- make
   sandrepro check --artifact 'dist/*' --report report.html -- sh -c './configure && make dist'
   sandrepro check --prepare 'go mod download' -- go build -trimpath`,
@@ -81,32 +82,21 @@ func splitAtDash(args []string, dash int) (source string, command []string, err 
 	if len(args) > 1 {
 		return "", nil, fmt.Errorf("%q is more than one source: put -- before the build's command, and quote globs", strings.Join(args, " "))
 	}
-	if _, err := os.Stat(args[0]); err != nil {
+	if _, err := os.Stat(args[0]); err != nil && !debian.IsName(args[0]) {
 		return "", nil, fmt.Errorf("cannot use %q as the source: %w. If it is the build's command, put -- before it", args[0], errors.Unwrap(err))
 	}
 	return args[0], command, nil
 }
 
 func runCheck(command *cobra.Command, source string, settings *config.Config) error {
-	spec := check.Spec{
-		Source: source, Command: settings.Command, Env: os.Environ(),
-		Vary: settings.Vary, Skip: settings.Skip, Given: settings.Values(), Second: variations.Given{Uname: settings.SecondUname},
-		Artifacts: settings.Artifacts, Include: settings.Include, Prepare: settings.Prepare,
-		Network: settings.Network, Root: settings.Root,
-		Timeout: settings.Timeout, Serial: settings.Serial, Repeat: settings.Repeat, MaxBuilds: settings.MaxBuilds,
-		Accept: settings.Accept, Keep: settings.Keep,
-	}
-	var err error
-	if spec.Writable, err = settings.WritablePaths(); err != nil {
+	request, err := settings.Request(source)
+	if err := errors.Join(err, checkReportPaths(settings.Reports)); err != nil {
 		return usageError(err)
 	}
-	if err := errors.Join(spec.Validate(), checkReportPaths(settings.Reports)); err != nil {
-		return usageError(err)
-	}
-	run := check.Run
-	if debian.IsDsc(source) || len(spec.Command) == 0 && debian.IsSource(source) {
-		run = func(ctx context.Context, spec check.Spec, observer check.Observer) *report.Report {
-			return debian.Check(ctx, spec, check.Hooks{}, observer)
+	spec, run := request.Spec, check.Run
+	if request.IsDebian() {
+		run = func(ctx context.Context, _ check.Spec, observer check.Observer) *report.Report {
+			return debian.Check(ctx, request, observer)
 		}
 	} else if info, err := os.Stat(source); err == nil && !info.IsDir() {
 		return usageError(fmt.Errorf("the source %s is not a folder. If it is the build's command, put -- before it", source))

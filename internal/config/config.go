@@ -4,6 +4,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/debian"
+	"github.com/sandrepro/sandrepro/internal/debian/roots"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -37,6 +41,8 @@ type Config struct {
 	Artifacts, Include  []string
 	Reports             []string
 	Keep, Prepare, Root string
+	Bootstrap           []string
+	Suite               string
 	Repeat, MaxBuilds   int
 	Serial, Verbose     bool
 
@@ -57,6 +63,8 @@ func (c *Config) CheckFlags(flags *pflag.FlagSet) {
 	flags.Var(single(&c.MaxBuilds, count(2)), "max-builds", "stop looking for causes after `N` builds in all")
 	flags.BoolVar(&c.Serial, "serial", false, "run one build at a time")
 	flags.Var(path(single(&c.Root, parseAny)), "root", "build with `DIR` as the root folder")
+	flags.Var(list(&c.Bootstrap, parseText), "bootstrap", "build a Debian source in a clean root, made from `MIRROR` (repeatable)")
+	flags.Var(single(&c.Suite, parseAny), "suite", "the mirror's suite `NAME` (default: this machine's release)")
 	flags.BoolVarP(&c.Verbose, "verbose", "v", false, "stream the builds' logs")
 	flags.Var(&unameValue{&c.SecondUname}, "second-uname", "the second build's uname `FIELD=VALUE` (repeatable)")
 	c.sharedFlags(flags)
@@ -79,6 +87,23 @@ func (c *Config) sharedFlags(flags *pflag.FlagSet) {
 	flags.Var(path(list(&c.Writable, parseText)), "fs-write", "allow writing to `PATH` and all below it (repeatable)")
 	flags.BoolVar(&c.Network, "network", false, "allow the network")
 	flags.Var(single(&c.Timeout, parseDuration), "timeout", "stop a build after `TIME`, such as 90s or 1h30m")
+}
+
+// Request returns the check of a source under these settings, in the caller's environment.
+func (c *Config) Request(source string) (debian.Request, error) {
+	writable, err := c.WritablePaths()
+	request := debian.Request{Spec: check.Spec{
+		Source: source, Command: c.Command, Env: os.Environ(),
+		Vary: c.Vary, Skip: c.Skip, Given: c.Values(), Second: variations.Given{Uname: c.SecondUname},
+		Artifacts: c.Artifacts, Include: c.Include, Prepare: c.Prepare,
+		Network: c.Network, Writable: writable, Root: c.Root,
+		Timeout: c.Timeout, Serial: c.Serial, Repeat: c.Repeat, MaxBuilds: c.MaxBuilds,
+		Accept: c.Accept, Keep: c.Keep,
+	}}
+	if len(c.Bootstrap) > 0 || c.Suite != "" {
+		request.Mirrors = &roots.Mirrors{Lines: c.Bootstrap, Suite: c.Suite}
+	}
+	return request, errors.Join(err, request.Validate())
 }
 
 // Values returns what the user has set of the machine that a build sees.

@@ -138,7 +138,7 @@ func TestFlagsWinFieldByField(t *testing.T) {
 
 func TestEveryFlagHasAKeyThatDoesTheSame(t *testing.T) {
 	samples := map[string]string{
-		"bool": "true", "a,b": "time", "N": "3", "DIR": "/x", "PATH": "/x", "FILE": "/x", "GLOB": "x", "CMD": "x", "NAME": "x",
+		"bool": "true", "a,b": "time", "N": "3", "DIR": "/x", "PATH": "/x", "FILE": "/x", "GLOB": "x", "CMD": "x", "NAME": "x", "MIRROR": "x",
 		"NAME=VALUE": "A=b", "TIME": "1706702400", "FIELD=VALUE": "release=6",
 	}
 	manual, err := os.ReadFile("../../docs/config.md")

@@ -7,6 +7,7 @@ import (
 
 	"pault.ag/go/debian/version"
 
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -56,7 +57,7 @@ func (b builder) requireBuildDependencies(ctx context.Context, n needs) error {
 
 	var unmet, commands []string
 	if err := b.run(ctx, []string{n.tree}, dpkgSettings(n.env), append([]string{"dpkg-checkbuilddeps"}, dpkgFlags...)...); err != nil {
-		if failure := exited(err); failure != nil {
+		if failure := build.Exited(err); failure != nil {
 			unmet = parseUnmet(failure.Log)
 		}
 		if len(unmet) == 0 {
@@ -96,6 +97,9 @@ func parseUnmet(log []string) []string {
 
 // aptTarget spells a path so that apt does not take it for a package's name.
 func aptTarget(path string) string {
+	if IsName(path) {
+		return strings.TrimPrefix(path, namePrefix)
+	}
 	if path = filepath.Clean(path); path == "." {
 		return "./"
 	} else if filepath.IsLocal(path) {

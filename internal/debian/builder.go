@@ -10,12 +10,10 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/debian/roots"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
-
-// standardPath is the PATH of Debian's build daemons.
-const standardPath = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/games"
 
 // standardUmask is that of Debian's build daemons. dpkg-source gives unpacked
 // files their modes from the umask.
@@ -45,7 +43,7 @@ func newBuilder(root, scratch string) (b builder, err error) {
 	}
 	b.installation, err = readInstallation(root)
 	if err == nil && !b.has("dpkg-dev") {
-		err = &report.Error{Cause: "dpkg-dev is not installed", Next: b.advise("apt-get install dpkg-dev")}
+		err = &report.Error{Kind: report.ErrorDependencies, Cause: "dpkg-dev is not installed", Next: b.advise("apt-get install dpkg-dev")}
 	}
 	return b, err
 }
@@ -77,7 +75,7 @@ func (b builder) run(ctx context.Context, inputs, env []string, args ...string) 
 	}
 	return build.Watch{}.Command(ctx, args[0]+" command", func(ctx context.Context, log io.Writer) (*sandbox.Trace, error) {
 		return sandbox.Run(ctx, policy, sandbox.Command{
-			Args: args, Dir: inputs[0], Stdout: log, Stderr: log, Env: append([]string{standardPath, "LC_ALL=C"}, env...),
+			Args: args, Dir: inputs[0], Stdout: log, Stderr: log, Env: append([]string{roots.Path, "LC_ALL=C"}, env...),
 		})
 	})
 }

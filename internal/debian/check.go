@@ -3,6 +3,7 @@ package debian
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,78 +13,152 @@ import (
 
 	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/debian/roots"
 	"github.com/sandrepro/sandrepro/internal/workspace"
+	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 	"github.com/sandrepro/sandrepro/report"
 )
 
 // Command builds all binary packages of the source in the working folder.
 func Command() []string { return buildCommand("binary") }
 
-// Check is [check.Run] for a Source that is a .dsc or an unpacked package. Where
-// the options name none, the command is [Command], once its dependencies are
-// seen to be there, and the artifacts are the packages in the .changes file.
-func Check(ctx context.Context, options check.Spec, hooks check.Hooks, observer check.Observer) *report.Report {
-	start := time.Now()
-	r, err := checkSource(ctx, options, hooks, observer)
-	if err != nil {
-		r = &report.Report{Schema: report.SchemaVersion, Verdict: report.CouldNotTell, Error: build.Explained(ctx, err)}
+// Request is a check of a Debian source.
+type Request struct {
+	// Source is a .dsc, an unpacked package or deb:NAME[=VERSION]. Without a Command, it is
+	// [Command], and without Artifacts or Select they are the packages in the .changes file.
+	check.Spec
+	check.Hooks
+	// Mirrors, if set, have a clean root made for the builds. It is kept if Root names its folder.
+	// For deb:NAME with no Root, they are this machine's unless set.
+	Mirrors *roots.Mirrors
+}
+
+// IsDebian tells whether the request is for [Check], and not for [check.Run].
+func (r Request) IsDebian() bool {
+	return IsName(r.Source) || IsDsc(r.Source) || IsSource(r.Source) && (len(r.Command) == 0 || r.Mirrors != nil)
+}
+
+// Validate reports the first setting that is wrong, whatever the source holds.
+func (r Request) Validate() error {
+	if _, err := parseName(r.Source); err != nil {
+		return err
 	}
+	if r.Mirrors == nil {
+		return r.Spec.Validate()
+	}
+	if !r.IsDebian() {
+		return fmt.Errorf("%s has no debian/control to tell --bootstrap what to install: use --root DIR", r.Source)
+	}
+	if err := checkBootstrap(r.Mirrors.Lines, r.Mirrors.Suite, r.Root); err != nil {
+		return err
+	}
+	r.Root = ""
+	return r.Spec.Validate()
+}
+
+// Check is [check.Run] for a Debian source.
+func Check(ctx context.Context, request Request, observer check.Observer) *report.Report {
+	start := time.Now()
+	p, err := Open(ctx, request, observer)
+	if err != nil {
+		failed := &report.Report{Schema: report.SchemaVersion, Verdict: report.CouldNotTell, Error: build.Explained(ctx, err)}
+		failed.Seconds = time.Since(start).Seconds()
+		return report.Mask(failed, request.secrets())
+	}
+	defer p.Close()
+	if failing := observer.Failing; failing != nil {
+		observer.Failing = func(sofar *report.Report) {
+			p.Annotate(sofar)
+			failing(sofar)
+		}
+	}
+	r := p.Hooks.Run(ctx, p.Spec, observer)
+	p.Annotate(r)
 	r.Seconds = time.Since(start).Seconds()
 	return r
 }
 
-func checkSource(ctx context.Context, options check.Spec, hooks check.Hooks, observer check.Observer) (*report.Report, error) {
-	source, err := readSource(options.Source)
-	if err != nil {
+// Package is a source that is ready for [check.Hooks.Run], any number of times.
+type Package struct {
+	// Spec's Source is the unpacked tree with its patches applied, and its Root has the dependencies.
+	Spec  check.Spec
+	Hooks check.Hooks
+
+	release release
+	spaces  []*scratch.Space
+}
+
+// Open fetches and unpacks a source, and finds or makes the system to build it in.
+func Open(ctx context.Context, request Request, observer check.Observer) (*Package, error) {
+	if request.Env == nil {
+		request.Env = os.Environ()
+	}
+	p := &Package{Spec: request.Spec, Hooks: request.Hooks}
+	if err := p.open(ctx, request, observer); err != nil {
+		p.Close()
 		return nil, err
 	}
-	scratch, err := workspace.NewScratch(options.Source)
+	return p, nil
+}
+
+func (p *Package) open(ctx context.Context, request Request, observer check.Observer) error {
+	space, err := workspace.NewScratch(request.Source)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer scratch.Close()
-	b, err := newBuilder(options.Root, scratch.Dir)
+	p.spaces = append(p.spaces, space)
+	if err := p.provide(ctx, request, space.Dir, observer); err != nil {
+		return err
+	}
+	if p.release, err = readSource(p.Spec.Source); err != nil {
+		return err
+	}
+	b, err := newBuilder(p.Spec.Root, space.Dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	tree, err := filepath.Abs(options.Source)
+	tree, err := filepath.Abs(p.Spec.Source)
 	if err == nil && !IsDsc(tree) {
 		tree, err = filepath.EvalSymlinks(tree)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// Patches go in ahead of the builds, so that the lines to blame are those that ran.
 	if IsDsc(tree) || hasPendingPatches(tree) {
-		if tree, err = b.unpack(ctx, tree, source); err != nil {
-			return nil, err
+		if tree, err = b.unpack(ctx, tree, p.release); err != nil {
+			return err
 		}
 	}
-	if len(options.Command) == 0 {
-		wanted := needs{tree: tree, target: aptTarget(options.Source), buildType: "binary", env: options.Env, fakeroot: b.wantsRoot(tree)}
+	if len(request.Command) == 0 {
+		wanted := needs{tree: tree, target: aptTarget(request.Source), buildType: "binary", env: request.Env, fakeroot: b.wantsRoot(tree)}
 		if err := b.requireBuildDependencies(ctx, wanted); err != nil {
-			return nil, err
+			return err
 		}
-		options.Command = Command()
-		if hooks.Select == nil && len(options.Artifacts) == 0 {
-			hooks.Select = BuiltPackages
+		p.Spec.Command = Command()
+		if p.Hooks.Select == nil && len(p.Spec.Artifacts) == 0 {
+			p.Hooks.Select = BuiltPackages
 		}
 	}
-	options.Source, options.Packaged, hooks.Adjust = tree, true, withParallel(hooks.Adjust)
+	p.Spec.Source, p.Spec.Packaged, p.Hooks.Adjust = tree, true, withParallel(p.Hooks.Adjust)
+	return nil
+}
 
-	complete := func(r *report.Report) *report.Report {
-		r.Project = source.String()
-		for i, finding := range r.Findings {
-			if finding.Source != nil {
-				r.Findings[i].Patch = patchOrigin(tree, finding.Source.Path, finding.Source.Line)
-			}
+// Annotate puts in a report the package's name, and the patches that wrote the lines at fault.
+func (p *Package) Annotate(r *report.Report) {
+	r.Project = p.release.String()
+	for i, finding := range r.Findings {
+		if finding.Source != nil {
+			r.Findings[i].Patch = patchOrigin(p.Spec.Source, finding.Source.Path, finding.Source.Line)
 		}
-		return r
 	}
-	if failing := observer.Failing; failing != nil {
-		observer.Failing = func(sofar *report.Report) { failing(complete(sofar)) }
+}
+
+// Close removes the tree and the root. What will not go is swept by a later run.
+func (p *Package) Close() {
+	for _, space := range p.spaces {
+		_ = space.Close()
 	}
-	return complete(hooks.Run(ctx, options, observer)), nil
 }
 
 func readSource(path string) (release, error) {

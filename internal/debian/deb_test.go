@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/internal/debian/roots"
 )
 
 const sampleEntry = "tiny (1:1.0-2+b1) unstable; urgency=low, binary-only=yes\n\n  * Rebuild.\n\n -- Example <tiny@example.org>  Tue, 02 Jan 2024 12:00:00 +0000"
@@ -21,7 +23,7 @@ func TestPackageTellsOfItsBuild(t *testing.T) {
 		// apt-get download names a file so.
 		file := filepath.Join(t.TempDir(), "libtiny1_1%3a1.0-2+b1_arm64.deb")
 		build := exec.Command("sh", "-ec", `chmod 755 DEBIAN; gzip -kf usr/share/doc/*/*.arm64; dpkg-deb -Z"$1" --build . "$0"`, file, compression)
-		build.Dir, build.Env = tree, []string{standardPath}
+		build.Dir, build.Env = tree, []string{roots.Path}
 		if output, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}

@@ -2,7 +2,6 @@ package debian
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/report"
@@ -13,18 +12,7 @@ func runOnHost(ctx context.Context, args ...string) error {
 	return build.Watch{}.OnHost(ctx, args[0]+" command", build.Program{Args: args})
 }
 
-// exited returns the failure of a program that ran, or nil for any other error.
-func exited(err error) *report.Error {
-	if failure, ok := errors.AsType[*report.Error](err); ok && failure.Build != "" {
-		return failure
-	}
-	return nil
-}
-
-// explain rewords the failure of a program, and keeps its log. Other errors stay as they are.
+// explain rewords the failure of a program that a wrong source or setting is behind.
 func explain(err error, cause, next string) error {
-	if failure := exited(err); failure != nil {
-		return &report.Error{Cause: cause, Next: next, Log: failure.Log}
-	}
-	return err
+	return build.Reworded(err, report.Error{Kind: report.ErrorSetup, Cause: cause, Next: next})
 }

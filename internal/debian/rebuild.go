@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/debian/roots"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -46,12 +47,12 @@ func (v *verification) unpack(ctx context.Context, b builder, source, target str
 
 // rebuild builds a copy of the tree at the recorded path, and gives the verdict.
 func (v *verification) rebuild(ctx context.Context, b builder, tree string) error {
-	options := workspace.Options{Source: tree, Packaged: true, Env: []string{standardPath}}
+	options := workspace.Options{Source: tree, Packaged: true, Env: []string{roots.Path}}
 	if v.record.path != "" {
 		options.Avoid = filepath.Dir(v.record.path)
 	}
 	// Nothing of the caller's environment goes in, and a name that is set twice keeps its last value.
-	env := variations.Env{standardPath}
+	env := variations.Env{roots.Path}
 	env.SetAll(v.record.env)
 	runner, err := build.Open(ctx, build.Recipe{
 		Options: options, Command: v.report.Command, Inherited: env, Root: b.root,

@@ -33,7 +33,7 @@ func checkSignature(ctx context.Context, path string, keyrings []string, scratch
 	}
 	var status strings.Builder
 	err = build.Watch{}.OnHost(ctx, "gpgv command", build.Program{Args: append(args, "--", path), Stdout: &status})
-	if err != nil && exited(err) == nil {
+	if err != nil && build.Exited(err) == nil {
 		return "", report.Signature{}, err
 	}
 	signature := judgeSignature(status.String(), err == nil)

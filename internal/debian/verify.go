@@ -43,7 +43,6 @@ type VerifyOptions struct {
 
 // Validate reports the first option that is wrong, whatever the files hold.
 func (o VerifyOptions) Validate() error {
-	made, _ := os.ReadDir(o.Root)
 	kept, _ := os.ReadDir(o.Keep)
 	for _, path := range append([]string{o.File, o.Buildinfo, o.Source}, o.Keyrings...) {
 		if _, err := os.Stat(path); path != "" && err != nil {
@@ -55,16 +54,12 @@ func (o VerifyOptions) Validate() error {
 		return fmt.Errorf("%s is neither a .buildinfo nor a .deb: give one of those, or try a source with check", o.File)
 	case !IsPackage(o.File) && o.Buildinfo != "":
 		return errors.New("--buildinfo goes with a .deb: leave it out")
-	case o.Suite != "" && len(o.Mirrors) == 0:
-		return errors.New("--suite goes with --bootstrap MIRROR: add that")
-	case len(o.Mirrors) > 0 && len(made) > 0:
-		return fmt.Errorf("%s is not empty: leave out --bootstrap to build in it, or name a new folder", o.Root)
 	case len(kept) > 0:
 		return fmt.Errorf("%s is not empty: give --keep a new folder, so that no published file is overwritten", o.Keep)
 	case o.Timeout < 0:
 		return errors.New("the timeout is negative: give 0 for none")
 	}
-	return nil
+	return checkBootstrap(o.Mirrors, o.Suite, o.Root)
 }
 
 // verification is one run of [Verify].

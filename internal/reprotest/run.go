@@ -110,7 +110,7 @@ func (j *Job) runExperiment(ctx context.Context, options settings, e experiment)
 	}
 	run := func() *report.Report { return options.Run(ctx, options.Spec, options.observer) }
 	if j.debian {
-		run = func() *report.Report { return debian.Check(ctx, options.Spec, options.Hooks, options.observer) }
+		run = func() *report.Report { return debian.Check(ctx, debian.Request{Spec: options.Spec, Hooks: options.Hooks}, options.observer) }
 		options.Source = filepath.Join(options.Source, j.dsc)
 	}
 

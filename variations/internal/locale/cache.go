@@ -4,10 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
 )
 
 // fingerprint changes when one of the files does, as on an upgrade of glibc.
@@ -19,43 +15,4 @@ func fingerprint(paths ...string) string {
 		}
 	}
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
-}
-
-// cacheFolder returns a folder that outlasts the check and is the caller's own.
-func cacheFolder(avoid string) (folder string, err error) {
-	name := fmt.Sprintf("sandrepro.cache-%d", os.Getuid())
-	candidates := []string{filepath.Join(os.TempDir(), name), "/tmp/" + name, "/var/tmp/" + name}
-	if cache, err := os.UserCacheDir(); err == nil {
-		// A service user's home often does not exist, and is not ours to make.
-		if _, err := os.Stat(filepath.Dir(cache)); err == nil {
-			candidates = slices.Insert(candidates, 0, filepath.Join(cache, "sandrepro"))
-		}
-	}
-	for _, folder = range candidates {
-		// CI jobs often put caches in the checkout.
-		if avoid != "" && liesIn(folder, avoid) {
-			err = fmt.Errorf("%s lies in the source", folder)
-			continue
-		}
-		if err = os.MkdirAll(folder, 0o700); err != nil {
-			continue
-		}
-		var stat syscall.Stat_t
-		if syscall.Lstat(folder, &stat) == nil && int(stat.Uid) == os.Getuid() && syscall.Access(folder, 0o2) == nil {
-			return filepath.Abs(folder)
-		}
-		err = fmt.Errorf("%s is not yours to write", folder)
-	}
-	return "", err
-}
-
-// liesIn tells whether a path, which need not exist, is below a folder by any way.
-func liesIn(path, folder string) bool {
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			resolved, _ = filepath.Abs(resolved)
-			return strings.HasPrefix(resolved+"/", folder+"/")
-		}
-	}
-	return false
 }

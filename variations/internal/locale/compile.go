@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/sandrepro/sandrepro/internal/cache"
 )
 
 const (
@@ -30,17 +32,17 @@ func compiled(ctx context.Context, archived []archivedLocale, avoid string, name
 	if _, err := os.Stat(source); err != nil {
 		return "", errors.New("no other locale is installed, and none can be made: install the package locales")
 	}
-	cache, err := cacheFolder(avoid)
+	store, err := cache.Folder(avoid)
 	if err != nil {
 		return "", fmt.Errorf("no other locale is installed, and there is no folder to make one in: %w", err)
 	}
-	folder := filepath.Join(cache, "locales-"+fingerprint(localedef, source, localeArchive))
+	folder := filepath.Join(store, "locales-"+fingerprint(localedef, source, localeArchive))
 	ready := func() bool { return slices.Contains(localeFolders(folder), names[0]) }
 	if ready() {
 		return folder, nil
 	}
 	// Checks that start together wait for one of them to do the work.
-	lock, err := os.Open(cache)
+	lock, err := os.Open(store)
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/sandrepro/sandrepro/internal/cache"
 )
 
 func TestChooseLocale(t *testing.T) {
@@ -55,7 +57,7 @@ func TestTheCacheIsNeverInTheSource(t *testing.T) {
 	source, temporary := t.TempDir(), t.TempDir()
 	t.Setenv("XDG_CACHE_HOME", filepath.Join(source, ".cache"))
 	t.Setenv("TMPDIR", temporary)
-	folder, err := cacheFolder(source)
+	folder, err := cache.Folder(source)
 	if entries, _ := os.ReadDir(source); err != nil || filepath.Dir(folder) != temporary || len(entries) > 0 {
 		t.Errorf("got %s, %v, and the source holds %v", folder, err, entries)
 	}
