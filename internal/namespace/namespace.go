@@ -27,6 +27,8 @@ type Spec struct {
 	OwnProc bool
 	// Binds shows each folder or file, the first of a pair, in place of the second.
 	Binds [][2]string
+	// Writable, if set, is the one folder that it can change. What is bound into it stays read-only.
+	Writable string
 }
 
 const marker = "sandrepro-namespace"
@@ -77,6 +79,11 @@ func (s Spec) setUp() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return err
 	}
+	if s.Writable != "" {
+		if err := readOnlyBut(s.Writable); err != nil {
+			return fmt.Errorf("make the host read-only: %w", err)
+		}
+	}
 	for _, bind := range s.Binds {
 		if err := unix.Mount(bind[0], bind[1], "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 			return fmt.Errorf("mount on %s: %w", bind[1], err)
@@ -95,6 +102,16 @@ func (s Spec) setUp() error {
 		return nil
 	}
 	return unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &new([2]unix.CapUserData)[0])
+}
+
+func readOnlyBut(folder string) error {
+	if err := unix.Mount(folder, folder, "", unix.MS_BIND, ""); err != nil {
+		return err
+	}
+	if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}); err != nil {
+		return err
+	}
+	return unix.MountSetattr(unix.AT_FDCWD, folder, 0, &unix.MountAttr{Attr_clr: unix.MOUNT_ATTR_RDONLY})
 }
 
 // grantOwnership makes every change of owner or user succeed and do nothing. The

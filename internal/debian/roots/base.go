@@ -47,7 +47,7 @@ func (a *Archive) makeBase(ctx context.Context) error {
 		return err
 	}
 	err := a.watch.OnHost(ctx, "making the base system", build.Program{
-		Env: downloadEnv(), Prepare: namespace.Spec{AsRoot: true}.Enter,
+		Env: append(downloadEnv(), "TMPDIR="+a.dir), Prepare: namespace.Spec{AsRoot: true, Writable: a.dir}.Enter,
 		Args: append([]string{
 			"mmdebstrap", "--mode=root", "--variant=essential", "--include=build-essential,fakeroot,tzdata",
 			"--aptopt=" + a.path("network.conf"), `--aptopt=APT::Sandbox::User "root"`, "--dpkgopt=force-unsafe-io",
@@ -167,13 +167,13 @@ func (a *Archive) install(ctx context.Context, name, root string, changes Change
 	}
 	// dpkg runs inside the root, and apt gives it the paths as they are there.
 	archives := filepath.Join(root, "var/cache/apt/archives")
-	if err := os.MkdirAll(archives, 0o755); err != nil {
+	if err := errors.Join(os.MkdirAll(archives, 0o755), os.MkdirAll(filepath.Join(root, "var/log/apt"), 0o755)); err != nil {
 		return err
 	}
 	args := []string{"apt-get", "--quiet", "--yes"}
 	for _, option := range []string{
 		"DPkg::Chroot-Directory=" + root, "Dir::State::status=" + filepath.Join(root, statusFile), "Dir::Cache::archives=" + archives,
-		"Dir::State::extended_states=/dev/null", "Dir::Cache::pkgcache=", "Dir::Log=/dev/null",
+		"Dir::State::extended_states=" + filepath.Join(root, "var/cache/apt/states"), "Dir::Log=" + filepath.Join(root, "var/log/apt"), "Dir::Cache::pkgcache=",
 		"DPkg::Install::Recursive=false", "DPkg::Use-Pty=false", noAptUser,
 	} {
 		args = append(args, "--option="+option)
@@ -181,7 +181,7 @@ func (a *Archive) install(ctx context.Context, name, root string, changes Change
 	err := a.watch.OnHost(ctx, name, build.Program{
 		Args: slices.Concat(args, []string{"install", "--"}, changes.words()),
 		Env:  append(installEnv(), "APT_CONFIG="+a.path("apt.conf")),
-		Prepare: namespace.Spec{AsRoot: true, Binds: [][2]string{
+		Prepare: namespace.Spec{AsRoot: true, Writable: root, Binds: [][2]string{
 			{a.path("archives"), archives}, {"/dev", root + "/dev"}, {"/proc", root + "/proc"}, {"/sys", root + "/sys"},
 		}}.Enter,
 	})
