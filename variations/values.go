@@ -24,6 +24,7 @@ type Layout struct {
 	// unset. ClockShift is added to it.
 	TimeStart  time.Time
 	ClockShift time.Duration
+	Clone      Clone
 }
 
 // Setting is what shows a build its [Values].

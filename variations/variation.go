@@ -32,6 +32,7 @@ var table = [...]*variation{
 	&timezone,
 	&umask,
 	&aslr,
+	&vcs,
 	&environment,
 }
 

@@ -12,7 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace"
+	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -70,8 +72,24 @@ func pin(ctx context.Context, options Options, dir string) (pinned, error) {
 	})
 	setting.Policy.Binds, setting.Policy.Writable = binds, []string{dir}
 	setting.Policy.Readable = slices.Concat([]string{folder}, existing(surveyed.Roots()), existing(filepath.SplitList(path)))
+	setting.Policy.Files = detachedHead(ctx, dir, values.BuildPath, options.Env)
 	args := slices.Concat([]string{"/bin/sh", "-c", prelude, "sandrepro", folder, seen}, options.Command)
 	return pinned{setting, args, values.BuildPath, space}, nil
+}
+
+// detachedHead hides the branch of the work tree around dir, which the command sees at seen.
+func detachedHead(ctx context.Context, dir, seen string, env []string) map[string]string {
+	repository := checkout.Find(dir, env)
+	if repository == nil {
+		return nil
+	}
+	file, id := repository.HeadFile(), repository.Head(ctx).ID
+	if id == "" {
+		return nil
+	} else if rest, inside := tree.Below(dir, file); inside {
+		file = seen + rest
+	}
+	return map[string]string{file: id + "\n"}
 }
 
 func existing(paths []string) []string {

@@ -29,6 +29,8 @@ type Layout struct {
 	// moment of [Open].
 	Umask fs.FileMode
 	Clock time.Time
+	// Clone is how the repository of a git work tree departs from the source's.
+	Clone checkout.Variant
 }
 
 // Folders are the folders of one build.
@@ -105,6 +107,29 @@ func (c *Copy) populate(ctx context.Context) error {
 // Remove frees the build's disk space ahead of [Workspace.Close].
 func (c *Copy) Remove() error { return errors.Join(tree.Remove(c.slot), tree.Remove(c.private())) }
 
+// checkedOut is the moment before which the files of a git work tree are dated.
+func (c *Copy) checkedOut() time.Time {
+	// Enough for the date to differ in any time zone, and little enough to be later than a release's fixed time.
+	const age = 77*time.Hour + 11*time.Minute
+	if !c.layout.Clone.Old {
+		return c.layout.Clock
+	}
+	// A zip knows no time before 1980.
+	if old := c.source.head().Time.Add(-age); old.Year() > 1980 && old.Before(c.layout.Clock) {
+		return old
+	}
+	return c.layout.Clock
+}
+
+// vary turns the copy's repository from one variant into that of its layout.
+func (c *Copy) vary(from checkout.Variant) error {
+	repository := c.source.repositories["."]
+	if repository == nil || from == c.layout.Clone {
+		return nil
+	}
+	return repository.Vary(c.top(), from, c.layout.Clone, c.source.head(), c.dates(c.source.root, repository))
+}
+
 // look gives a fresh file the mode and time that a checkout would. Any other keeps
 // its own, as it would coming out of a release tarball.
 func (c *Copy) look(node *tree.Node) tree.Look {
@@ -115,7 +140,7 @@ func (c *Copy) look(node *tree.Node) tree.Look {
 	if node.IsDir() || node.IsExecutable() {
 		perm = 0o777
 	}
-	mtime := c.source.timeline().move(node.MTime, c.layout.Clock)
+	mtime := c.source.timeline().move(node.MTime, c.checkedOut())
 	return tree.Look{Perm: perm &^ uint32(c.layout.Umask), ATime: c.layout.Clock, MTime: mtime, Unshared: true}
 }
 
@@ -149,6 +174,9 @@ func (c *Copy) copySource(ctx context.Context) error {
 			}
 		}
 	}
+	if err := c.vary(checkout.Variant{}); err != nil {
+		return err
+	}
 	c.ready, err = tree.AwaitTick(c.slot)
 	return err
 }
@@ -156,7 +184,7 @@ func (c *Copy) copySource(ctx context.Context) error {
 // dates keeps the index among the files where it was, so that a file which git would
 // have hashed for being as new as the index is hashed in the copy too.
 func (c *Copy) dates(workTree *tree.Node, repository *checkout.Repository) checkout.Dates {
-	index := c.source.timeline().move(repository.IndexTime(), c.layout.Clock)
+	index := c.source.timeline().move(repository.IndexTime(), c.checkedOut())
 	return checkout.Dates{Index: index, File: func(name string) (was, is time.Time, ok bool) {
 		if node := workTree.Find(name); node != nil {
 			return node.MTime, c.look(node).MTime, true

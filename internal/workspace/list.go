@@ -45,7 +45,7 @@ func (w *Workspace) listSource(ctx context.Context) (*source, error) {
 	}
 	l.root.Marks = l.marks
 	l.prune(".", l.root)
-	l.index()
+	l.index(ctx)
 	return l.source, nil
 }
 

@@ -45,7 +45,7 @@ func (c *Copy) OldFiles() []OldFile {
 			Name: relative, Size: node.Size, Executable: node.IsExecutable(),
 			Seen: path.Join(c.layout.Tree, name), Original: path.Join(c.source.top, name),
 			Prepared: isPrepared, Folder: toolchain.DependencyFolder(relative), Used: used, Reader: reader,
-			Kept: !c.wrote(relative) && c.altered[relative] != removed, Shipped: c.workspace.artifacts.match(relative),
+			Kept: c.kept(name), Shipped: c.workspace.artifacts.match(relative),
 		})
 	}
 	for _, seen := range slices.Sorted(maps.Keys(c.accessed(isRead))) {

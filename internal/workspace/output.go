@@ -39,6 +39,12 @@ const (
 // wrote tells whether the build made or rewrote a path, relative to the source.
 func (c *Copy) wrote(name string) bool { return c.made[name] != nil }
 
+// kept tells whether the build neither rewrote nor removed a path of the tree.
+func (c *Copy) kept(name string) bool {
+	relative := c.source.relative(name)
+	return !c.wrote(relative) && c.altered[relative] != removed
+}
+
 // written lists, in order, all that the build wrote.
 func (c *Copy) written() []string { return slices.Sorted(maps.Keys(c.made)) }
 

@@ -35,14 +35,14 @@ func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command 
 	}
 	// If no compiler ran, the programs that the command left are downloads.
 	compiled := slices.ContainsFunc(trace.Processes, func(p sandbox.Process) bool { return toolchain.MayCompile(p.Program) })
-	w.source, w.home = c.asSource(compiled), c.home.Inherit(c.Real.Home, w.options.Network, compiled)
+	w.source, w.home = c.asSource(ctx, compiled), c.home.Inherit(c.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
 	w.findModules()
 	return c, trace, nil
 }
 
 // asSource makes a source of the tree that a build left.
-func (c *Copy) asSource(compiled bool) *source {
+func (c *Copy) asSource(ctx context.Context, compiled bool) *source {
 	old := c.source
 	s := &source{
 		top: c.layout.Tree, prefix: old.prefix, root: c.after.Find(c.inSlot(c.layout.Tree)),
@@ -87,6 +87,6 @@ func (c *Copy) asSource(compiled bool) *source {
 		}
 	}
 	s.prune(".", s.root)
-	s.index()
+	s.index(ctx)
 	return s
 }

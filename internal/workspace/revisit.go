@@ -6,8 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
@@ -22,6 +24,7 @@ type Visit struct {
 func (c *Copy) Visit(layout Layout) *Visit {
 	moved := *c
 	moved.layout.Tree, moved.layout.Home = filepath.Clean(layout.Tree), filepath.Clean(layout.Home)
+	moved.layout.Clone = layout.Clone
 	moved.Seen.Tree, moved.Seen.Home = filepath.Join(moved.layout.Tree, c.source.prefix), moved.layout.Home
 	moved.binds = slices.Clone(c.binds)
 	for i, bind := range moved.binds {
@@ -53,6 +56,14 @@ func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 		}
 		defer func() { err = errors.Join(err, os.Rename(move[1], move[0])) }()
 	}
+	if c.layout.Clone != v.built.layout.Clone {
+		back := *c
+		back.layout.Clone = v.built.layout.Clone
+		defer func() { err = errors.Join(err, back.reclone(c.layout.Clone)) }()
+		if err := c.reclone(back.layout.Clone); err != nil {
+			return nil, err
+		}
+	}
 	c.complete(&policy)
 	leave, err := c.enter(ctx, &policy)
 	if err != nil {
@@ -60,4 +71,16 @@ func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 	}
 	trace, err = sandbox.Run(ctx, policy, command)
 	return trace, errors.Join(err, leave())
+}
+
+// reclone makes a finished copy, which is one variant of a clone, that of its layout. What the build wrote keeps its times.
+func (c *Copy) reclone(from checkout.Variant) error {
+	if from.Old != c.layout.Clone.Old {
+		for name, node := range c.source.root.All() {
+			if node.Marks&fresh != 0 && node.IsFile() && c.kept(name) {
+				_ = os.Chtimes(filepath.Join(c.top(), name), time.Time{}, c.look(node).MTime) // a step may have removed it since
+			}
+		}
+	}
+	return c.vary(from)
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"path"
 	"path/filepath"
 	"sync"
@@ -39,6 +40,8 @@ type source struct {
 	left []string
 	// names is the set of all file names.
 	names func() map[string]bool
+	// head is the commit of the work tree at top, if there is one.
+	head func() checkout.Commit
 	// timeline dates the fresh files.
 	timeline func() timeline
 }
@@ -80,7 +83,13 @@ func (s *source) isLarge() bool {
 }
 
 // index is called once the nodes are final.
-func (s *source) index() {
+func (s *source) index(ctx context.Context) {
+	s.head = sync.OnceValue(func() (head checkout.Commit) {
+		if repository := s.repositories["."]; repository != nil {
+			head = repository.Head(context.WithoutCancel(ctx))
+		}
+		return head
+	})
 	s.names = sync.OnceValue(func() map[string]bool {
 		names := map[string]bool{}
 		for node := range s.root.Nodes() {

@@ -53,6 +53,8 @@ type Policy struct {
 	// Private is a folder that holds the command's /tmp, /var/tmp and /dev/shm, as tmp, var/tmp
 	// and dev/shm. They then outlast the run, along with an empty entry for each path that was shown in them.
 	Private string
+	// Files shows other content in these files, which must exist. The paths are as the command sees them.
+	Files map[string]string
 	// Binds shows folders at other paths. See sandbox.Abilities.Mounts.
 	Binds []Bind
 	// Root is a folder to use as the root, read-only. The host's /dev, /proc and

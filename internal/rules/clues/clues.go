@@ -115,7 +115,7 @@ const (
 func For(name string) Clues {
 	if clues, ok := map[string]func() Clues{
 		variations.ASLR: aslrClues, variations.BuildPath: buildPathClues, variations.DomainHost: domainHostClues, variations.Environment: environmentClues,
-		variations.ExecPath: execPathClues, variations.FileOrdering: fileOrderingClues, variations.Home: homeClues, variations.Kernel: kernelClues,
+		variations.ExecPath: execPathClues, variations.FileOrdering: fileOrderingClues, variations.Home: homeClues, variations.VCS: vcsClues, variations.Kernel: kernelClues,
 		variations.Locales: localesClues, variations.NumCPUs: numCPUsClues, Random: randomClues, variations.Time: timeClues,
 		variations.Timezone: timezoneClues, variations.Umask: umaskClues, variations.UserGroup: userGroupClues,
 	}[name]; ok {

@@ -53,13 +53,11 @@ func (r *Repository) IndexTime() time.Time {
 // Clone makes top/.git for a copy of the work tree. It borrows the objects, so its
 // cost does not grow with history, and the original is only ever read.
 func (r *Repository) Clone(ctx context.Context, top string, dates Dates) error {
-	gitDir := filepath.Join(top, ".git")
-	common := gitDir
+	gitDir, common := r.cloneDirs(top)
 	files := map[string]string{filepath.Join(gitDir, "logs/HEAD"): ""}
 	parts := worktreeParts()
 	linked := r.common != r.gitDir
 	if linked {
-		common = filepath.Join(gitDir, "common")
 		files[filepath.Join(gitDir, "commondir")] = "common\n"
 	} else {
 		parts = append(parts, commonParts()...)
@@ -90,6 +88,14 @@ func (r *Repository) Clone(ctx context.Context, top string, dates Dates) error {
 		}
 	}
 	return r.cloneIndex(filepath.Join(gitDir, "index"), files[filepath.Join(common, "config")], dates)
+}
+
+// cloneDirs returns a clone's git folder, and the part of it that linked work trees share.
+func (r *Repository) cloneDirs(top string) (gitDir, common string) {
+	if gitDir = filepath.Join(top, ".git"); r.common != r.gitDir {
+		return gitDir, filepath.Join(gitDir, "common")
+	}
+	return gitDir, gitDir
 }
 
 func configure(config string) string {

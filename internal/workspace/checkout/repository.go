@@ -145,9 +145,12 @@ func (r *Repository) listFiles(ctx context.Context, args ...string) (string, err
 			return "", err
 		}
 	}
+	return r.git(ctx, gitDir, append([]string{"ls-files", "-z"}, args...)...)
+}
+
+func (r *Repository) git(ctx context.Context, gitDir string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", append([]string{
-		"--git-dir", gitDir, "--work-tree", r.Top, "--literal-pathspecs", "--no-optional-locks",
-		"-c", "core.fsmonitor=", "ls-files", "-z",
+		"--git-dir", gitDir, "--work-tree", r.Top, "--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=",
 	}, args...)...)
 	command.Dir, command.Env = r.Top, slices.DeleteFunc(slices.Clone(r.env), Locates)
 	var stderr bytes.Buffer

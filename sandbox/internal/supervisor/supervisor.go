@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"encoding/gob"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -148,5 +149,6 @@ func (s *supervisor) fakeFiles() view.Files {
 	host.AddFiles(files, s.Policy)
 	cpu.AddFiles(files, s.Policy)
 	addUserFiles(files, s.Policy.User)
+	maps.Copy(files, s.Policy.Files)
 	return files
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -81,6 +82,8 @@ func (v *View) redirect(private string, policy spec.Policy, files Files) error {
 			add(target, written[i])
 		}
 	}
+	// A faked file may lie in a shown folder, and the first move that fits is taken.
+	slices.SortStableFunc(v.moves, func(a, b move) int { return len(b.seen) - len(a.seen) })
 	return nil
 }
 
