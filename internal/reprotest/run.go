@@ -91,7 +91,7 @@ func (j *Job) runExperiment(ctx context.Context, options settings, e experiment)
 		return nil, err
 	}
 	// Under Vary, a variation that this machine lacks would fail a job that never named it.
-	options.Skip = slices.Clone(e.held)
+	options.Skip, options.Classic = slices.Clone(e.held), len(without(e.varied, reprotestsOwn())) == 0
 	notes := slices.Clone(e.notes)
 	cpus := sandbox.Probe().CPUs
 	if options.Given.NumCPUs = min(j.args.minCPUs, cpus); e.cpus > 0 {
