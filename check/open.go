@@ -59,6 +59,9 @@ func (j *job) prepare(ctx context.Context, builder *build.Builder) (err error) {
 	if first := j.plan.Values().Setting(nil).Policy; j.Prepare != "" {
 		j.prepared, err = builder.Prepare(ctx, j.Prepare, variations.Given{Name: first.Name, Uname: first.Uname}.Values())
 	}
+	if j.prepared != nil && j.prepared.Copy.Reused != "" {
+		j.note("--prepare was not run again, since nothing that it read has changed: remove " + j.prepared.Copy.Reused + " to fetch afresh")
+	}
 	return err
 }
 

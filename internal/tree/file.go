@@ -41,12 +41,13 @@ func Head(root, path string, n int64) string {
 
 // Equal tells whether the files at one path below two roots can be read and have the same bytes.
 func Equal(firstRoot, secondRoot, path string) bool {
-	first, firstErr := digest(firstRoot, path)
-	second, secondErr := digest(secondRoot, path)
+	first, firstErr := Digest(firstRoot, path)
+	second, secondErr := Digest(secondRoot, path)
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-func digest(root, path string) ([]byte, error) {
+// Digest is the SHA-256 of a file below root.
+func Digest(root, path string) ([]byte, error) {
 	file, err := open(root, path)
 	if err != nil {
 		return nil, err

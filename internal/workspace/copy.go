@@ -45,6 +45,8 @@ type Copy struct {
 	// Seen is where the command sees its folders, as do the paths of its trace.
 	// Real is where they are for everyone else, before and after Run.
 	Seen, Real Folders
+	// Reused is the folder from which [Workspace.Prepare] took an earlier result, if it did.
+	Reused string
 
 	workspace *Workspace
 	source    *source
@@ -82,7 +84,8 @@ func (w *Workspace) NewCopy(ctx context.Context, layout Layout) (*Copy, error) {
 	return c, c.populate(ctx)
 }
 
-func (c *Copy) populate(ctx context.Context) error {
+// place works out the paths of the folders.
+func (c *Copy) place() error {
 	c.layout.Tree, c.layout.Home = filepath.Clean(c.layout.Tree), filepath.Clean(c.layout.Home)
 	if c.layout.Clock.IsZero() {
 		c.layout.Clock = c.workspace.opened
@@ -96,7 +99,13 @@ func (c *Copy) populate(ctx context.Context) error {
 		return err
 	}
 	c.Real = Folders{c.RealPath(c.Seen.Tree), c.RealPath(c.Seen.Home), c.RealPath(c.Seen.Tmp)}
-	var err error
+	return nil
+}
+
+func (c *Copy) populate(ctx context.Context) (err error) {
+	if err := c.place(); err != nil {
+		return err
+	}
 	c.binds, err = c.home.Create(ctx, c.Real.Home, c.view())
 	if err = errors.Join(err, os.MkdirAll(c.Real.Tmp, 0o700), os.MkdirAll(c.private(), 0o700)); err == nil {
 		err = c.copySource(ctx)

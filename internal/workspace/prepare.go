@@ -2,8 +2,8 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -14,35 +14,53 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// Prepare runs a command once, in a copy of the source, with the network and a
-// writable home. If it succeeds, later builds inherit its tree and its downloads,
-// less what it compiled. The build is returned for [Copy.LeftBehind].
+// Prepare runs a command once, in a copy of the source, with the network and a writable home.
+// If it succeeds, later builds inherit its tree and its downloads, less what it compiled. The
+// result of an earlier check is taken instead while all that it depended on is unchanged.
 func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*Copy, *sandbox.Trace, error) {
 	// It runs where its files stay, so that paths which it records, as in the scripts
 	// of a Python environment, still lead somewhere.
 	slot := filepath.Join(w.space.Dir, "prepared")
+	if w.shelved = w.shelve(policy, command); w.shelved != nil {
+		slot, policy.Readable = filepath.Join(w.shelved.Dir, "s"), slices.Concat(policy.Readable, usersFolders())
+	}
 	c := &Copy{
 		workspace: w, source: w.source, home: home.Survey(w.options.Env, true, w.sourceHas), slot: slot, stage: slot,
 		layout: Layout{Tree: filepath.Join(slot, "tree", filepath.Base(w.source.top)), Home: filepath.Join(slot, "home"), Umask: 0o022},
 	}
-	if err := c.populate(ctx); err != nil {
-		return nil, nil, err
+	var p preparation
+	var repeatable bool
+	if w.shelved != nil {
+		p, repeatable = c.recall(w.shelved.Label, policy, command)
 	}
-	policy.Network, policy.Record = true, max(policy.Record, sandbox.RecordWrites)
-	trace, err := c.Run(ctx, policy, command)
-	if err != nil || trace.ExitCode != 0 {
-		return c, trace, err
+	if repeatable && c.restore(ctx, p) == nil {
+		c.Reused = w.shelved.Dir
+	} else {
+		c.layout.Clock = w.opened
+		if err := errors.Join(tree.Remove(slot), tree.Remove(c.private()), c.populate(ctx)); err != nil {
+			return nil, nil, err
+		}
+		policy.Network, policy.Record = true, sandbox.RecordReads
+		if trace, err := c.Run(ctx, policy, command); err != nil || trace.ExitCode != 0 {
+			return c, trace, err
+		}
+		if p, repeatable = c.describe(); repeatable {
+			p.Inputs = c.digest(p, policy, command)
+		}
+	}
+	if w.shelved != nil && repeatable {
+		c.remember(ctx, w.shelved, p)
 	}
 	// If no compiler ran, the programs that the command left are downloads.
-	compiled := slices.ContainsFunc(trace.Processes, func(p sandbox.Process) bool { return toolchain.MayCompile(p.Program) })
-	w.source, w.home = c.asSource(ctx, compiled), c.home.Inherit(c.Real.Home, w.options.Network, compiled)
+	compiled := slices.ContainsFunc(p.Trace.Processes, func(p sandbox.Process) bool { return toolchain.MayCompile(p.Program) })
+	w.source, w.home = c.asSource(ctx, p.Fetched, compiled), c.home.Inherit(c.Real.Home, w.options.Network, compiled)
 	w.readable = append(w.readable, slot)
 	w.findModules()
-	return c, trace, nil
+	return c, c.trace, nil
 }
 
 // asSource makes a source of the tree that a build left.
-func (c *Copy) asSource(ctx context.Context, compiled bool) *source {
+func (c *Copy) asSource(ctx context.Context, fetched map[string]bool, compiled bool) *source {
 	old := c.source
 	s := &source{
 		top: c.layout.Tree, prefix: old.prefix, root: c.after.Find(c.inSlot(c.layout.Tree)),
@@ -52,7 +70,6 @@ func (c *Copy) asSource(ctx context.Context, compiled bool) *source {
 		s.root = &tree.Node{Mode: old.root.Mode}
 	}
 	workTrees := slices.Collect(maps.Keys(old.repositories))
-	isFetched := findFetched(c.trace)
 	s.root.Marks = old.root.Marks
 	for dir, node := range s.root.All() {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
@@ -66,9 +83,7 @@ func (c *Copy) asSource(ctx context.Context, compiled bool) *source {
 				return true
 			case c.workspace.include.name(relative):
 				child.Marks = fresh | input | named
-			case c.workspace.include.match(relative):
-				child.Marks = fresh | input | swept
-			case child.IsFile() && isFetched(path.Join(s.top, name)):
+			case c.workspace.include.match(relative), child.IsFile() && fetched[name]:
 				child.Marks = fresh | input | swept
 			case !child.IsFile() || toolchain.IsDependency(name) || !toolchain.IsCompiled(tree.Head(s.top, name, toolchain.HeadSize)):
 				child.Marks = fresh | prepared

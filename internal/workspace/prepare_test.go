@@ -8,6 +8,7 @@ import (
 )
 
 func TestPrepare(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	for name, test := range map[string]struct{ setup, prepare, script, want string }{
 		"objects go":       {"echo 'int a;' > a.c", "mkdir vendor; cc -c a.c; cp a.o vendor; touch a.h", "ls . vendor", ".: a.c a.h vendor vendor: a.o"},
 		"downloads stay":   {"", "cp /bin/true tool; mkdir -p ~/.tool ~/.cache/zig; touch ~/.tool/x", "ls; ls -A ~ ~/.tool/x | sed 's,/.*,,'", "tool .tool"},

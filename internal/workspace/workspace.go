@@ -55,6 +55,8 @@ type Workspace struct {
 	include, artifacts globs
 	opened             time.Time
 	space              *scratch.Space
+	// shelved holds the result of Prepare, if that may outlast the check.
+	shelved *scratch.Shelved
 	// source and home are what each build starts from. Prepare replaces them.
 	source *source
 	home   *home.Home
@@ -133,6 +135,9 @@ func (w *Workspace) Close() error {
 	remove := w.space.Close
 	if w.source.isLarge() {
 		remove = w.space.CloseLater
+	}
+	if w.shelved != nil {
+		_ = w.shelved.Close() // what will not go has no label, and goes with the next check
 	}
 	if err := remove(); err != nil {
 		return fmt.Errorf("cannot remove the scratch space %s: %w", w.space.Dir, err)

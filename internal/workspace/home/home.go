@@ -76,6 +76,14 @@ func (h *Home) locate(path string) string {
 // Roots lists the folders into which a created home has links.
 func (h *Home) Roots() []string { return slices.Sorted(maps.Values(h.roots)) }
 
+// Originals lists the settings, toolchains and downloads that homes are made from, whether or not they exist.
+func (h *Home) Originals() (paths []string) {
+	for _, s := range h.stores {
+		paths = append(paths, h.locate(s.path))
+	}
+	return paths
+}
+
 // Inherit returns a Home that takes its contents from dir, which h created and a
 // command then added to. All but compiled results is passed on. compiled tells
 // whether the command ran a compiler.
