@@ -19,7 +19,7 @@ const (
 		fchmodat fcntl fsconfig fsmount fsopen fstat fstatfs getdents64 getegid geteuid getpid getrandom getxattr ioctl kill
 		landlock_add_rule landlock_create_ruleset landlock_restrict_self lseek memfd_create mkdirat mount mount_setattr move_mount
 		newfstatat open_tree openat personality pidfd_getfd pidfd_open pipe2 poll ppoll prctl pread64 prlimit64 process_vm_readv process_vm_writev
-		ptrace pwrite64 read readlinkat rt_sigaction sched_getaffinity sched_setaffinity seccomp socket statx sysinfo tgkill umask umount2 uname
+		ptrace pwrite64 read readlinkat rt_sigaction sched_getaffinity sched_setaffinity seccomp socket statx symlinkat sysinfo tgkill umask umount2 uname
 		unlinkat wait4 waitid write`
 	// Without these Go itself can neither run nor end.
 	runtimeCalls = "epoll_pwait exit exit_group futex gettid madvise mmap munmap nanosleep restart_syscall rt_sigprocmask rt_sigreturn sched_yield sigaltstack"

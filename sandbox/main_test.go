@@ -82,6 +82,7 @@ var (
 func everything() sandbox.Policy {
 	return sandbox.Policy{
 		Name: "basalt", Uname: map[string]string{"release": "3.18.77-rt", "version": "#58 SMP", "domainname": "quarry.test"},
+		Jobs: sandbox.Jobs{Order: sandbox.YoungestFirst}, Shell: "/bin/bash", Zone: "Asia/Tokyo",
 		TimeStart: future, DirOrder: sandbox.Reversed, NumCPUs: 67, Record: sandbox.RecordReads,
 		User: &sandbox.User{UID: 4242, GID: 4343, Name: "mason", Group: "masons", GECOS: "Stone Mason", Home: "/quarry", Shell: "/bin/dash"},
 	}

@@ -22,12 +22,16 @@ type (
 	Facts      = spec.Facts
 	Denial     = spec.Denial
 	DenialKind = spec.DenialKind
+	Jobs       = spec.Jobs
+	JobOrder   = spec.JobOrder
 	StartError = spec.StartError
 )
 
 // The constants of package [spec].
 const (
 	HostOrder, Sorted, Reversed              = spec.HostOrder, spec.Sorted, spec.Reversed
+	AnyOrder, OldestFirst                    = spec.AnyOrder, spec.OldestFirst
+	YoungestFirst, OneByOne                  = spec.YoungestFirst, spec.OneByOne
 	RecordNothing, RecordWrites              = spec.RecordNothing, spec.RecordWrites
 	RecordReads, RecordChanges               = spec.RecordReads, spec.RecordChanges
 	MaxCPUs, MaxDenials, MaxMissing          = spec.MaxCPUs, spec.MaxDenials, spec.MaxMissing

@@ -2,6 +2,7 @@ package variations
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -13,6 +14,15 @@ import (
 // plan that it returns, only those whose probe saw two values are varied. The error
 // says why any is not: equal builds then prove less than was asked.
 func (p *Plan) Confirm(ctx context.Context, env []string, scratch string) (*Plan, error) {
+	confirmed, err := p.confirmOnce(ctx, env, scratch)
+	// Jobs wait for their turn only so long, which a machine that stalls may outlast.
+	if _, unseen := errors.AsType[*UnseenError](err); unseen {
+		return p.confirmOnce(ctx, env, scratch)
+	}
+	return confirmed, err
+}
+
+func (p *Plan) confirmOnce(ctx context.Context, env []string, scratch string) (*Plan, error) {
 	first, err := p.observe(ctx, p.Values(), env, scratch)
 	var second []string
 	if err == nil {

@@ -33,6 +33,8 @@ var table = [...]*variation{
 	&umask,
 	&aslr,
 	&vcs,
+	&shell,
+	&scheduling,
 	&environment,
 }
 

@@ -38,6 +38,11 @@ type Policy struct {
 	User *User
 	// Umask replaces the caller's.
 	Umask *fs.FileMode
+	// Zone names the file in /usr/share/zoneinfo that /etc/localtime leads to, and Shell
+	// is the path of the program that /bin/sh does. Neither is made where the host lacks it.
+	Zone, Shell string
+	// Jobs orders the processes that run side by side.
+	Jobs Jobs
 	// NoASLR turns address space randomisation off. See sandbox.Abilities.NoASLR.
 	NoASLR bool
 
@@ -170,6 +175,15 @@ func (p Policy) Validate() error {
 	}
 	if p.Umask != nil && *p.Umask&^fs.ModePerm != 0 {
 		return fmt.Errorf("umask %#o is too large: choose from 0 to 0777", uint32(*p.Umask))
+	}
+	if p.Zone != "" && !filepath.IsLocal(p.Zone) {
+		return fmt.Errorf("%q is no name of a time zone: give one such as Europe/Paris", p.Zone)
+	}
+	if p.Shell != "" && (!filepath.IsAbs(p.Shell) || filepath.Base(p.Shell) == "sh") {
+		return fmt.Errorf("%q cannot stand in for /bin/sh: give a shell's own path, such as /bin/bash", p.Shell)
+	}
+	if p.Jobs.Order < AnyOrder || p.Jobs.Order > OneByOne {
+		return fmt.Errorf("unknown order of jobs %d: use AnyOrder, OldestFirst, YoungestFirst or OneByOne", p.Jobs.Order)
 	}
 	for _, bind := range p.Binds {
 		if !filepath.IsAbs(bind.To) || filepath.Clean(bind.To) == "/" {

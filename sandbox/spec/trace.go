@@ -24,6 +24,9 @@ type Trace struct {
 	// Missing lists, under [RecordReads], paths in the policy's folders that the
 	// command tried to open or run and did not find, up to [MaxMissing].
 	Missing []string
+	// Contested names, without their folders, the files that two processes overwrote side
+	// by side before [Policy.Jobs] could order them. It needs an order.
+	Contested []string
 }
 
 // Limits on the lists of a [Trace] that a looping command could grow for ever.

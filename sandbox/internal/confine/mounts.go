@@ -156,23 +156,42 @@ func (m *Mounts) shadow(dir string, mode uint32) error {
 
 // Stage calls fill with an empty folder and makes Trees of the paths that it returns.
 // The folder itself is gone afterwards.
-func (m *Mounts) Stage(fill func(dir string) ([]string, error)) ([]Tree, error) {
+func (m *Mounts) Stage(fill func(dir string) ([]string, error)) (trees []Tree, err error) {
+	err = m.InStage(func(dir string) error {
+		paths, err := fill(dir)
+		trees = make([]Tree, len(paths))
+		for i := 0; i < len(paths) && err == nil; i++ {
+			trees[i], err = Detach(paths[i])
+		}
+		return err
+	})
+	return trees, err
+}
+
+// InStage calls work with an empty folder, of which only what has been bound is left afterwards.
+func (m *Mounts) InStage(work func(dir string) error) error {
 	// Before Linux 6.15 only an attached mount can be bound. Any folder will do.
 	const dir = "/dev"
 	if err := m.AttachTmpfs(dir, "755"); err != nil {
-		return nil, err
+		return err
 	}
-	paths, err := fill(dir)
+	if err := work(dir); err != nil {
+		return err
+	}
+	return unix.Unmount(dir, unix.MNT_DETACH)
+}
+
+// BindLink shows a symbolic link at path, and follows neither.
+func BindLink(link, path string) error {
+	fd, err := unix.OpenTree(unix.AT_FDCWD, link, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_SYMLINK_NOFOLLOW)
+	if err == nil {
+		defer unix.Close(fd)
+		err = unix.MoveMount(fd, "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH)
+	}
 	if err != nil {
-		return nil, err
+		return &fs.PathError{Op: "mount on", Path: path, Err: err}
 	}
-	trees := make([]Tree, len(paths))
-	for i, path := range paths {
-		if trees[i], err = Detach(path); err != nil {
-			return nil, err
-		}
-	}
-	return trees, unix.Unmount(dir, unix.MNT_DETACH)
+	return nil
 }
 
 // SetReadOnly makes the mount at path, and all below it, read-only.

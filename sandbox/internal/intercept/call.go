@@ -15,6 +15,9 @@ type Call struct {
 	session   *Session
 	stopped   bool
 	wantsStop bool
+	// notice is the id of its notification, and kept marks that [Call.Keep] has taken that.
+	notice uint64
+	kept   bool
 	// viaSocketcall marks arguments that came from an array in memory.
 	viaSocketcall bool
 

@@ -52,11 +52,26 @@ func (s *Session) listen() {
 			}
 			continue // a signal took the call back
 		}
-		r = s.respond(&n, &call)
-		if _, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r)); errno != 0 {
-			strict.Check("seccomp ioctl", errno, unix.ENOENT) // the task was killed
+		s.serving.Store(true)
+		call.kept = false
+		if r = s.respond(&n, &call); !call.kept {
+			s.send(&r)
 		}
+		s.serving.Store(false)
 	}
+}
+
+func (s *Session) send(r *response) {
+	if _, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(r)); errno != 0 {
+		strict.Check("seccomp ioctl", errno, unix.ENOENT) // the task was killed
+	}
+}
+
+// summon has a notified call made again under ptrace. The signal, which cannot be blocked
+// and is never delivered, brings the task to the tracer on its way to restarting the call.
+func (t *task) summon(id uint64) response {
+	t.summoned = strict.Check("tgkill", unix.Tgkill(t.process.PID, t.tid, unix.SIGSTOP), unix.ESRCH)
+	return response{id: id, result: -errRestartAlways}
 }
 
 func (s *Session) ioctl(request uintptr, arg unsafe.Pointer) (uintptr, unix.Errno) {
@@ -100,16 +115,13 @@ func (s *Session) respond(n *notification, call *Call) response {
 	if r == nil {
 		return goOn
 	}
-	call.IP = n.ip
+	call.IP, call.notice = n.ip, n.id
 	r.handle(call)
 	switch {
 	case call.answered:
 		return response{id: n.id, result: call.result}
 	case call.wantsStop:
-		// The signal, which cannot be blocked and is never delivered, brings the task
-		// to the tracer on its way to restarting the call.
-		t.summoned = strict.Check("tgkill", unix.Tgkill(t.process.PID, tid, unix.SIGSTOP), unix.ESRCH)
-		return response{id: n.id, result: -errRestartAlways}
+		return t.summon(n.id)
 	case call.file != nil:
 		return response{id: n.id, result: s.addFile(n.id, call.file)}
 	default:

@@ -113,7 +113,7 @@ func (r *route) handle(c *Call) {
 		if rule := &r.rules[i]; rule.matches(&c.Args) {
 			rule.Handle(c)
 		}
-		if c.answered || c.wantsStop {
+		if c.answered || c.wantsStop || c.kept {
 			return
 		}
 	}

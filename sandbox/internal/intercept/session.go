@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -34,6 +35,9 @@ type Session struct {
 	attachErr chan unix.Errno
 	// resumptions belong to the tracer's thread.
 	resumptions []resumption
+
+	// serving marks that the listener has a call in hand.
+	serving atomic.Bool
 
 	mu      sync.Mutex
 	numbers map[callNumber]known

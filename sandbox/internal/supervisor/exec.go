@@ -40,6 +40,10 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 		strict.Watchable(of.PID)
 	}
 	p := stateOf(of)
+	meant := p.meant
+	if p.meant = nil; meant == nil && s.replaceLoaded(of, image) {
+		return
+	}
 	defer s.readyVDSO(p, image) // once it has its name
 	if s.ids.faked() && !p.changedIDs {
 		image.SetIDs(s.ids.user.fake, s.ids.group.fake)
@@ -49,6 +53,9 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	}
 	dir := s.workingFolder(of, of.PID)
 	program, args := s.invocation(image, dir)
+	if meant != nil {
+		program, args = meant.program, meant.args
+	}
 	p.name = filepath.Base(program)
 	entry := s.record.Execed(&p.Entry)
 	entry.Args, entry.Program, entry.Dir = args, s.view.Seen(program), s.view.Seen(dir)
@@ -62,6 +69,30 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	}
 	s.record.Access(&p.Entry, spec.Access{Kind: spec.Read, File: s.fileIndex(program), From: -1})
 	s.rehearse(p, image, args)
+}
+
+// invoked is a program and its arguments.
+type invoked struct {
+	program string
+	args    []string
+}
+
+// replaceLoaded swaps a program that the kernel found by a link of the host's for the one
+// that the link is shown to lead to, and tells whether it did.
+func (s *supervisor) replaceLoaded(of *intercept.Process, image *intercept.Image) bool {
+	if s.Policy.Shell == "" || !s.view.Redirecting() {
+		return false
+	}
+	given, args := image.Invocation()
+	// An interpreter's path is the first argument.
+	for _, path := range append([]string{given}, args[:min(1, len(args))]...) {
+		if link := s.view.Instead(filepath.Clean(path)); link != "" && sameFile(path, abi.ProcPath(of.PID, "exe")) && s.rootOf(of.PID) == "/" {
+			program, args := s.invocation(image, s.workingFolder(of, of.PID))
+			stateOf(of).meant = &invoked{program, args}
+			return image.Replace(link)
+		}
+	}
+	return false
 }
 
 // invocation is the file and the arguments that exec was given, in the working folder dir.

@@ -10,6 +10,7 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/detour"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/jobs"
 	"github.com/sandrepro/sandrepro/sandbox/internal/record"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
@@ -32,6 +33,9 @@ type process struct {
 	chance *rand.ChaCha8
 	// standsFor is the command line in place of which it is executing a stand-in.
 	standsFor string
+	// meant is what it asked for, while it is executing a replacement.
+	meant *invoked
+	job   *jobs.Job
 	record.Entry
 }
 
@@ -41,15 +45,19 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	p := &process{}
 	child.State = p
 	var from *record.Entry
+	var forker *jobs.Job
 	if parent != nil {
 		old := stateOf(parent)
 		p.name, p.dir, p.vdso, p.detours, from = old.name, old.dir, old.vdso, old.detours, &old.Entry
 		p.changedIDs, p.changedGroups, p.chance = old.changedIDs, old.changedGroups, old.chance
+		forker = old.job
 	}
+	p.job = s.jobs.Born(child, forker)
 	s.record.Born(&p.Entry, from, child.PID)
 }
 
 func (s *supervisor) exited(p *intercept.Process) {
+	s.jobs.Ended(stateOf(p).job)
 	s.record.Ended(&stateOf(p).Entry, exitCode(p.Status))
 }
 

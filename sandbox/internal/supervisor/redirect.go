@@ -34,7 +34,8 @@ func (s *supervisor) redirectRules() []intercept.Rule {
 
 func (s *supervisor) redirectCall(c *intercept.Call, call abi.PathCall) {
 	for _, ref := range call.Paths {
-		if given, _ := c.Path(ref.Path); given != "" {
+		// A program behind a shown link is replaced once it is loaded, as an interpreter has to be.
+		if given, _ := c.Path(ref.Path); given != "" && (call.Effect != abi.Executes || s.view.Instead(given) == "") {
 			if host := s.redirected(c, ref, given, call.Effect == abi.Opens); host != given {
 				c.SetPath(ref.Path, host)
 			} else if call.Effect != abi.Opens { // those are noted if they are for reading

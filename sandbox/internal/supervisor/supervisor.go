@@ -17,6 +17,7 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/detour"
 	"github.com/sandrepro/sandrepro/sandbox/internal/host"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
+	"github.com/sandrepro/sandrepro/sandbox/internal/jobs"
 	"github.com/sandrepro/sandrepro/sandbox/internal/launch"
 	"github.com/sandrepro/sandrepro/sandbox/internal/listing"
 	"github.com/sandrepro/sandrepro/sandbox/internal/record"
@@ -35,6 +36,7 @@ type supervisor struct {
 	cpus    *cpu.Count
 	ids     ids
 	sockets sockets
+	jobs    *jobs.Queue
 	record  record.Recorder
 	// patch is nil where execs are not watched, or the vDSO cannot be changed.
 	patch   *vdso.Patch
@@ -67,6 +69,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 	s.cpus, s.ids = cpu.NewCount(s.Policy), newIDs(s.Policy.User)
 	s.record, s.sockets = record.New(s.Policy.Record), newSockets()
 	s.origins, s.givenAway = map[abi.FileID]origin{}, map[abi.FileID][2]uint32{}
+	s.jobs = jobs.NewQueue(s.Policy.Jobs)
 	s.started = map[string]int{}
 	// The view comes before the rules, which depend on whether it could use mounts.
 	var err error
@@ -111,7 +114,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 		return err
 	}
 	trace := &s.record.Trace
-	trace.End, trace.ClockShift = time.Now(), s.clock.Shift
+	trace.End, trace.ClockShift, trace.Contested = time.Now(), s.clock.Shift, s.jobs.Contested()
 	if trace.ExitCode = exitCode(status); status.Signaled() {
 		trace.Signal = status.Signal()
 	}
@@ -119,11 +122,11 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 	return nil
 }
 
-// rules lists what is intercepted. What changes a path comes first, so that the other
-// handlers of a call see the path that the kernel is going to get.
+// rules lists what is intercepted. What holds a call back comes first, and then what changes
+// a path, so that the other handlers of a call see the path that the kernel is going to get.
 func (s *supervisor) rules() []intercept.Rule {
 	rules := slices.Concat(
-		s.rehearsalRules(), s.redirectRules(), s.observingRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(),
+		s.jobRules(), s.rehearsalRules(), s.redirectRules(), s.observingRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(),
 		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(), s.workingFolderRules(),
 		host.Rules(s.Policy), s.cpus.Rules(), listing.Rules(s.Policy.DirOrder, s.listed),
 	)
@@ -148,6 +151,9 @@ func (s *supervisor) fakeFiles() view.Files {
 	files := view.Files{}
 	host.AddFiles(files, s.Policy)
 	cpu.AddFiles(files, s.Policy)
+	if s.Policy.Zone != "" {
+		files.Set("/etc/timezone", s.Policy.Zone+"\n") // Debian's, which Java reads
+	}
 	addUserFiles(files, s.Policy.User)
 	maps.Copy(files, s.Policy.Files)
 	return files

@@ -55,6 +55,9 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 		return err
 	}
 	v.separate(&mounts, policy, plainFolders(policy.System)...)
+	if err := mountLinks(&mounts, linksOf(policy)); err != nil {
+		return err
+	}
 	return mountFiles(&mounts, fakeFiles())
 }
 

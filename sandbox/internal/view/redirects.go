@@ -28,6 +28,8 @@ type Redirects struct {
 	// faked identifies the host's files that are replaced. Inode 0 stands for a whole
 	// device, since those of /proc and /sys do not last.
 	faked map[abi.FileID]bool
+	// links holds where each shown symbolic link really lies.
+	links map[string]string
 	// Linked marks that the command has made a symbolic link to a moved path.
 	Linked bool
 }
@@ -84,7 +86,7 @@ func (v *View) redirect(private string, policy spec.Policy, files Files) error {
 	}
 	// A faked file may lie in a shown folder, and the first move that fits is taken.
 	slices.SortStableFunc(v.moves, func(a, b move) int { return len(b.seen) - len(a.seen) })
-	return nil
+	return v.redirectLinks(private, linksOf(policy))
 }
 
 // standIn lists in host the folders that are shown in dir, as their mount points would be.
