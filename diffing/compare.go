@@ -53,7 +53,9 @@ func Compare(ctx context.Context, first, second string, opts Options) (*Result, 
 	if len(file.Differences) == 0 {
 		return &Result{Files: []File{}}, nil
 	}
-	return &Result{Files: []File{file}}, nil
+	files := []File{file}
+	markMirrors(files, filepath.Clean)
+	return &Result{Files: files}, nil
 }
 
 func compareFolders(ctx context.Context, first, second string, opts Options) (*Result, error) {

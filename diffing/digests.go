@@ -11,6 +11,9 @@ import (
 	"github.com/sandrepro/sandrepro/diffing/internal/formats"
 )
 
+// shortestDigest is the length of an MD5 in base64.
+const shortestDigest = 22
+
 // maxPendingDigests bounds the ledger; further lines count as ordinary changes.
 const maxPendingDigests = 50_000
 
@@ -31,22 +34,20 @@ func onlyDigestsDiffer(a, b []byte) bool {
 	if len(a) == 0 || len(b) == 0 || len(a) > longLine || len(b) > longLine {
 		return false
 	}
-	if !hasLongWord(a) && !bytes.Contains(a, []byte(`"size"`)) { // far quicker than the patterns
-		return false
-	}
-	mask := func(line []byte) []byte {
-		return listedSizePattern().ReplaceAll(digestPattern().ReplaceAll(line, []byte{0}), []byte{0})
-	}
-	return bytes.Equal(mask(a), mask(b))
+	// The first two are far quicker than the patterns.
+	return (hasLongWord(a, shortestDigest) || bytes.Contains(a, []byte(`"size"`))) && bytes.Equal(withoutDigests(a), withoutDigests(b))
 }
 
-func hasLongWord(line []byte) bool {
-	const shortestDigest = 22
+func withoutDigests(line []byte) []byte {
+	return listedSizePattern().ReplaceAll(digestPattern().ReplaceAll(line, []byte{0}), []byte{0})
+}
+
+func hasLongWord(line []byte, shortest int) bool {
 	length := 0
 	for _, c := range line {
 		if length++; !isWordRune(rune(c)) && !strings.ContainsRune("_+/-", rune(c)) {
 			length = 0
-		} else if length >= shortestDigest {
+		} else if length >= shortest {
 			return true
 		}
 	}
@@ -85,13 +86,17 @@ type pendingDigest struct {
 	subject string
 }
 
-func (l *digestLedger) noteChanged(d Difference) {
-	// A member's own mtime or owner is no part of its digest.
-	inside := d.Inside
-	if d.Kind == Metadata && len(inside) > 0 && isArchive(d.Format) && d.Field != FieldMemberOrder {
-		inside = inside[:len(inside)-1]
+// changedMembers returns the members whose digests a difference changes. A member's
+// own mtime or owner is no part of its digest.
+func changedMembers(d Difference) []string {
+	if d.Kind == Metadata && len(d.Inside) > 0 && isArchive(d.Format) && d.Field != FieldMemberOrder {
+		return d.Inside[:len(d.Inside)-1]
 	}
-	for _, name := range inside {
+	return d.Inside
+}
+
+func (l *digestLedger) noteChanged(d Difference) {
+	for _, name := range changedMembers(d) {
 		if l.changed == nil {
 			l.changed = map[string]bool{}
 		}
@@ -124,7 +129,7 @@ func (l *digestLedger) settle() []Difference {
 		// These hash things that they do not name: layers, or a jar's manifest.
 		signature := strings.HasPrefix(holder, "META-INF/") && strings.HasSuffix(holder, ".SF")
 		layer := isImageIndex(holder) && isImageDigest(p.subject)
-		p.Follows = layer && l.image || signature && len(l.changed) > 0 || l.namesChanged(p.subject, path.Base(holder))
+		p.Follows = layer && l.image || signature && len(l.changed) > 0 || namedIn(p.subject, path.Base(holder), l.changed) != ""
 		settled[i] = p.Difference
 	}
 	return settled
@@ -138,16 +143,17 @@ func isImageDigest(field string) bool {
 		!slices.ContainsFunc(digestPattern().FindAllString(field, -1), func(digest string) bool { return len(digest) < sha256Digits })
 }
 
-func (l *digestLedger) namesChanged(subject, holder string) bool {
+// namedIn returns a base name in subject that is among the changed ones, and is not its holder's.
+func namedIn[T any](subject, holder string, changed map[string]T) string {
 	// The first cut keeps names with spaces whole, the second finds names among words.
-	for _, separators := range []string{"/,\"\r\n", "/,\"\r\n *()\t"} {
+	for _, separators := range []string{"/,\"\r\n", "/,\"\r\n *()\t'=:"} {
 		for word := range strings.FieldsFuncSeq(subject, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-			if word != holder && l.changed[word] {
-				return true
+			if _, found := changed[word]; found && word != holder {
+				return word
 			}
 		}
 	}
-	return false
+	return ""
 }
 
 // digestSubject returns the line at text[from:to], or in a jar's manifest the

@@ -199,6 +199,9 @@ func describe(d Difference) string {
 	case d.Count > 1:
 		what += fmt.Sprintf(", and %d more like it", d.Count-1)
 	}
+	if d.DigestOf != nil {
+		what += " (follows from " + printable(strings.Join(d.DigestOf, " > ")) + ")"
+	}
 	if d.Follows && d.Field != FieldBuildID {
 		what += " (follows)"
 	}

@@ -65,6 +65,9 @@ type Difference struct {
 	// Follows is set if this is only the consequence of another difference
 	// in the same file: a checksum, size, offset, address or build id.
 	Follows bool `json:"follows,omitempty"`
+	// DigestOf is set if this is a checksum, size or build id of something else that
+	// differs, mostly in another file. It holds that file's path, then the members.
+	DigestOf []string `json:"digest_of,omitempty"`
 	// Note says what else a reader must know, such as the damage or limit
 	// that stopped a parser.
 	Note string `json:"note,omitempty"`

@@ -58,6 +58,7 @@ func CompareTrees(ctx context.Context, first, second Tree, opts Options) (*Resul
 	}
 	files = slices.DeleteFunc(files, func(f File) bool { return len(f.Differences) == 0 })
 	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	markMirrors(files, first.Path)
 	return &Result{Files: files}, nil
 }
 

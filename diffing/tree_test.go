@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,5 +108,33 @@ func TestTextReportCountsWhatItLeavesOut(t *testing.T) {
 	result := &Result{Files: []File{diff(t, []byte(strings.Repeat("1\n", 3000)), []byte(strings.Repeat("2\n", 3000)), Options{})}}
 	if got := rendered(result); strings.Count(got, "\n") != 77 || !strings.HasSuffix(got, "... and 2975 more differences\n") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestDigestsOfOtherFilesAreMarked(t *testing.T) {
+	folder := shell(t, `for s in a b; do mkdir -p $s/p/DEBIAN $s/dbg; cd $s
+echo "const char s[$([ $s = a ] && echo 20 || echo 9000)] = \"built on $s$s$s\"; int _start(void) { return *s; }" >../x.c
+gcc -g -fdebug-prefix-map=$PWD=. -nostdlib -static -Wl,--build-id ../x.c -o p/app
+id=$(readelf -n p/app | awk '/Build ID/ {print $3}'); debug=dbg/.build-id/${id::2}/${id:2}.debug
+mkdir -p ${debug%/*}; objcopy --only-keep-debug p/app $debug; objcopy -g --add-gnu-debuglink=$debug p/app
+tar --mtime=@0 -cf debug.tar dbg; sha256sum $debug >debug.sums; rm -r dbg
+printf 'Package: x\nVersion: 1\nArchitecture: all\nInstalled-Size: %s\nMaintainer: x\nBuild-Ids: %s\nDescription: x\n' $(wc -c <p/app) $id >p/DEBIAN/control
+SOURCE_DATE_EPOCH=1 dpkg-deb -Zgzip -b p x.deb; rm -r p
+echo " $(md5sum <x.deb | cut -c-32) $(wc -c <x.deb) misc x.deb" >x.changes
+echo "etag=$(sha256sum <x.deb | cut -c-20)" >etag
+echo "$(sha1sum x.deb) on $s" >mixed; echo $s | sha256sum >other
+cd ..; done`)
+	result, err := Compare(t.Context(), folder+"/a", folder+"/b", Options{})
+	must(err)
+	var own []string
+	for _, file := range result.Files {
+		for _, d := range file.Differences {
+			if name := strings.Join(holderOf(file.Path, d), ">"); !d.Follows && d.DigestOf == nil && !strings.HasSuffix(name, ".debug") {
+				own = append(own, name)
+			}
+		}
+	}
+	if want := []string{"mixed", "other", "x.deb>data.tar.gz>./app"}; !slices.Equal(slices.Compact(own), want) {
+		t.Errorf("%q stand alone, want %q:\n%s", own, want, rendered(result))
 	}
 }
