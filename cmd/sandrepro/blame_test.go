@@ -60,15 +60,15 @@ func TestHintsCureTheirLeaks(t *testing.T) {
 		"fileordering-link-order":     {"$(sort ", "$(shell find lib -name '*.c')", "%$(shell find lib -name '*.c'))"},
 		"fileordering-python-listdir": {"sorted(", `os.listdir("parts")`, `%os.listdir("parts"))`},
 		"fileordering-tar-unsorted":   {"--sort=name", "tar ", "tar % "},
-		"kernel-uname-v-define":       {"cc -dumpmachine", "uname -v", "%"},
+		"kernel-uname-v-define":       {"uname -s", "uname -v", "%"},
 		"locales-sort-symbols":        {"LC_ALL=C sort", "sort", "%"},
 		"random-python-set-order":     {"sorted(", "set(words)", "%set(words))"},
 		"time-ar-members":             {"D", "U", "%"},
 		"time-c-date-macro":           {"SOURCE_DATE_EPOCH", "", ""},
 		"time-gzip-header":            {"gzip -n", "gzip", "%"},
-		"time-tar-mtimes":             {"--mtime=@$SOURCE_DATE_EPOCH", "tar ", "tar % "},
+		"time-tar-mtimes":             {"--mtime=@946684800", "tar ", "tar % "},
 		"timezone-fixed-epoch-local":  {"date -u", "date", "%"},
-		"umask-tar-modes":             {"--mode=u=rwX,go=rX", "tar ", "tar % "},
+		"umask-tar-modes":             {"--mode=go=rX", "tar ", "tar % "},
 		"user_group-tar-owner":        {"--owner=0 --group=0 --numeric-owner", "tar ", "tar % "},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -55,7 +55,7 @@ func (s *search) byCalls(step *step, script *script, language clues.Language, ra
 			if s.isUndone(l, call.Unless) {
 				own -= scoreShape
 			}
-			found = append(found, candidate{step, l, own, call.Hint})
+			found = append(found, candidate{step, l, own, call.Pattern})
 		}
 	}
 	return found

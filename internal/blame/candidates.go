@@ -3,6 +3,7 @@ package blame
 import (
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
@@ -64,7 +65,7 @@ func (lo *locator) newSearch(l *leak) *search {
 // candidates returns the readers of a cause that may have fed the leak, best first.
 func (s *search) candidates(cause string) (found []candidate) {
 	const mostRuns = 40 // of one program, since runs further off add nothing
-	known := clues.For(cause)
+	known := rules.Clues(cause)
 	runs, searched := map[string]int{}, map[*script]bool{}
 	var inline []candidate
 	for i, step := range s.processes {

@@ -23,24 +23,24 @@ func (s *search) byCommand(step *step, command *clues.Command, known *clues.Clue
 		for _, script := range s.sources.runBy(ancestor) {
 			for _, l := range s.patterns.lines(script, command.Option) {
 				if s.mayHaveSet(l, args) {
-					found = append(found, candidate{step, l, score + tieAnchor + s.ties.strength[l], command.Hint})
+					found = append(found, candidate{step, l, score + tieAnchor + s.ties.strength[l], command.Programs[0]})
 				}
 			}
 		}
 	}
 	if len(found) == 0 && command.Option != "" {
 		for _, l := range s.configureLines(step.process, command.Option) {
-			found = append(found, candidate{step, l, score + tieAnchor, command.Hint})
+			found = append(found, candidate{step, l, score + tieAnchor, command.Programs[0]})
 		}
 	}
 	invocations := s.invocations(step.process)
 	for _, i := range invocations {
 		if !s.patterns.matches(command.Unless, i.line.statement.text) {
-			found = append(found, candidate{step, i.line, score - i.doubt/2 + s.tieOf(i.line), command.Hint})
+			found = append(found, candidate{step, i.line, score - i.doubt/2 + s.tieOf(i.line), command.Programs[0]})
 		}
 	}
 	if len(invocations) == 0 {
-		found = append(found, candidate{step, nil, score - 1, command.Hint})
+		found = append(found, candidate{step, nil, score - 1, command.Programs[0]})
 	}
 	return found
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -51,7 +51,7 @@ func findings(ctx context.Context, locator *locator, leaks []leak) ([]report.Fin
 	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.rank(), a.rank()) })
 	var found []report.Finding
 	for _, g := range addEchoes(mergeCopies(groups), echoes) {
-		found = append(found, g.finding())
+		found = append(found, g.finding(locator.in.Source))
 	}
 	return found, nil
 }
@@ -122,11 +122,10 @@ func addEchoes(groups []*group, echoes []*leak) []*group {
 	return append(groups, &group{cause: report.Unknown, leaks: echoes})
 }
 
-func (g *group) finding() report.Finding {
+func (g *group) finding(tree string) report.Finding {
 	// Past this many places, only an artifact's first is kept.
 	const mostPlaces = 20
-	known := clues.For(g.cause)
-	f := report.Finding{Variation: g.cause, Hint: known.Hint, Summary: known.Summary}
+	f := report.Finding{Variation: g.cause}
 	for _, l := range g.leaks {
 		f.Evidence = cmp.Or(f.Evidence, l.evidence)
 		fields := l.fields
@@ -147,16 +146,21 @@ func (g *group) finding() report.Finding {
 	if f.PlaceCount == len(f.Places) {
 		f.PlaceCount = 0
 	}
+	first := g.leaks[0]
+	leak := rules.Leak{Cause: g.cause, Fields: f.Fields, Format: string(first.diff.Format), Artifact: first.file.Path, Inside: first.diff.Inside, Tree: tree}
+	if o := g.origin; o != nil {
+		f.Process, f.Ancestors, f.Path = o.process, o.ancestors, o.route
+		f.Source, f.Generated = o.source, o.generated
+		leak.Process.Args, leak.Source, leak.Generated = o.process, o.source, o.generated
+		for _, args := range o.ancestors {
+			leak.Ancestors = append(leak.Ancestors, rules.Process{Args: args})
+		}
+	}
+	advice := rules.Explain(leak)
+	f.Rule, f.Summary, f.Hint, f.Tool, f.Edits = advice.Rule, advice.Summary, advice.Hint, advice.Tool, advice.Edits
 	if g.cause == report.Unknown {
 		f.Summary = "the output differs, and no cause was found"
 		f.Hint = "Raise --max-builds, or look at the whole difference with --keep and sandrepro diff."
-	}
-	if telling := without(f.Fields, []string{clues.FieldClock, clues.FieldOrder, "path", "HOME", "PATH"}); len(telling) > 0 {
-		f.Summary += " (" + strings.Join(telling, ", ") + ")"
-	}
-	if o := g.origin; o != nil {
-		f.Process, f.Ancestors, f.Path = o.process, o.ancestors, o.route
-		f.Source, f.Generated, f.Hint = o.source, o.generated, cmp.Or(o.hint, f.Hint)
 	}
 	return f
 }

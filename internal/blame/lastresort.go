@@ -1,7 +1,7 @@
 package blame
 
 import (
-	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -12,7 +12,7 @@ func (s *search) lastResort() (found []candidate) {
 	if len(s.processes) == 0 {
 		return nil
 	}
-	facts := clues.For(s.leak.cause).Facts
+	facts := rules.Clues(s.leak.cause).Facts
 	born := s.processes[0]
 	for _, step := range s.processes {
 		n := &s.graph.nodes[step.process]

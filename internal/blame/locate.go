@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -78,7 +78,7 @@ func (lo *locator) locate(l *leak) *origin {
 // reader returns the process that did a candidate's reading. For a shell's line
 // that is a command on it, if one was seen to.
 func (s *search) reader(c candidate) int {
-	facts := clues.For(s.leak.cause).Facts
+	facts := rules.Clues(s.leak.cause).Facts
 	for _, step := range s.processes {
 		n := &s.graph.nodes[step.process]
 		if c.line != nil && n.observed&facts != 0 && n.parent == c.step.process && slices.Contains(c.line.names, n.name) {

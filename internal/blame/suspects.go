@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -22,7 +23,7 @@ func (lo *locator) suspicions(l *leak, varied []string) map[string]float64 {
 				scores[cause] = max(scores[cause], sure)
 			}
 			// With no reader in sight, having been seen to ask is still something.
-			facts := clues.For(cause).Facts
+			facts := rules.Clues(cause).Facts
 			if slices.ContainsFunc(s.processes, func(step *step) bool { return lo.graph.nodes[step.process].observed&facts != 0 }) {
 				scores[cause] += 0.1
 			}
@@ -47,7 +48,7 @@ func (s *search) showsRandomness() bool {
 
 // drawsChance tells whether a command line holds a call, in any language, that draws a random value.
 func (s *search) drawsChance(command string) bool {
-	return slices.ContainsFunc(clues.For(clues.Random).Calls, func(call clues.Call) bool {
+	return slices.ContainsFunc(rules.Clues(clues.Random).Calls, func(call clues.Call) bool {
 		return slices.Contains(call.Fields, clues.FieldDrawn) && s.patterns.matches(call.Pattern, command)
 	})
 }

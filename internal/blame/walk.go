@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
-	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -64,7 +64,7 @@ func (lo *locator) walkBack(l *leak) *walk {
 	for _, start := range lo.starts(l) {
 		w.reach(start.process, start.file, start.cost, nil)
 	}
-	cures := clues.For(l.cause).Cures
+	cures := rules.Clues(l.cause).Cures
 	for len(w.frontier) > 0 && len(w.processes)+len(w.carriers) < maxSteps {
 		s := heap.Pop(&w.frontier).(*step)
 		switch {

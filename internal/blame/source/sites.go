@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
@@ -20,7 +21,7 @@ type site struct {
 	watched bool
 }
 
-func cluesFor(cause string) clues.Clues { return clues.For(cause) }
+func cluesFor(cause string) clues.Clues { return rules.Clues(cause) }
 
 // sites returns the code of the guilty process, and the lines of it that may be at fault.
 func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site) {

@@ -1,23 +1,16 @@
-// Package clues says, for each cause of a leak, which programs and which source
-// text read it. A clue only orders the suspects: it proves nothing.
+// Package clues is the vocabulary in which rules say what reads the machine: programs,
+// source text, and the languages of builds. A clue only orders the suspects: it proves nothing.
 package clues
 
-import (
-	"github.com/sandrepro/sandrepro/sandbox"
-	"github.com/sandrepro/sandrepro/variations"
-)
+import "github.com/sandrepro/sandrepro/sandbox"
 
 // Random is the cause of what differs though nothing is varied. It has clues
 // like a variation's.
 const Random = "random"
 
-// Clues says how a build comes to read a variation's values, and what to do
-// about it. Patterns are in the syntax of package regexp.
+// Clues says how a build comes to read a variation's values. Patterns are in the
+// syntax of package regexp.
 type Clues struct {
-	// Summary is a finding's headline.
-	Summary string
-	// Hint is the fix where no reader has a better one.
-	Hint string
 	// Unprinted is set if the canaries only describe the sides, and no build can
 	// print them.
 	Unprinted bool
@@ -44,7 +37,6 @@ type Reader struct {
 	// Weak marks a reader that most builds use without harm. It is blamed only
 	// where something else ties it to the leak.
 	Weak bool
-	Hint string
 }
 
 // Command is a program that reads a variation's values.
@@ -74,31 +66,6 @@ type Call struct {
 	Reader
 }
 
-// Language is a language in which builds and generators are written.
-type Language string
-
-// The languages. C includes C++, and Shell includes autoconf's input.
-const (
-	Awk        Language = "awk"
-	C          Language = "c"
-	CMake      Language = "cmake"
-	Go         Language = "go"
-	Java       Language = "java"
-	JavaScript Language = "javascript"
-	Lua        Language = "lua"
-	Make       Language = "make"
-	Meson      Language = "meson"
-	Perl       Language = "perl"
-	PHP        Language = "php"
-	Python     Language = "python"
-	Ruby       Language = "ruby"
-	Rust       Language = "rust"
-	Shell      Language = "shell"
-	Tcl        Language = "tcl"
-	// Other is that of a file that was handed to a tool of which nothing is known.
-	Other Language = "other"
-)
-
 // The fields that name where a value was found, beside those of the canaries and
 // of package diffing.
 const (
@@ -110,16 +77,3 @@ const (
 	FieldPID       = "process id"
 	FieldTempName  = "temporary name"
 )
-
-// For returns the clues of a variation or of [Random]. Other names have none.
-func For(name string) Clues {
-	if clues, ok := map[string]func() Clues{
-		variations.ASLR: aslrClues, variations.BuildPath: buildPathClues, variations.DomainHost: domainHostClues, variations.Environment: environmentClues,
-		variations.ExecPath: execPathClues, variations.FileOrdering: fileOrderingClues, variations.Home: homeClues, variations.VCS: vcsClues, variations.Kernel: kernelClues,
-		variations.Locales: localesClues, variations.NumCPUs: numCPUsClues, Random: randomClues, variations.Time: timeClues,
-		variations.Timezone: timezoneClues, variations.Umask: umaskClues, variations.UserGroup: userGroupClues,
-	}[name]; ok {
-		return clues()
-	}
-	return Clues{}
-}

@@ -7,6 +7,32 @@ import (
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
 
+// Language is a language in which builds and generators are written.
+type Language string
+
+// The languages. C includes C++, Java includes Gradle's scripts, and Shell includes
+// autoconf's input.
+const (
+	Awk        Language = "awk"
+	C          Language = "c"
+	CMake      Language = "cmake"
+	Go         Language = "go"
+	Java       Language = "java"
+	JavaScript Language = "javascript"
+	Lua        Language = "lua"
+	Make       Language = "make"
+	Meson      Language = "meson"
+	Perl       Language = "perl"
+	PHP        Language = "php"
+	Python     Language = "python"
+	Ruby       Language = "ruby"
+	Rust       Language = "rust"
+	Shell      Language = "shell"
+	Tcl        Language = "tcl"
+	// Other is that of a file that was handed to a tool of which nothing is known.
+	Other Language = "other"
+)
+
 // InterpreterOf returns the language of the scripts that a program runs, or "".
 func InterpreterOf(program string) Language {
 	switch name := toolchain.Name(program); {

@@ -1,0 +1,192 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/rules/edit"
+)
+
+// givenTime matches the arguments with which date prints another time than the present.
+const givenTime = ` -[a-zA-Z]*[dr]\b| -[a-zA-Z]*d@| --(?:date|reference)\b`
+
+func clockRules() []rule {
+	use := func(code string) string { return "Leave the time out, or {take}: " + code + "." }
+	macro := func(name, shape string) sign {
+		return text(name, c).whenCompiled().shaped(shape).fix(exportingEpoch, launchWithEpoch).
+			tell(func(m *match) string {
+				if m.hasEpoch() {
+					return "Remove the macro: this compiler does not take its value from " + epochName + "."
+				}
+				return "{export}, which GCC and Clang use for __DATE__ and __TIME__, or remove the macro."
+			})
+	}
+	return []rule{{
+		id: "date-command", causes: list(byTime),
+		signs: list(run("date").unless(`(?:-u?d|--date)[ =]*["']?@\d`).say(`Use LC_ALL=C date -u -d "@{epoch}", or leave the date out.`).fix(onCommand(fixedDate))),
+	}, {
+		id: "c-date-macro", causes: list(byTime),
+		signs: list(
+			macro(`__DATE__`, `[A-Z][a-z]{2} [ \d]\d \d{4}`), macro(`__TIME__`, `\d\d:\d\d:\d\d`),
+			text(`__TIMESTAMP__`, c).whenCompiled().shaped(`\d\d:\d\d:\d\d \d{4}`).
+				say("Remove __TIMESTAMP__, which is the time at which the source file was checked out.").
+				fix(both(swap(`__TIMESTAMP__`, `__DATE__ " " __TIME__`), exportingEpoch)),
+		),
+	}, {
+		id: "cmake-timestamp", causes: list(byTime, byZone),
+		signs: list(text(`\bTIMESTAMP\b`, cmake).fix(onCall(`(?i:\bstring)\s*\(`, fixedTimestamp)).tell(func(m *match) string {
+			if m.Cause == byZone || m.hasEpoch() {
+				return "Add the UTC option to string(TIMESTAMP)."
+			}
+			return "{export}, which string(TIMESTAMP) obeys."
+		})),
+	}, {
+		id: "clock-call", causes: list(byTime),
+		signs: list(
+			text(`\b(?:time|gettimeofday|clock_gettime|timespec_get)\s*\(|\bsystem_clock::now\b`, c).say(use(`getenv("SOURCE_DATE_EPOCH") and gmtime`)),
+			text(`\btime(?:\.time)?(?:_ns)?\(\)|\.(?:now|utcnow|today)\(|\b(?:gmtime|localtime|ctime|asctime|formatdate)\(\)|`+
+				`\btime\.strftime\((?:"[^"]*"|'[^']*'|\w+)\)|\bgetmtime\(|\.st_[mc]time`, python).
+				say(use(`time.gmtime(int(os.environ["SOURCE_DATE_EPOCH"]))`)).fix(pythonClock),
+			text(`(?:^|[^\w$@%{>'"/-])(?:time|localtime|gmtime)\s*(?:\(\s*\)|[,;).+|-]|$)|\$\^T\b|\bgettimeofday\b|->now\b`, perl).
+				say(use(`gmtime($ENV{SOURCE_DATE_EPOCH})`)).fix(swap(
+				`\b(?:local|gm)time\s*\(\s*(?:time\s*(?:\(\))?)?\s*\)`, `gmtime({epoch})`,
+				`(?P<it>\b(?:local|gm)time(?: +time)?)\s*(?:[,;).]|$)`, `gmtime({epoch})`,
+				`(?:^|[^\w$@%{>'"/-])(?P<it>time\b(?:\s*\(\s*\))?)\s*(?:[,;).+|-]|$)`, `{epoch}`, `\$\^T\b`, `{epoch}`,
+			)),
+			text(`\bDate\(\)|\bDate\.now\(|\bnew Date\s*[;,)]|\.mtime`, js).say(use(`new Date(process.env.SOURCE_DATE_EPOCH * 1000)`)).
+				fix(swap(`\bnew Date\(\)`, `new Date({epoch} * 1000)`, `\bDate\.now\(\)`, `({epoch} * 1000)`)),
+			text(`\btime\.Now\(|\.ModTime\(`, golang).say(use(`time.Unix(seconds, 0).UTC()`)).
+				fix(swap(`\btime\.Now\(\)(?:\.UTC\(\))?`, `time.Unix({epoch}, 0).UTC()`)),
+			text(`\b(?:SystemTime|Utc|Local|OffsetDateTime)::now|\bUNIX_EPOCH\s*\.elapsed\(`, rust).say(use(`env::var("SOURCE_DATE_EPOCH")`)),
+			text(`\bDate\(\)|\.now\(|\bcurrentTimeMillis\(|\bCalendar\.getInstance\(`, java).say(use(`Instant.ofEpochSecond(seconds)`)).fix(gradleClock),
+			text(`\b(?:Time|DateTime|Date)\.(?:now|new|today)\b`, ruby).say(use(`Time.at(ENV["SOURCE_DATE_EPOCH"].to_i).utc`)).
+				fix(swap(`\bTime\.(?:now|new)\b(?:\.(?:utc|gmtime)\b)?`, `Time.at({epoch}).utc`,
+					`\bDate\.today\b`, `Time.at({epoch}).utc.to_date`, `\bDateTime\.now\b`, `Time.at({epoch}).utc.to_datetime`)),
+			text(`\bos\.(?:time\(\)|date\((?:"[^"]*"|'[^']*')?\))`, lua).say(use(`os.date("!%F", tonumber(os.getenv("SOURCE_DATE_EPOCH")))`)),
+			text(`\b(?:time\(\)|microtime\(|filemtime\(|(?:gm)?date\((?:"[^"]*"|'[^']*'|\w+)\)|new \\?DateTime\w*(?:\(\)|;|\(.now))`, php).
+				say(use(`gmdate($format, getenv("SOURCE_DATE_EPOCH"))`)),
+			text(`\bclock (?:milli|micro)?seconds\b|\bfile mtime\b`, tcl).say(use(`clock format $env(SOURCE_DATE_EPOCH) -gmt 1`)),
+			text(`\bCURRENT_(?:TIMESTAMP|DATE|TIME)\b|'now'|[(|:=]\s*now\s*(?:[|),]|$)|\\n[\[(](?:year|yr|mo|dy)|\bnew Date\(\)|\.(?:Utc)?Now\b|`+
+				`(?i:\b(?:now|today|(?:get[-_]?)?(?:current|universal|system|local)[-_]?(?:date)?[-_]?(?:time|date)\w*|date[-_](?:and_)?time|gettimeofday|Sys\.(?:time|date))\(|\(current-(?:time|date)\b)`, other),
+			text(`\bsystime\(|\bstrftime\((?:"[^"]*")?\)|\$\{?EPOCH(?:SECONDS|REALTIME)\b|%\([^)]*\)T`, awk, sh, mk),
+		),
+	}, {
+		id: "file-listing", causes: list(byTime, byUser, byUmask, byVCS), hint: "Leave the files' times, owners and modes out of the listing.",
+		signs: list(run("stat", "ls", "find").with(` -[a-zA-Z]*[ln]\b|%#?[yYzZwWxXTtuUgGaAmM]`).silent()),
+	}}
+}
+
+// fixedDate gives date the time to print. BSD's date takes it with another option than GNU's.
+func fixedDate(s *site, command edit.Command) {
+	if matches(givenTime, command.Args()) {
+		return
+	}
+	rest := slices.DeleteFunc(slices.Clone(command.Words[1:]), func(w edit.Word) bool { return w.Text == "-u" || w.Text == "--utc" })
+	format, program := strings.TrimSuffix(" "+command.Join(rest), " "), command.Join(command.Words[:1])
+	if !matches(`\+|-[RI]`, format) || matches(`%[-_0^]?[aAbBchpPrxX]|\$`, format) {
+		program = "LC_ALL=C " + program
+	}
+	gnu, bsd := program+s.spell(command, " -u -d @{epoch}")+format, program+s.spell(command, " -u -r {epoch}")+format
+	switch {
+	case matches(`^ ["']?\+%s["']?$`, format):
+		command.Script(s.spell(command, "echo {epoch}"))
+	case s.tree.Open("debian/rules") != nil && path.Dir(s.file.Path) == "debian":
+		command.Script(gnu)
+	default:
+		command.Script(gnu, bsd)
+	}
+}
+
+func pythonClock(s *site) {
+	if s.inlined() {
+		return
+	}
+	const datetime = `\b((?:\w+\.)?datetime)\.(?:now|utcnow|today)\(\)`
+	utc := "timezone.utc"
+	if m := s.file.Find(s.at, `\b(\w+)\.datetime\.`); len(m) > 0 {
+		utc = m[0].Groups[1] + ".timezone.utc"
+	} else if len(s.file.Find(s.at, datetime)) > 0 {
+		s.later = append(s.later, func() { importTimezone(s.file) })
+	}
+	s.swapIn(s.at,
+		`\btime\.(?:gm|local)time\((?:time\.time\(\))?\)`, `time.gmtime({epoch})`,
+		`\btime\.strftime\(("[^"]*"|'[^']*'|\w+)\)`, `time.strftime(\1, time.gmtime({epoch}))`,
+		`\btime\.(?:ctime|asctime)\((?:time\.time\(\))?\)`, `time.asctime(time.gmtime({epoch}))`,
+		`\btime\.time\(\)|\bos\.path\.getmtime\([^()]*\)`, `{epoch}`,
+		datetime+`(\.(?:strftime|year|month|day|date|timestamp)\b)`, `\1.fromtimestamp({epoch}, `+utc+`)\2`,
+		// A time without a zone stays one, or it would print differently.
+		datetime, `\1.fromtimestamp({epoch}, `+utc+`).replace(tzinfo=None)`,
+		`\b(datetime)\.now\(`, `\1.fromtimestamp({epoch}, `,
+		`\b(date)\.today\(\)`, `{import time}\1(*time.gmtime({epoch})[:3])`,
+	)
+}
+
+func importTimezone(f *edit.File) {
+	if m := f.FindText(f.All(), `(?m)^[ \t]*from datetime import [\w, ]*\w`); len(m) > 0 && !strings.Contains(m[0].Groups[0], "timezone") {
+		f.Insert(m[0].End, ", timezone")
+	}
+}
+
+func gradleClock(s *site) {
+	if path.Ext(s.file.Path) == ".gradle" {
+		s.swapIn(s.at, `\bnew Date\(\)`, `new Date(1000 * {epoch})`, `\bSystem\.currentTimeMillis\(\)`, `(1000 * {epoch})`,
+			`\bInstant\.now\(\)`, `Instant.ofEpochSecond({epoch})`)
+	}
+}
+
+func fixedTimestamp(s *site, _, arguments edit.Span) {
+	if !matches(`\bUTC\s*$`, s.file.In(arguments)) {
+		s.file.Insert(arguments.End, " UTC")
+	}
+	if lines := s.cmakeEpoch(s.file); s.Cause == byTime && len(lines) > 0 {
+		s.file.Before(s.at, lines...)
+	}
+}
+
+// launchWithEpoch hands the variable to the compilers, which run after CMake has ended.
+func launchWithEpoch(s *site) {
+	s.afterProject("CMakeLists.txt", "_LAUNCHER", func(f *edit.File) []string {
+		return append(s.cmakeEpoch(f), "foreach(language C CXX)",
+			"\tlist(INSERT CMAKE_${language}_COMPILER_LAUNCHER 0 \"${CMAKE_COMMAND}\" -E env \""+epochName+"=$ENV{"+epochName+`}")`, "endforeach()")
+	})
+}
+
+func zoneRules() []rule {
+	use := func(code string) string { return "Format times in UTC: " + code + "." }
+	return []rule{{
+		id: "date-local-zone", causes: list(byZone), neutral: true,
+		signs: list(
+			run("date").unless(`\bdate\b[^|;]* (?:-u|--utc)|\bTZ=`).say("Use date -u.").fix(adding(option{words: "-u"})),
+			run("touch").with(` -[a-z]*t| (?:-[a-z]*d |--date[ =])[^@]`).unless(`\bTZ=`).
+				say("Give touch the time as -d @SECONDS, or run it with TZ=UTC.").fix(setting("TZ=UTC")),
+			run("git", "ls", "stat").with(`local| -[a-zA-Z]*l|%[yzwx]`).unless(`\bTZ=`).say("Run {tool} with TZ=UTC.").fix(setting("TZ=UTC")),
+		),
+	}, {
+		id: "local-time-call", causes: list(byZone), neutral: true,
+		signs: list(
+			variable("TZ"),
+			text(`\b(?:localtime(?:_r)?|ctime(?:_r)?|mktime|timelocal)\b`, c, perl, python).say(use("gmtime and timegm instead of localtime and mktime")).
+				fix(swap(`\btime\.localtime\b`, `time.gmtime`, `\btime\.ctime\(([^()]+)\)`, `time.asctime(time.gmtime(\1))`, `\blocaltime(_r)?\b`, `gmtime\1`)),
+			text(`\.fromtimestamp\(|\.astimezone\(\)|\.timestamp\(\)|\btime\.(?:tzname|timezone)\b`, python).unless(`\.(?:utc|UTC)\b`).
+				say("Pass tz=datetime.timezone.utc.").fix(onCall(`\bdatetime\.fromtimestamp\(`, func(s *site, call, arguments edit.Span) {
+				module := strings.TrimSuffix(s.file.Text[call.Start:arguments.Start], "datetime.fromtimestamp(")
+				s.file.AddArgument(arguments, module+"timezone.utc")
+				if module == "" {
+					importTimezone(s.file)
+				}
+			})),
+			text(`\.(?:to(?:Locale)?(?:Date|Time)String|toLocaleString|get(?:FullYear|Month|Date|Day|Hours|TimezoneOffset))\(|\bDate\(.*\)\.toString\(|\bDateTimeFormat\(`, js).
+				say(use("toISOString, or the getUTC methods")).fix(swap(`\.get(FullYear|Month|Date|Day|Hours|Minutes)\(`, `.getUTC\1(`)),
+			text(`\btime\.Unix(?:Milli)?\(|\.Local\b|\.Zone\(`, golang).unless(`\.UTC\(\)`).say("Call UTC() before formatting.").fix(wrap(`\btime\.Unix(?:Milli)?\(`, "", ".UTC()")),
+			text(`\bSimpleDateFormat\(|\bsystemDefault\(|\bTimeZone\.getDefault\(|\bnew Date\(`, java).say(use("ZoneOffset.UTC")).fix(func(s *site) {
+				if path.Ext(s.file.Path) == ".gradle" && !s.file.Has(`TimeZone\.setDefault`) {
+					s.file.Before(s.at, "TimeZone.setDefault(TimeZone.getTimeZone('UTC'))")
+				}
+			}),
+			text(`\bstrftime\(|%\([^)]*\)T`, awk, sh, mk),
+			text(`\bos\.date\(|\bclock format\b`, lua, tcl).unless(`\(["']!|-gmt\b|-timezone\b`),
+			text(`\bTime\.at\(|\bLocal\b`, ruby, rust).unless(`\.utc\b`).fix(wrap(`\bTime\.at\(`, "", ".utc")),
+		),
+	}}
+}
