@@ -16,16 +16,17 @@ import (
 const (
 	// supervisorCalls are all that a supervisor makes, but for runtimeCalls. The test sees to that.
 	supervisorCalls = `capget capset chdir clock_gettime clone close close_range dup3 epoll_create1 epoll_ctl eventfd2 execve faccessat
-		fchmodat fcntl fsconfig fsmount fsopen fstat fstatfs getdents64 getegid geteuid getpid getrandom getxattr ioctl kill
+		fchmodat fcntl fsconfig fsmount fsopen fstat fstatfs getdents64 getegid geteuid getpid getpriority getrandom getxattr ioctl kill
 		landlock_add_rule landlock_create_ruleset landlock_restrict_self lseek memfd_create mkdirat mount mount_setattr move_mount
 		newfstatat open_tree openat personality pidfd_getfd pidfd_open pipe2 poll ppoll prctl pread64 prlimit64 process_vm_readv process_vm_writev
-		ptrace pwrite64 read readlinkat rt_sigaction sched_getaffinity sched_setaffinity seccomp socket statx symlinkat sysinfo tgkill umask umount2 uname
+		ptrace pwrite64 read readlinkat rt_sigaction sched_getaffinity sched_setaffinity seccomp socket statfs statx symlinkat tgkill umask umount2 uname
 		unlinkat wait4 waitid write`
 	// Without these Go itself can neither run nor end.
 	runtimeCalls = "epoll_pwait exit exit_group futex gettid madvise mmap munmap nanosleep restart_syscall rt_sigprocmask rt_sigreturn sched_yield sigaltstack"
 
 	everyFact = `uname -rn; cat /proc/sys/kernel/osrelease /etc/hostname; date +%F; touch b a c; ls -U; date -r a +%F; id; stat -c %U a; umask
 		nproc; grep -c ^processor /proc/cpuinfo; grep -E '^(Uid|Cpus_allowed_list)' /proc/self/status; ls /tmp/absent; echo x >/tmp/own; cat /tmp/own
+		grep -m1 name /proc/cpuinfo; head -1 /proc/meminfo; nice; ulimit -n; hostname -I; cat /sys/class/net/*/address; du -k a .; stat -fc %t .
 		chmod 777 "$1"; touch "$1/new"; cd "$1"; chmod 777 .; test -w . || echo read-only; sleep 0 & wait`
 )
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/place"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -83,6 +86,14 @@ func everything() sandbox.Policy {
 	return sandbox.Policy{
 		Name: "basalt", Uname: map[string]string{"release": "3.18.77-rt", "version": "#58 SMP", "domainname": "quarry.test"},
 		Jobs: sandbox.Jobs{Order: sandbox.YoungestFirst}, Shell: "/bin/bash", Zone: "Asia/Tokyo",
+		CPUModel: "Slate S7", FileSystem: sandbox.FileSystem{Type: unix.F2FS_SUPER_MAGIC, Size: 1 << 40, BlockSize: 8192},
+		Identity: &sandbox.Identity{
+			MachineID: "0123456789abcdef0123456789abcdef", BootID: "fedcba98-7654-4210-bedc-ba9876543210",
+			MAC: [6]byte{2, 0x5a, 1, 2, 3, 4}, IP: netip.MustParseAddr("203.0.113.9"),
+		},
+		Resources: &sandbox.Resources{
+			Memory: 3 << 30, Uptime: 50 * time.Hour, Load: 0.75, Nice: 7, Limits: map[int]sandbox.Limit{unix.RLIMIT_NOFILE: {Soft: 901, Hard: 1001}},
+		},
 		TimeStart: future, DirOrder: sandbox.Reversed, NumCPUs: 67, Record: sandbox.RecordReads,
 		User: &sandbox.User{UID: 4242, GID: 4343, Name: "mason", Group: "masons", GECOS: "Stone Mason", Home: "/quarry", Shell: "/bin/dash"},
 	}

@@ -26,6 +26,13 @@ type Abilities struct {
 	NoASLR, ASLR bool
 	// CPUs is the number of CPUs that the caller may use.
 	CPUs int
+	// Memory is how many bytes it may use, or 0 if that is unknown.
+	Memory uint64
+	// CPUID tells whether [Policy.CPUModel] reaches the cpuid instruction. If not, a
+	// compiler's -march=native is replaced in its arguments.
+	CPUID bool
+	// Addresses tells whether a run without Network has an interface to bear those of [Policy.Identity].
+	Addresses bool
 }
 
 // Probe finds out what this machine allows. Only the first call takes time.
@@ -40,7 +47,9 @@ var probe = sync.OnceValue(func() machine {
 	if !hasSupervisor {
 		return machine{Abilities: Abilities{Unusable: errors.New("this program cannot run a sandbox: build it with CGO_ENABLED=1 and libseccomp")}}
 	}
-	m := machine{namespaces: workingNamespaces()}
+	var m machine
+	m.namespaces, m.Addresses = workingNamespaces()
+	m.Memory, m.CPUID = confine.Memory(), confine.TrapsCPUID()
 	m.Mounts, m.OwnLoopback, m.CPUs = m.namespaces.Mount, m.namespaces.Network, runtime.NumCPU()
 	m.NoASLR, m.ASLR = confine.ProbeASLR()
 	if confine.LandlockABI() == 0 && !m.Mounts {
@@ -64,14 +73,14 @@ func (a Abilities) allows(policy Policy) error {
 // workingNamespaces tries a real mount, since on Ubuntu a user namespace opens and
 // can then do nothing. Root is never put in a user namespace, where it would lose
 // its rights over other users' files.
-func workingNamespaces() confine.Namespaces {
+func workingNamespaces() (working confine.Namespaces, addresses bool) {
 	for _, network := range []bool{true, false} {
 		namespaces := confine.Namespaces{Mount: true, User: os.Geteuid() != 0, Network: network}
-		if _, err := supervise(context.Background(), &wire.Request{Namespaces: namespaces}, Command{}); err == nil {
-			return namespaces
+		if rep, err := supervise(context.Background(), &wire.Request{Namespaces: namespaces}, Command{}); err == nil {
+			return namespaces, rep.HasInterface || !network
 		}
 	}
-	return confine.Namespaces{}
+	return confine.Namespaces{}, true
 }
 
 func needsMount(b Bind) bool {

@@ -81,6 +81,7 @@ func newRequest(policy Policy, command Command) (*wire.Request, error) {
 	}
 	req := &wire.Request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Umask: -1}
 	req.Namespaces.Network = here.namespaces.Network && !policy.Network
+	req.TrapsCPUID, req.AddsInterface = here.CPUID, req.Namespaces.Network && here.Addresses
 	if req.Env == nil {
 		req.Env = os.Environ()
 	}

@@ -16,10 +16,10 @@ func did(trace *sandbox.Trace, p sandbox.Process, kind sandbox.AccessKind, path 
 
 func TestEverywhereTheTraceFollowsData(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(dir+"/gen", []byte("#!/bin/sh -e\nuname -r | tee /tmp/one >/dev/null\nls >/dev/null\n"), 0o755); err != nil {
+	if err := os.WriteFile(dir+"/gen", []byte("#!/bin/sh -e\nuname -r | tee /tmp/first-step >/dev/null\nls >/dev/null\n"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	_, trace := shellIn(t, dir, everything(), "./gen 'two words'; cat /tmp/one /proc/version >draft; mv draft final; ! cat absent")
+	_, trace := shellIn(t, dir, everything(), "./gen 'two words'; cat /tmp/first-step /proc/version >draft; mv draft final; ! cat absent")
 	find := func(args ...string) sandbox.Process {
 		i := slices.IndexFunc(trace.Processes, func(p sandbox.Process) bool { return !p.Forked && slices.Equal(p.Args, args) })
 		if i < 0 {
@@ -27,14 +27,14 @@ func TestEverywhereTheTraceFollowsData(t *testing.T) {
 		}
 		return trace.Processes[i]
 	}
-	gen, uname, tee, cat := find("./gen", "two words"), find("uname", "-r"), find("tee", "/tmp/one"), find("cat", "/tmp/one", "/proc/version")
+	gen, uname, tee, cat := find("./gen", "two words"), find("uname", "-r"), find("tee", "/tmp/first-step"), find("cat", "/tmp/first-step", "/proc/version")
 	mv := find("mv", "draft", "final")
 	for fact, holds := range map[string]bool{
 		"the script is its own program": gen.Program == dir+"/gen" && gen.Dir == dir && did(trace, gen, sandbox.Read, dir+"/gen"),
 		"uname is its child":            trace.Processes[uname.Parent].PID == gen.PID,
 		"uname saw uname":               uname.Observed&sandbox.SawUname != 0 && tee.Observed&sandbox.SawUname == 0,
 		"a pipe joins it to tee":        uname.Stdout >= 0 && uname.Stdout == tee.Stdin,
-		"tee wrote what cat read":       did(trace, tee, sandbox.Wrote, "/tmp/one") && did(trace, cat, sandbox.Read, "/tmp/one") && tee.End < cat.Start,
+		"tee wrote what cat read":       did(trace, tee, sandbox.Wrote, "/tmp/first-step") && did(trace, cat, sandbox.Read, "/tmp/first-step") && tee.End < cat.Start,
 		"cat saw the kernel":            cat.Observed&sandbox.SawKernelFile != 0,
 		"cat's output is the draft":     cat.Stdout >= 0 && trace.Files[cat.Stdout] == dir+"/draft",
 		"mv renamed it":                 did(trace, mv, sandbox.Renamed, dir+"/final") && int(mv.Accesses[0].From) == cat.Stdout,

@@ -11,6 +11,10 @@ type (
 	Policy     = spec.Policy
 	DirOrder   = spec.DirOrder
 	User       = spec.User
+	Identity   = spec.Identity
+	Resources  = spec.Resources
+	Limit      = spec.Limit
+	FileSystem = spec.FileSystem
 	Bind       = spec.Bind
 	Detail     = spec.Detail
 	Rehearsal  = spec.Rehearsal

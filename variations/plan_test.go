@@ -15,7 +15,7 @@ import (
 
 func workstation() Request {
 	return Request{Vary: Names(), Scratch: "/scratch", Project: "widget", Host: Host{
-		Abilities: sandbox.Abilities{NoASLR: true, ASLR: true, CPUs: 4},
+		Abilities: sandbox.Abilities{NoASLR: true, ASLR: true, CPUs: 4, CPUID: true, Addresses: true},
 		Release:   "6.8.0-45-generic",
 		Files:     fstest.MapFS{"bin/bash": {}, "bin/dash": {}, "bin/sh": {Mode: fs.ModeSymlink, Data: []byte("dash")}, "etc/localtime": {}, zoneFolder[1:] + westZone: {}, zoneFolder[1:] + eastZone: {}},
 		User:      sandbox.User{UID: 1000, GID: 1000, Name: "ada", Group: "ada", Shell: "/bin/zsh"},
@@ -73,7 +73,7 @@ func TestCanariesDifferInEveryPartAndInLength(t *testing.T) {
 			request := workstation()
 			request.Project, request.Host.Release = project, release
 			for _, c := range NewPlan(request).Canaries() {
-				if slices.Contains([]string{NumCPUs, Umask, Timezone, Shell, Scheduling, Locales}, c.Variation) || c.Field == "shell" {
+				if slices.Contains([]string{NumCPUs, Umask, Resources, Timezone, Shell, Scheduling, Locales}, c.Variation) || c.Field == "shell" || strings.HasSuffix(c.Field, "id") && c.Variation == DomainHost {
 					continue // These have only so many values.
 				}
 				first, second := parts(strings.TrimPrefix(c.First, "/scratch")), parts(strings.TrimPrefix(c.Second, "/scratch"))

@@ -14,11 +14,12 @@ func TestPinnedLeakyBuildsComeOutEqual(t *testing.T) {
 	t.Parallel()
 	callers := map[string]string{
 		"docker": "umask 022; export TZ=UTC LC_ALL=C HOSTNAME=one; exec",
-		"user":   "umask 077; export TZ=Asia/Tokyo LC_ALL=C.UTF-8 HOSTNAME=other; exec taskset -c 0",
+		"user":   "umask 077; export TZ=Asia/Tokyo LC_ALL=C.UTF-8 HOSTNAME=other; ulimit -Sn 999; exec nice taskset -c 0",
 	}
 	for _, name := range []string{
 		"domain_host-three-archives-deep", "umask-tar-modes", "locales-sort-symbols", "timezone-fixed-epoch-local", "user_group-tar-owner",
 		"num_cpus-xz-threads", "home-config-default", "environment-shell-dump", "exec_path-wrapper", "time-c-date-macro",
+		"domain_host-addresses-and-memory",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -28,6 +28,8 @@ type Place struct {
 	// refused calls fail with EPERM, and missing ones with ENOSYS.
 	refused, missing []string
 	container        bool
+	// plainCPU marks one that cannot trap cpuid.
+	plainCPU bool
 }
 
 // All returns the machine as it is, and then the three places.
@@ -39,7 +41,7 @@ func All() []Place {
 		{Name: "host"},
 		{Name: "user", Ordinary: true},
 		// Ubuntu lets a user namespace open, and gives it no capabilities.
-		{Name: "github", Ordinary: true, refused: mounting},
+		{Name: "github", Ordinary: true, refused: mounting, plainCPU: true},
 		{Name: "docker", refused: append([]string{"unshare", "pidfd_getfd", "kcmp"}, mounting...), missing: []string{"clone3"}, container: true},
 	}
 }
@@ -127,6 +129,10 @@ func (p Place) filter() error {
 	}
 	for _, name := range p.missing {
 		fail(name, unix.ENOSYS)
+	}
+	if p.plainCPU {
+		const archSetCPUID = 0x1012
+		fail("arch_prctl", unix.ENODEV, firstArg(0xffffffff, archSetCPUID))
 	}
 	if p.container {
 		for _, flag := range []uint64{unix.CLONE_NEWUSER, unix.CLONE_NEWNS, unix.CLONE_NEWNET, unix.CLONE_NEWIPC} {

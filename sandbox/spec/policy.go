@@ -3,6 +3,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -29,6 +30,13 @@ type Policy struct {
 	DirOrder DirOrder
 	// NumCPUs is the number of CPUs that programs see. It limits nothing.
 	NumCPUs int
+	// CPUModel shows a plain processor of this name: x86-64-v2, without AVX. All that the real
+	// one can do still works. See sandbox.Abilities.CPUID.
+	CPUModel string
+	// Identity, Resources and FileSystem are the rest of the machine.
+	Identity   *Identity
+	Resources  *Resources
+	FileSystem FileSystem
 	// Cores keeps the command and its supervisor on these of the caller's CPUs,
 	// counted from 0. Programs do not see that. On a single core, the many switches
 	// between the two are cheapest. All runs move on by one core at the same
@@ -190,7 +198,7 @@ func (p Policy) Validate() error {
 			return fmt.Errorf("cannot show %q at %q: give an absolute path below /", bind.From, bind.To)
 		}
 	}
-	return p.User.validate()
+	return cmp.Or(p.validateMachine(), p.User.validate())
 }
 
 func validateUname(what, value string) error {

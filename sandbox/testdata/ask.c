@@ -1,10 +1,15 @@
 // ask TOPIC prints what the kernel tells a C program. It is built static, for 64 and 32 bits.
 #define _GNU_SOURCE
 #include <arpa/inet.h>
+#include <cpuid.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ifaddrs.h>
 #include <mqueue.h>
+#include <net/if.h>
+#include <netinet/ether.h>
+#include <netpacket/packet.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -14,9 +19,14 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/fsuid.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
+#include <sys/sysmacros.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/un.h>
@@ -185,6 +195,83 @@ static void rights(void)
     puts(syscall(FCHMODAT2, AT_FDCWD, "/tmp/f", 0700, AT_SYMLINK_NOFOLLOW) == 0 && access("/tmp/f", X_OK) == 0 ? "changed" : strerror(errno));
 }
 
+// The processor by cpuid, in a thread and after a fork too, and by the auxiliary vector.
+static void *identify(void *name)
+{
+    for (unsigned i = 0, *word = name; i < 3; i++, word += 4)
+        __cpuid(0x80000002 + i, word[0], word[1], word[2], word[3]);
+    return NULL;
+}
+
+static void model(void)
+{
+    unsigned name[12];
+    pthread_t thread;
+    int status;
+    if (fork())
+        exit(wait(&status) < 0 || status != 0);
+    MUST(pthread_create(&thread, NULL, identify, name) == 0 && pthread_join(thread, NULL) == 0);
+    __builtin_cpu_init();
+    printf("%s %d %d %lu\n", (char *)name, !!__builtin_cpu_supports("sse4.2"), !!__builtin_cpu_supports("avx"), getauxval(AT_HWCAP2));
+}
+
+static void resources(void)
+{
+    struct sysinfo info;
+    struct rlimit files;
+    MUST(sysinfo(&info) == 0 && getrlimit(RLIMIT_NOFILE, &files) == 0);
+    printf("%llu %ld %lu %ld %d ", (unsigned long long)info.totalram * info.mem_unit >> 20, info.uptime, info.loads[0] * 100 >> 16,
+           sysconf(_SC_PHYS_PAGES) >> 8, getpriority(PRIO_PROCESS, 0));
+    printf("%d %lu %lu\n", nice(2), files.rlim_cur, files.rlim_max);
+}
+
+// A folder's entries have the numbers that every kind of stat gives.
+static void disk(void)
+{
+    struct stat file, folder;
+    struct statx extended;
+    struct statfs fs;
+    struct statfs64 large;
+    struct dirent *entry;
+    int fd = open("d/f", O_RDONLY);
+    DIR *dir = opendir("d");
+    MUST(fstat(fd, &file) == 0 && stat("d", &folder) == 0 && statx(AT_FDCWD, "d/f", 0, STATX_BASIC_STATS, &extended) == 0);
+    MUST(extended.stx_ino == file.st_ino && makedev(extended.stx_dev_major, extended.stx_dev_minor) == folder.st_dev);
+    while ((entry = readdir(dir)) && strcmp(entry->d_name, "f"))
+        MUST(strcmp(entry->d_name, ".") || entry->d_ino == folder.st_ino);
+    MUST(entry && entry->d_ino == file.st_ino && (long)extended.stx_blocks == file.st_blocks);
+#ifdef __i386__
+    struct stat64 old;
+    MUST(syscall(SYS_stat64, "d/f", &old) == 0 && old.st_ino == file.st_ino && old.st_blocks == file.st_blocks && old.st_size == file.st_size);
+#endif
+    MUST(statfs("d", &fs) == 0 && fstatfs64(fd, &large) == 0 && fs.f_bavail == large.f_bavail && fs.f_type == large.f_type);
+    printf("%ld %ld %ld %lu %x %llu\n", file.st_size, file.st_blocks, folder.st_size, (long)folder.st_nlink, (unsigned)fs.f_type,
+           (unsigned long long)large.f_bavail * large.f_frsize >> 30);
+}
+
+// Each interface but loopback has the one pair of addresses, by netlink and by ioctl.
+static void addresses(void)
+{
+    struct ifaddrs *list;
+    struct ifreq requests[64];
+    struct ifconf all = {sizeof requests, {(char *)requests}};
+    int fd = socket(AF_INET, SOCK_DGRAM, 0);
+    MUST(getifaddrs(&list) == 0 && ioctl(fd, SIOCGIFCONF, &all) == 0);
+    for (; list; list = list->ifa_next) {
+        struct sockaddr_ll *link = (void *)list->ifa_addr;
+        if (link && link->sll_family == AF_PACKET && link->sll_hatype == ARPHRD_ETHER)
+            puts(ether_ntoa((void *)link->sll_addr));
+        if (link && link->sll_family == AF_INET)
+            puts(inet_ntoa(((struct sockaddr_in *)link)->sin_addr));
+    }
+    for (struct ifreq *r = requests; (char *)r < all.ifc_buf + all.ifc_len; r++) {
+        puts(inet_ntoa(((struct sockaddr_in *)&r->ifr_addr)->sin_addr));
+        MUST(ioctl(fd, SIOCGIFADDR, r) == 0 && puts(inet_ntoa(((struct sockaddr_in *)&r->ifr_addr)->sin_addr)) && ioctl(fd, SIOCGIFHWADDR, r) == 0);
+        if (r->ifr_hwaddr.sa_family == ARPHRD_ETHER)
+            puts(ether_ntoa((void *)r->ifr_hwaddr.sa_data));
+    }
+}
+
 // The folder through readdir, again after seekdir and rewinddir, and through the old call, a little at a time.
 static void list(void)
 {
@@ -344,6 +431,7 @@ int main(int argc, char **argv)
     const struct { const char *name; void (*ask)(void); } topics[] = {
         TOPIC(names), TOPIC(days), TOPIC(waits), TOPIC(cpus), TOPIC(ids), TOPIC(list), TOPIC(reach),
         TOPIC(storm), TOPIC(threads), TOPIC(jobs), TOPIC(deep), TOPIC(stack), TOPIC(moves), TOPIC(peers), TOPIC(rights),
+        TOPIC(model), TOPIC(resources), TOPIC(disk), TOPIC(addresses),
     };
     operands = argv + 2;
     for (unsigned i = 0; argc > 1 && i < sizeof topics / sizeof *topics; i++)

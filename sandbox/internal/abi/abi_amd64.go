@@ -16,18 +16,22 @@ const MaxStatSize = 256
 var (
 	nativeStat = StatLayout{
 		Size: 144, device: Field{0, 8}, inode: Field{8, 8}, UID: Field{28, 4}, GID: Field{32, 4},
+		Mode: Field{24, 4}, Links: Field{16, 8}, Bytes: Field{48, 8}, Blocks: Field{64, 8}, Chunk: Field{56, 8},
 		Settable: []int{72, 88}, Fixed: []int{104}, secondsSize: 8,
 	}
 	compatStat = StatLayout{
 		Size: 64, device: Field{0, 4}, inode: Field{4, 4}, UID: Field{12, 2}, GID: Field{14, 2},
+		Mode: Field{8, 2}, Links: Field{10, 2}, Bytes: Field{20, 4}, Blocks: Field{28, 4}, Chunk: Field{24, 4},
 		Settable: []int{32, 40}, Fixed: []int{48}, secondsSize: 4,
 	}
 	compatStat64 = StatLayout{
 		Size: 96, device: Field{0, 8}, inode: Field{88, 8}, UID: Field{24, 4}, GID: Field{28, 4},
+		Mode: Field{16, 4}, Links: Field{20, 4}, Bytes: Field{44, 8}, Blocks: Field{56, 8}, Chunk: Field{52, 4}, shortInode: Field{12, 4},
 		Settable: []int{64, 72}, Fixed: []int{80}, secondsSize: 4,
 	}
 	extendedStat = StatLayout{
 		Size: MaxStatSize, device: Field{136, 8}, splitDevice: true, inode: Field{32, 8}, UID: Field{20, 4}, GID: Field{24, 4},
+		Mode: Field{28, 2}, Links: Field{16, 4}, Bytes: Field{40, 8}, Blocks: Field{48, 8}, Chunk: Field{4, 4},
 		Settable: []int{64, 112}, Fixed: []int{96, 80}, secondsSize: 8,
 	}
 )
@@ -52,9 +56,9 @@ func RawStat(c *intercept.Call, path string, flags uint64, buf []byte) (errno un
 	name := append(append(make([]byte, 0, 256), path...), 0)
 	here := unix.AT_FDCWD
 	if c.Name == "statx" {
-		// ctime tells whether the run has changed the file. The kernel may return more than was asked.
+		// Amending needs them all. The kernel may return more than was asked.
 		_, _, errno = unix.RawSyscall6(unix.SYS_STATX, uintptr(here), uintptr(unsafe.Pointer(&name[0])),
-			uintptr(flags), uintptr(c.Args[3]|unix.STATX_CTIME), uintptr(unsafe.Pointer(&buf[0])), 0)
+			uintptr(flags), uintptr(c.Args[3]|unix.STATX_BASIC_STATS), uintptr(unsafe.Pointer(&buf[0])), 0)
 	} else {
 		_, _, errno = unix.RawSyscall6(unix.SYS_NEWFSTATAT, uintptr(here), uintptr(unsafe.Pointer(&name[0])),
 			uintptr(unsafe.Pointer(&buf[0])), uintptr(flags), 0, 0)

@@ -183,3 +183,12 @@ func DescriptorPath(tid, fd int) string {
 	}
 	return path
 }
+
+// ProtocolOf is the kernel's name for that of the socket in a call's first argument, such as "UDPv6".
+func ProtocolOf(c *intercept.Call) string {
+	var name [32]byte
+	if _, err := unix.Getxattr(DescriptorLink(c.TID, c.Int(0)), "system.sockprotoname", name[:]); strict.OfFile("getxattr", err) == unix.EACCES {
+		strict.Watchable(c.TID)
+	}
+	return unix.ByteSliceToString(name[:])
+}

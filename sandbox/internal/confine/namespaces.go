@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"net/netip"
 	"os"
 	"syscall"
 
@@ -43,7 +44,7 @@ func (n Namespaces) Enter() error {
 		}
 	}
 	if n.Network {
-		return os.NewSyscallError("bring up loopback", raiseLoopback())
+		return os.NewSyscallError("bring up loopback", raise("lo", netip.Addr{}))
 	}
 	return nil
 }
@@ -54,18 +55,4 @@ func (n Namespaces) DropCapabilities() error {
 		return nil
 	}
 	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
-}
-
-func raiseLoopback() error {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(fd)
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
 }

@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -11,14 +10,18 @@ import (
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/clock"
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
 )
 
-// AddFiles makes every file agree with sched_getaffinity(2), and /proc/stat with the clock.
-func AddFiles(f view.Files, policy spec.Policy) {
+// AddFiles makes every file agree with sched_getaffinity(2) and the model, if there is one, and /proc/stat with the clock.
+func AddFiles(f view.Files, policy spec.Policy, model *Model) {
 	count := policy.NumCPUs
+	if model != nil {
+		f.Replace("/proc/cpuinfo", func(host string) string { return cpuInfo(model.info(), strings.Count(host, "\n\n")) })
+	}
 	if count == 0 {
 		return
 	}
@@ -28,7 +31,7 @@ func AddFiles(f view.Files, policy spec.Policy) {
 	f.Replace("/proc/stat", func(host string) string { return procStat(host, count, policy.TimeStart) })
 	f.Set("/sys/devices/system/node/node0/cpulist", list)
 	f.Set("/sys/devices/system/node/node0/cpumap", cpuMask(&all, count)+"\n")
-	for _, dir := range cgroupFolders() {
+	for _, dir := range confine.CgroupFolders("cpu") { // whose quotas Go, Rust and Java take for the count
 		f.Replace(dir+"/cpu.max", func(host string) string { return "max" + host[max(0, strings.IndexByte(host, ' ')):] })
 		f.Set(dir+"/cpu.cfs_quota_us", "-1\n")
 		for _, name := range []string{"cpuset.cpus", "cpuset.cpus.effective", "cpuset.effective_cpus"} {
@@ -58,25 +61,6 @@ func addCPUFolder(f view.Files, all *unix.CPUSet, count int) {
 			"core_siblings": cpuMask(all, count), "core_siblings_list": list,
 		})
 	}
-}
-
-// cgroupFolders lists this process's CPU cgroups and those above them, whose quotas
-// Go, Rust and Java take for the count. A container sees its own at the mount's top.
-func cgroupFolders() (dirs []string) {
-	memberships, _ := strict.ReadFile("/proc/self/cgroup") // without it there are none
-	for line := range strings.Lines(string(memberships)) {
-		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
-		if len(parts) < 3 || parts[1] != "" && !strings.Contains(parts[1], "cpu") {
-			continue
-		}
-		for group := filepath.Clean("/" + parts[2]); ; group = filepath.Dir(group) {
-			dirs = append(dirs, filepath.Join("/sys/fs/cgroup", parts[1], group))
-			if group == "/" {
-				break
-			}
-		}
-	}
-	return dirs
 }
 
 // cpuInfo repeats the host's first processor.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -52,10 +53,12 @@ func Rules(policy spec.Policy) []intercept.Rule {
 	}}}
 }
 
-// AddFiles makes every file agree with uname(2).
+// AddFiles makes every file agree with uname(2) and the identity.
 func AddFiles(f view.Files, policy spec.Policy) {
 	overrides := unameOverrides(policy)
-	if len(overrides) == 0 {
+	if policy.Identity != nil {
+		addIdentity(f, policy.Identity)
+	} else if len(overrides) == 0 {
 		return
 	}
 	var host unix.Utsname
@@ -74,22 +77,22 @@ func AddFiles(f view.Files, policy spec.Policy) {
 	if policy.Name != "" {
 		f.Set("/etc/hostname", policy.Name+"\n")
 	}
-	if cmp.Or(policy.Name, policy.Uname["domainname"]) != "" {
+	if cmp.Or(policy.Name, policy.Uname["domainname"]) != "" || policy.Identity != nil {
 		f.Replace("/etc/hosts", func(hosts string) string {
-			return renameHost(hosts, hostName, shown["nodename"], policy.Uname["domainname"])
+			return renameHost(hosts, hostName, shown["nodename"], policy.Uname["domainname"], ownAddress(policy.Identity))
 		})
 	}
 }
 
 // renameHost makes the new name resolve, with its domain for "hostname -f", and
 // takes the old one out.
-func renameHost(hosts, old, name, domain string) string {
+func renameHost(hosts, old, name, domain string, address netip.Addr) string {
 	var out strings.Builder
 	names := name
 	if domain != "" && domain != "(none)" && !strings.Contains(name, ".") {
 		names = name + "." + domain + " " + name
 	}
-	fmt.Fprintf(&out, "127.0.1.1\t%s\n", strings.Join(strings.Fields(names), " "))
+	fmt.Fprintf(&out, "%s\t%s\n", address, strings.Join(strings.Fields(names), " "))
 	short, _, _ := strings.Cut(old, ".")
 	for line := range strings.Lines(hosts) {
 		line, _, _ = strings.Cut(line, "#")

@@ -34,7 +34,7 @@ type socketCall struct {
 // multiplexed holds the calls behind i386's socketcall(2), by its first argument.
 var multiplexed = [...]socketCall{
 	1: {"socket", 3}, 2: {"bind", 3}, 3: {"connect", 3}, 4: {"listen", 2},
-	11: {"sendto", 6}, 15: {"getsockopt", 5}, 16: {"sendmsg", 3}, 17: {"recvmsg", 3}, 20: {"sendmmsg", 4},
+	11: {"sendto", 6}, 12: {"recvfrom", 6}, 15: {"getsockopt", 5}, 16: {"sendmsg", 3}, 17: {"recvmsg", 3}, 20: {"sendmmsg", 4},
 }
 
 func isMultiplexed(name string) bool {

@@ -29,6 +29,8 @@ type Call struct {
 	replacement string
 	staged      [6][]byte
 	onExit      []func(result int64) int64
+	// afterwards changes the registers with which the task goes on.
+	afterwards func(*registers)
 
 	paths [6]struct {
 		text       string

@@ -21,6 +21,8 @@ type Process struct {
 	threads int
 	// shared marks memory that a second task has run in, or a copy of such memory.
 	shared bool
+	// trapsCPUID marks that its program has been set to fault at that instruction.
+	trapsCPUID bool
 	// spareScratch holds the scratch memory of threads that have ended.
 	spareScratch []uint64
 }
@@ -123,7 +125,7 @@ func (s *Session) execed(t *task) {
 		}
 	}
 	*t = task{tid: t.tid, process: process, affinity: t.affinity}
-	process.spareScratch, process.shared = nil, false
+	process.spareScratch, process.shared, process.trapsCPUID = nil, false, false
 	if s.hooks.Execed != nil {
 		regs, _ := getRegisters(t.tid) // a killed task reads as empty
 		s.hooks.Execed(process, s.readImage(t.tid, &regs))

@@ -14,7 +14,7 @@ type Image struct {
 	pathBuf            *[unix.PathMax]byte
 	argsStart, argsEnd uint64
 	// aux holds the auxiliary vector by key, up to the last that is of use.
-	aux [34]auxEntry
+	aux [52]auxEntry
 }
 
 type auxEntry struct{ addr, value uint64 }
@@ -67,14 +67,21 @@ func (s *Session) readImage(pid int, regs *registers) *Image {
 // interpreter in front.
 func (img *Image) Invocation() (path string, args []string) {
 	path, _ = img.path(img.aux[atExecFn].value, img.pathBuf) // a killed task reads as empty
+	if block := img.arguments(); block != nil {
+		args = strings.Split(string(bytes.TrimSuffix(block, []byte{0})), "\x00")
+	}
+	return path, args
+}
+
+func (img *Image) arguments() []byte {
 	if img.argsStart == 0 || img.argsEnd <= img.argsStart {
-		return path, nil
+		return nil
 	}
 	buf := make([]byte, img.argsEnd-img.argsStart)
 	if !img.Read(img.argsStart, buf) {
-		return path, nil
+		return nil
 	}
-	return path, strings.Split(string(bytes.TrimSuffix(buf, []byte{0})), "\x00")
+	return buf
 }
 
 // Environment is the variables that exec was given, each ended by a NUL.
@@ -101,6 +108,21 @@ func (img *Image) SetIDs(uid, gid uint32) {
 		entries = img.AppendWord(img.AppendWord(entries, atUID+uint64(i)), uint64(id))
 	}
 	img.Write(img.aux[atUID].addr, entries)
+}
+
+// SetAux changes an entry of the auxiliary vector, if there is one.
+func (img *Image) SetAux(key, value uint64) {
+	if entry := img.aux[key]; entry.addr != 0 && entry.value != value {
+		img.Write(entry.addr+uint64(img.WordSize()), img.AppendWord(nil, value))
+	}
+}
+
+// EditArgs lets edit change the arguments in place. Each is ended by a NUL.
+func (img *Image) EditArgs(edit func([]byte)) {
+	if args := img.arguments(); args != nil {
+		edit(args)
+		img.Write(img.argsStart, args)
+	}
 }
 
 // HideAux takes an entry out of the auxiliary vector.

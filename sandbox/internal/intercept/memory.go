@@ -100,6 +100,15 @@ func (m Memory) Word(b []byte) uint64 {
 	return binary.NativeEndian.Uint64(b)
 }
 
+// Pair reads two pointers or longs, such as a struct iovec. Unreadable ones are zero.
+func (m Memory) Pair(addr uint64) (first, second uint64) {
+	buf := make([]byte, 2*m.WordSize())
+	if !m.Read(addr, buf) {
+		return 0, 0
+	}
+	return m.Word(buf), m.Word(buf[m.WordSize():])
+}
+
 // AppendWord encodes a pointer or long.
 func (m Memory) AppendWord(b []byte, word uint64) []byte {
 	if m.Compat {

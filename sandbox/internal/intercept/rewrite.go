@@ -79,7 +79,9 @@ func (t *task) leave() {
 		for _, amend := range call.onExit {
 			result = amend(result)
 		}
-		regs.setResult(result)
+		if regs.setResult(result); call.afterwards != nil {
+			call.afterwards(&regs)
+		}
 	}
 	if regs != now {
 		setRegisters(t.tid, &regs)

@@ -19,6 +19,8 @@ type Hooks struct {
 	// Execed may be nil, which saves a stop for each program.
 	Execed func(*Process, *Image)
 	Exited func(*Process)
+	// Identify answers for the processor, under [CPUIDRules].
+	Identify func(leaf, sub uint32) [4]uint32
 	// Listening runs first on the thread that handles notifications.
 	Listening func()
 }

@@ -109,6 +109,7 @@ func (s *Session) stopped(t *task, status unix.WaitStatus) {
 		s.enter(t, true)
 	case signal == unix.SIGSTOP && t.summoned:
 		t.summoned, request = false, unix.PTRACE_SYSCALL
+	case signal == unix.SIGSEGV && s.hooks.Identify != nil && s.emulate(t):
 	default:
 		s.keepUninterrupted(t)
 		deliver = signal

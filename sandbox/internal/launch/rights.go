@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sandrepro/sandrepro/sandbox/internal/resources"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
@@ -19,6 +21,11 @@ func (s Command) Confine() error {
 	if s.Umask >= 0 {
 		if unix.Umask(s.Umask); unix.Umask(s.Umask) != s.Umask {
 			strict.Check("umask", unix.EPERM)
+		}
+	}
+	if s.Policy.Resources != nil {
+		if err := resources.SetLimits(s.Policy.Resources); err != nil {
+			return err
 		}
 	}
 	if s.Policy.NoASLR {

@@ -15,10 +15,8 @@ import (
 )
 
 // Rules put every listing in an order, and tell listed of each descriptor whose folder is read.
-func Rules(order spec.DirOrder, listed func(c *intercept.Call, fd int)) []intercept.Rule {
-	if order == spec.HostOrder {
-		return nil
-	}
+// What that returns, unless it is nil, gives the entries their inodes' numbers.
+func Rules(order spec.DirOrder, listed func(c *intercept.Call, fd int) func(inode uint64) uint64) []intercept.Rule {
 	l := &listings{order: order, listed: listed}
 	// Where descriptors cannot be borrowed, every call is going to need a stop.
 	own, borrows := borrow(os.Getpid(), os.Getpid(), 0)
@@ -99,6 +97,11 @@ func (l *listings) takeSnapshot(c *intercept.Call, at cursor) *snapshot {
 		}
 		records = append(records, l.buf[:max(n, 0)]...)
 	}
-	l.listed(c, at.theirs)
-	return l.add(records, l.order)
+	snap := l.add(records, l.order)
+	if renumber := l.listed(c, at.theirs); renumber != nil {
+		for _, entry := range snap.order {
+			direntInode.Put(records[entry:], renumber(direntInode.Get(records[entry:])))
+		}
+	}
+	return snap
 }

@@ -26,7 +26,7 @@ const (
 // listings holds the snapshots of folders, oldest first. Each has a range of cursors.
 type listings struct {
 	order     spec.DirOrder
-	listed    func(c *intercept.Call, fd int)
+	listed    func(c *intercept.Call, fd int) func(inode uint64) uint64
 	snapshots []*snapshot
 	next      int64
 	// size is the memory in use, and limit the size at which to prune.

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
@@ -17,7 +18,7 @@ import (
 // watchesExecs tells whether anything is done for a new program. Redirection needs
 // nothing there, but gains much by detours.
 func (s *supervisor) watchesExecs() bool {
-	return s.Policy.Record > spec.RecordNothing || s.needsPatch() || s.ids.faked() || s.view.Redirecting()
+	return s.Policy.Record > spec.RecordNothing || s.needsPatch() || s.ids.faked() || s.view.Redirecting() || s.model != nil
 }
 
 // execRules note the programs that were not found. All else is learnt once an exec has worked.
@@ -47,6 +48,9 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	defer s.readyVDSO(p, image) // once it has its name
 	if s.ids.faked() && !p.changedIDs {
 		image.SetIDs(s.ids.user.fake, s.ids.group.fake)
+	}
+	if s.model != nil {
+		defer s.showModel(image) // once its arguments are recorded
 	}
 	if s.record.Detail == spec.RecordNothing {
 		return
@@ -93,6 +97,16 @@ func (s *supervisor) replaceLoaded(of *intercept.Process, image *intercept.Image
 		}
 	}
 	return false
+}
+
+func (s *supervisor) showModel(image *intercept.Image) {
+	if s.model.Ready(image); s.TrapsCPUID {
+		return
+	}
+	// To any other program the option is only text, which it may write out.
+	if path, _ := image.Invocation(); toolchain.MayCompile(path) {
+		s.model.ReplaceNative(image)
+	}
 }
 
 // invocation is the file and the arguments that exec was given, in the working folder dir.

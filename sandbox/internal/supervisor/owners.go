@@ -8,7 +8,6 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
-	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 )
 
 // ownerOf turns a file's stored user and group into those shown.
@@ -35,8 +34,8 @@ func (s *supervisor) ownerRules() (rules []intercept.Rule) {
 			rule.Handle = func(c *intercept.Call) { s.noteOwner(c, ref) }
 		case call.Effect == abi.Chowns && (s.ids.faked() || s.Namespaces.User):
 			rule.Handle = func(c *intercept.Call) { s.chown(c, ref) }
-		case (call.Effect == abi.Removes || call.Effect == abi.Renames) && noted:
-			rule.Handle = func(c *intercept.Call) { s.forgetOwner(c, ref) }
+		case (call.Effect == abi.Removes || call.Effect == abi.Renames) && (noted || s.Policy.FileSystem.CountInodes):
+			rule.Handle = func(c *intercept.Call) { s.forget(c, ref) }
 		default:
 			continue
 		}
@@ -60,15 +59,11 @@ func (s *supervisor) chown(c *intercept.Call, ref abi.PathRef) {
 // statOf describes the file that a call names.
 func (s *supervisor) statOf(c *intercept.Call, ref abi.PathRef) (stat unix.Stat_t, err error) {
 	given, ok := ref.Given(c)
-	switch {
-	case !ok:
+	if !ok {
 		return stat, unix.EFAULT
-	case s.chrooted || view.IsOwnDescriptor(given):
-		err = strict.Lstat(s.resolvedPath(c, ref), &stat)
-	default:
-		err = strict.OfFile("stat", unix.Fstatat(unix.AT_FDCWD, throughProc(c, ref, given), &stat, int(linkFlag(c, ref, given))))
 	}
-	return stat, err
+	err = unix.Fstatat(unix.AT_FDCWD, s.reachable(c, ref), &stat, int(linkFlag(c, ref, given)))
+	return stat, strict.OfFile("stat", err)
 }
 
 func (s *supervisor) noteOwner(c *intercept.Call, ref abi.PathRef) {
@@ -94,15 +89,15 @@ func (s *supervisor) noteOwner(c *intercept.Call, ref abi.PathRef) {
 	})
 }
 
-// forgetOwner follows the removal or replacement of a file's last name, since the
+// forget follows the removal or replacement of a file's last name, since the
 // next new file may get the same inode.
-func (s *supervisor) forgetOwner(c *intercept.Call, ref abi.PathRef) {
-	if len(s.givenAway) == 0 {
+func (s *supervisor) forget(c *intercept.Call, ref abi.PathRef) {
+	if len(s.givenAway) == 0 && !s.disk.CountInodes {
 		return
 	}
 	stat, err := s.statOf(c, ref)
 	id := abi.FileID{Device: stat.Dev, Inode: stat.Ino}
-	if _, given := s.givenAway[id]; given && err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
-		c.OnSuccess(func() { delete(s.givenAway, id) })
+	if _, given := s.givenAway[id]; (given || s.disk.Counted(id)) && err == nil && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) {
+		c.OnSuccess(func() { delete(s.givenAway, id); s.disk.Forget(id) })
 	}
 }

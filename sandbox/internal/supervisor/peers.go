@@ -93,12 +93,7 @@ func (s *supervisor) peerGroups(c *intercept.Call) {
 
 // controlOf is the place of the control messages in the call's struct msghdr.
 func controlOf(c *intercept.Call) (start, size uint64) {
-	word := c.WordSize()
-	fields := make([]byte, 2*word)
-	if !c.Read(c.Args[1]+uint64(4*word), fields) {
-		return 0, 0
-	}
-	return c.Word(fields), c.Word(fields[word:])
+	return c.Pair(c.Args[1] + uint64(4*c.WordSize()))
 }
 
 func credentialRoom(c *intercept.Call) bool {

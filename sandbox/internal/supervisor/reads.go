@@ -3,6 +3,7 @@ package supervisor
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -76,9 +77,18 @@ func (s *supervisor) observingRules() (rules []intercept.Rule) {
 	return rules
 }
 
-func (s *supervisor) listed(c *intercept.Call, fd int) {
+func (s *supervisor) listed(c *intercept.Call, fd int) func(inode uint64) uint64 {
 	if s.record.Detail > spec.RecordNothing {
 		stateOf(c.Process).Observed |= spec.SawListing
 		s.recordAccess(c, spec.Listed, abi.DescriptorPath(c.TID, fd), "")
 	}
+	var stat unix.Stat_t
+	if s.disk.BlockSize == 0 || strict.Stat(abi.DescriptorLink(c.TID, fd), &stat) != nil {
+		return nil
+	}
+	id, ref := abi.FileID{Device: stat.Dev, Inode: stat.Ino}, abi.ByDescriptor()
+	if !s.isOnOwnDisk(c, ref, id, s.originOf(c, ref, id, time.Unix(stat.Ctim.Unix()))) {
+		return nil
+	}
+	return func(inode uint64) uint64 { return s.disk.Inode(abi.FileID{Device: stat.Dev, Inode: inode}) }
 }

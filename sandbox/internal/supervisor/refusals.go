@@ -1,6 +1,8 @@
 package supervisor
 
 import (
+	"strings"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
@@ -43,10 +45,12 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 		}})
 	}
 	// Each of these has a fallback in every program that uses it, or no user left.
-	for _, name := range []string{"io_uring_setup", "openat2", "olduname", "oldolduname", "oldstat", "oldlstat", "oldfstat", "readdir"} {
+	for _, name := range []string{"io_uring_setup", "openat2", "olduname", "oldolduname", "oldstat", "oldlstat", "oldfstat", "readdir", "ustat"} {
 		rules = append(rules, intercept.Rule{Call: name, Errno: unix.ENOSYS})
 	}
-	for _, name := range []string{"sethostname", "setdomainname", "settimeofday", "stime", "clock_settime", "clock_settime64"} {
+	// adjtimex tells the real time too, and syslog the real kernel.
+	for name := range strings.FieldsSeq(`sethostname setdomainname settimeofday stime clock_settime clock_settime64 adjtimex clock_adjtime
+		clock_adjtime64 syslog acct reboot kexec_load kexec_file_load init_module finit_module delete_module swapon swapoff`) {
 		rules = append(rules, intercept.Rule{Call: name, Errno: unix.EPERM})
 	}
 	return rules

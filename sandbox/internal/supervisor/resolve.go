@@ -28,6 +28,15 @@ func throughProc(c *intercept.Call, ref abi.PathRef, given string) string {
 	}
 }
 
+// reachable is [throughProc] for any path, even one that means something else in each process.
+func (s *supervisor) reachable(c *intercept.Call, ref abi.PathRef) string {
+	given, _ := ref.Given(c)
+	if s.chrooted || s.selfLinked || view.IsOwnDescriptor(given) {
+		return s.resolvedPath(c, ref)
+	}
+	return throughProc(c, ref, given)
+}
+
 // linkFlag goes with [throughProc], where a descriptor's own link must be followed.
 func linkFlag(c *intercept.Call, ref abi.PathRef, given string) uint64 {
 	if given == "" || ref.Follows(c) {

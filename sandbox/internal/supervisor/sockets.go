@@ -133,7 +133,8 @@ func (s *supervisor) reach(c *intercept.Call, a address) {
 }
 
 func (s *supervisor) reachIP(c *intercept.Call, to netip.AddrPort) {
-	if !to.Addr().IsLoopback() && !to.Addr().IsUnspecified() {
+	ownInterface := s.AddsInterface && s.Policy.Identity.HasAddresses() && to.Addr() == s.Policy.Identity.IP
+	if !to.Addr().IsLoopback() && !to.Addr().IsUnspecified() && !ownInterface {
 		c.Fail(unix.ENETUNREACH)
 		s.deny(c, spec.DeniedNetwork, to.String())
 		return
@@ -161,13 +162,8 @@ func (s *supervisor) reachIP(c *intercept.Call, to netip.AddrPort) {
 
 // holders tells who receives on a port, in the protocol of the call's socket.
 func (s *supervisor) holders(c *intercept.Call, port uint16) (own, foreign bool) {
-	var name [16]byte
-	n, err := unix.Getxattr(abi.DescriptorLink(c.TID, c.Int(0)), "system.sockprotoname", name[:])
-	if strict.OfFile("getxattr", err) != nil {
-		return false, false // it is no socket
-	}
 	protocol := "tcp"
-	if strings.HasPrefix(string(name[:n]), "UDP") {
+	if strings.HasPrefix(abi.ProtocolOf(c), "UDP") {
 		protocol = "udp"
 	}
 	for _, version := range []string{"", "6"} {

@@ -12,9 +12,11 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 )
 
-func (s *supervisor) amendsStats() bool { return !s.Policy.TimeStart.IsZero() || s.ids.faked() }
+func (s *supervisor) amendsStats() bool {
+	return !s.Policy.TimeStart.IsZero() || s.ids.faked() || s.Policy.FileSystem.BlockSize != 0
+}
 
-// statRules amend the times and owners that the stat calls return.
+// statRules amend the times, owners, sizes and numbers that the stat calls return.
 func (s *supervisor) statRules() (rules []intercept.Rule) {
 	if !s.amendsStats() {
 		return nil
@@ -97,6 +99,9 @@ func (s *supervisor) amendStat(c *intercept.Call, ref abi.PathRef, layout *abi.S
 		layout.UID.Put(buf, uint64(owner[0]))
 		layout.GID.Put(buf, uint64(owner[1]))
 	}
+	if s.disk.BlockSize != 0 && s.isOnOwnDisk(c, ref, id, from) {
+		s.disk.Amend(layout, buf)
+	}
 	if s.clock.Shift == 0 {
 		return from
 	}
@@ -112,6 +117,15 @@ func (s *supervisor) amendStat(c *intercept.Call, ref abi.PathRef, layout *abi.S
 		}
 	}
 	return from
+}
+
+// isOnOwnDisk tells whether a file is shown on the faked file system. One outside stays
+// off it even if an outsider changes it, since its number must last.
+func (s *supervisor) isOnOwnDisk(c *intercept.Call, ref abi.PathRef, id abi.FileID, from origin) bool {
+	if before, known := s.origins[id]; known {
+		from = before
+	}
+	return from >= provided && s.disk.Holds(id.Device, func() bool { return s.view.MayWrite(s.resolvedPath(c, ref)) })
 }
 
 func stdioIDs() (ids []abi.FileID) {

@@ -3,12 +3,17 @@
 package supervisor
 
 import (
+	"cmp"
 	"encoding/gob"
 	"maps"
+	"net/netip"
 	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/disk"
+	"github.com/sandrepro/sandrepro/sandbox/internal/resources"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/clock"
@@ -34,6 +39,8 @@ type supervisor struct {
 	view    *view.View
 	clock   clock.Clock
 	cpus    *cpu.Count
+	model   *cpu.Model
+	disk    *disk.Disk
 	ids     ids
 	sockets sockets
 	jobs    *jobs.Queue
@@ -62,11 +69,17 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 		return err
 	}
 	if len(s.Args) == 0 { // a probe
+		rep.HasInterface = s.Namespaces.Network && confine.AddInterface([6]byte{2}, netip.AddrFrom4([4]byte{192, 0, 2, 1})) == nil
 		return new(confine.Mounts).AttachTmpfs("/dev", "755")
+	}
+	if id := s.Policy.Identity; id.HasAddresses() && s.AddsInterface {
+		if err := confine.AddInterface(id.MAC, id.IP); err != nil {
+			return err
+		}
 	}
 	s.shield()
 	s.stdio = stdioIDs()
-	s.cpus, s.ids = cpu.NewCount(s.Policy), newIDs(s.Policy.User)
+	s.cpus, s.model, s.ids = cpu.NewCount(s.Policy), cpu.NewModel(s.Policy.CPUModel), newIDs(s.Policy.User)
 	s.record, s.sockets = record.New(s.Policy.Record), newSockets()
 	s.origins, s.givenAway = map[abi.FileID]origin{}, map[abi.FileID][2]uint32{}
 	s.jobs = jobs.NewQueue(s.Policy.Jobs)
@@ -76,6 +89,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 	if s.view, err = view.New(&s.Request, s.fakeFiles); err != nil {
 		return err
 	}
+	s.disk = disk.New(s.Policy.FileSystem, s.view.Writable)
 	command := launch.Command{Request: &s.Request, View: s.view}
 	rules, marked := s.rules(), intercept.Marked{}
 	detouring := s.watchesExecs() && !s.Policy.NoDetours
@@ -128,10 +142,25 @@ func (s *supervisor) rules() []intercept.Rule {
 	rules := slices.Concat(
 		s.jobRules(), s.rehearsalRules(), s.redirectRules(), s.observingRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(),
 		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(), s.workingFolderRules(),
-		host.Rules(s.Policy), s.cpus.Rules(), listing.Rules(s.Policy.DirOrder, s.listed),
+		host.Rules(s.Policy), s.cpus.Rules(),
 	)
 	if !s.Policy.TimeStart.IsZero() {
 		rules = append(rules, s.clock.Rules(s.inVDSO)...)
+	}
+	if s.Policy.DirOrder != spec.HostOrder || s.disk.BlockSize != 0 {
+		rules = append(rules, listing.Rules(s.Policy.DirOrder, s.listed)...)
+	}
+	if s.model != nil && s.TrapsCPUID {
+		rules = append(rules, intercept.CPUIDRules()...)
+	}
+	if s.Policy.Identity.HasAddresses() && !s.Namespaces.Network {
+		rules = append(rules, host.AddressRules(s.Policy.Identity)...)
+	}
+	if s.Policy.Resources != nil {
+		rules = append(rules, resources.Rules(s.Policy.Resources)...)
+	}
+	if s.disk.Type != 0 || s.disk.Size != 0 {
+		rules = append(rules, s.disk.Rules(s.reachable)...)
 	}
 	return rules
 }
@@ -144,13 +173,19 @@ func (s *supervisor) hooks(command launch.Command) intercept.Hooks {
 	if s.watchesExecs() {
 		hooks.Execed = s.execed
 	}
+	if s.model != nil && s.TrapsCPUID {
+		hooks.Identify = s.model.Identify
+	}
 	return hooks
 }
 
 func (s *supervisor) fakeFiles() view.Files {
 	files := view.Files{}
 	host.AddFiles(files, s.Policy)
-	cpu.AddFiles(files, s.Policy)
+	cpu.AddFiles(files, s.Policy, s.model)
+	if s.Policy.Resources != nil {
+		resources.AddFiles(files, s.Policy.Resources, cmp.Or(s.Policy.TimeStart, time.Now()))
+	}
 	if s.Policy.Zone != "" {
 		files.Set("/etc/timezone", s.Policy.Zone+"\n") // Debian's, which Java reads
 	}

@@ -16,9 +16,11 @@ import (
 // Files holds the content of faked files, by path.
 type Files map[string]string
 
-// Replace sets a file's content from the host's, if the host has that file.
+// Replace sets a file's content from what it was, if the host has that file.
 func (f Files) Replace(path string, edit func(host string) string) {
-	if host, err := strict.ReadFile(path); err == nil {
+	if earlier, faked := f[path]; faked {
+		f[path] = edit(earlier)
+	} else if host, err := strict.ReadFile(path); err == nil {
 		if content := edit(string(host)); content != string(host) {
 			f[path] = content
 		}
@@ -73,6 +75,11 @@ var factFiles = [...]struct {
 	{"/proc/sys/kernel/domainname", spec.SawHostFile},
 	{"/etc/hostname", spec.SawHostFile},
 	{"/etc/hosts", spec.SawHostFile},
+	{"/etc/machine-id", spec.SawHostFile},
+	{"/etc/hostid", spec.SawHostFile},
+	{"/var/lib/dbus/machine-id", spec.SawHostFile},
+	{"/proc/sys/kernel/random/boot_id", spec.SawHostFile},
+	{"/sys/class/net", spec.SawHostFile},
 	{"/proc/cpuinfo", spec.SawCPUs},
 	{"/proc/stat", spec.SawCPUs},
 	{CPUFolder, spec.SawCPUs},

@@ -17,6 +17,8 @@ type Request struct {
 	Dir        string
 	Terminal   bool
 	Namespaces confine.Namespaces
+	// TrapsCPUID and AddsInterface tell how the policy's processor and addresses are shown here.
+	TrapsCPUID, AddsInterface bool
 	// Umask is -1 for the caller's: gob would drop Policy's pointer to a zero.
 	Umask int
 	// Private is an empty folder for the run's own files, where there are no mounts.
@@ -29,5 +31,7 @@ type Reply struct {
 	Envs    Environments
 	Killed  bool
 	Failure string
-	Start   *spec.StartError
+	// HasInterface tells a probe that one could be added.
+	HasInterface bool
+	Start        *spec.StartError
 }
