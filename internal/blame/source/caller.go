@@ -109,7 +109,7 @@ func (f *Finder) commandIn(statement []place, s start, programs []int) ([]place,
 			lines, _ = reach(statement, nil, s.files)
 			lines = filter(lines, func(p place) bool {
 				// A variable that only names the program, or gives make its output, does not run it here.
-				return matches(name, p.String()) && !matches(`^[^=\t]*=\s*(?:\S*/)?`+f.spellings(id)+`\b[^|;&]*$|\$[({]shell\s+`+f.spellings(id), p.String())
+				return matches(name, p.String()) && !matches(`^[^=\t]*=\s*(?:\S*/)?`+f.spellings(id)+`\b[^|;&]*$|[^$]\$[({]shell\s+`+f.spellings(id), p.String())
 			})
 		}
 		if lines, _ = f.mostLike(lines, id); len(lines) > 0 {
@@ -135,7 +135,7 @@ func (f *Finder) holder(ctx context.Context, s start, fault fault, names []strin
 		lines, names = reach(nil, append(names, "CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "FFLAGS"), s.files)
 		lines, sure = holding(lines), len(s.chain) < 3
 	case s.files[0].language != clues.Shell:
-		for _, code := range s.files {
+		for _, code := range filter(s.files, func(code *file) bool { return code.language != clues.Other }) {
 			lines, sure = append(lines, code.places(func(p place) bool { return fault.find(p) != "" })...), false
 		}
 	}
@@ -155,6 +155,9 @@ func (f *Finder) holder(ctx context.Context, s start, fault fault, names []strin
 		if a := f.answer(line, fault.find(line), sure && line.file == lines[len(lines)-1].file); a.Source != nil {
 			return a, names
 		}
+	}
+	if len(lines) > 0 && fault.isOption {
+		return f.compilerMacro(lines[0]), names
 	}
 	return Answer{}, names
 }

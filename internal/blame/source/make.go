@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
 
 // makeCommand is a line of a recipe, or a call of $(shell).
@@ -97,12 +98,14 @@ func withGaps(text string) string {
 // whether anything of the child is spelled out there.
 func (f *Finder) makeLines(makefiles []*file, child int) (found [][]place, spelled bool) {
 	command := squeezed(f.commandLine(child))
+	// A script is recorded with the folder in which it was found.
+	short := strings.TrimPrefix(command, squeezed(path.Dir(f.Nodes[child].Program))+"/")
 	var all []*makeCommand
 	for _, makefile := range makefiles {
-		all = append(all, filter(makefile.makeCommands(), func(c *makeCommand) bool { return c.text.fits(command) })...)
+		all = append(all, filter(makefile.makeCommands(), func(c *makeCommand) bool { return c.text.fits(command) || c.text.fits(short) })...)
 	}
 	all, top := best(all, func(c *makeCommand) int {
-		lines, _ := reach(c.lines, nil, makefiles)
+		lines, variables := reach(c.lines, nil, makefiles)
 		var words []string
 		for _, line := range lines {
 			_, value, _ := strings.Cut(line.String(), "=")
@@ -113,6 +116,9 @@ func (f *Finder) makeLines(makefiles []*file, child int) (found [][]place, spell
 		words = filter(unique(words), func(word string) bool {
 			return strings.Contains(command, squeezed(word)) && !strings.Contains(own, squeezed(word))
 		})
+		if c.text.known() == 0 && !f.isProgramOf(child, slices.Concat(words, variables)) {
+			return -1 // Such a line fits all, even what one of make's own rules started.
+		}
 		return c.text.known() + len(strings.Join(words, ""))
 	})
 	if len(all) > 1 {
@@ -123,6 +129,14 @@ func (f *Finder) makeLines(makefiles []*file, child int) (found [][]place, spell
 		found = append(found, c.lines)
 	}
 	return found, top > 1
+}
+
+// isProgramOf tells whether one of some words or variables stands for the program that a process runs.
+func (f *Finder) isProgramOf(id int, words []string) bool {
+	program := path.Base(strings.Fields(f.commandLine(id) + " -")[0])
+	return slices.ContainsFunc(words, func(word string) bool {
+		return strings.EqualFold(path.Base(word), program) || oneOf(word, "CC CXX") && toolchain.Is(program, toolchain.CDriver)
+	})
 }
 
 // fitOf tells how much of one of some files' names a rule's list spells out.

@@ -1,10 +1,7 @@
 package source
 
 import (
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -39,11 +36,12 @@ func (p place) report() *report.Source {
 func (f *Finder) origins(made place, key string) []place {
 	words, needed := unique(tokens(made.String())), unique(tokens(key))
 	likeness := func(p place) int {
-		own := unique(tokens(p.String()))
+		own := unique(tokens(pattern(`@\w+@|\$\d`).ReplaceAllString(p.String(), "")))
 		shared := filter(own, func(word string) bool { return slices.Contains(words, word) })
 		percent := 200 * len(shared) / max(1, len(own)+len(words))
-		hasKey := !slices.ContainsFunc(needed, func(word string) bool { return !slices.Contains(own, word) })
-		if !hasKey || percent < 75 && (len(needed) == 0 || len(shared) <= len(needed) || percent < 30) {
+		filled := len(shared) == len(own) && len(own) > 0 && matches(`@\w+@`, p.String())
+		if slices.ContainsFunc(needed, func(word string) bool { return !slices.Contains(own, word) }) ||
+			percent < 75 && !filled && (len(needed) == 0 || !p.isAbout(made)) {
 			return -1
 		}
 		return percent
@@ -62,6 +60,17 @@ func (f *Finder) origins(made place, key string) []place {
 		return agree
 	})
 	return lines
+}
+
+// isAbout tells whether a line sets what a generated one holds, by an assignment or a macro of autoconf's.
+func (p place) isAbout(made place) bool {
+	names := []string{p.defined()}
+	for _, match := range pattern(`\bA[CMS]_\w+\(\[?(\w+)`).FindAllStringSubmatch(strings.Join(p.code()[max(0, p.line-3):p.line], "\n"), -1) {
+		names = append(names, match[1])
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		return name != "" && (name == made.defined() || name != p.defined() && matches(`define `+name+`\b|\b`+name+`=`, made.String()))
+	})
 }
 
 func (p place) wordsAt(offset int) []string {
@@ -100,22 +109,4 @@ func (f *Finder) templates(made *file) (found []*file) {
 	}
 	made.templates = unique(found)
 	return made.templates
-}
-
-// autoconfInputs returns the files of the source from which a folder's configure is made.
-func (f *Finder) autoconfInputs(seen string) (found []*file) {
-	folder, ok := tree.Within(f.Dir, seen)
-	for _, glob := range []string{"configure.ac", "configure.in", "*.m4", "*/*.m4", "*/*/*.m4"} {
-		if !ok || glob == "*.m4" && len(found) == 0 {
-			break
-		}
-		names, _ := fs.Glob(os.DirFS(filepath.Join(f.source, folder)), glob) // The patterns are sound.
-		for _, name := range names {
-			input := f.pristine(path.Join(folder, name), clues.Shell)
-			if input != nil && !input.generated && (glob != "configure.in" || len(found) == 0) {
-				found = append(found, input)
-			}
-		}
-	}
-	return found
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"path"
 	"slices"
 
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
@@ -25,7 +26,7 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	strong := filter(sites, func(s site) bool { return !s.weak })
 
 	// The guilty code is one file, and no other line of it asks for this.
-	if len(code) == 1 && len(strong) == 1 && (len(fed) == 0 || fed[0] == strong[0]) && strong[0].file == code[0] {
+	if len(code) == 1 && len(strong) == 1 && (len(fed) == 0 || fed[0] == strong[0]) && f.surelyRuns(q.Process, strong[0]) {
 		return f.answer(strong[0].place, strong[0].key, true)
 	}
 	if s, proven := f.experiment(ctx, q, unique(slices.Concat(fed, strong, sites))); proven {
@@ -41,7 +42,7 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	}
 	// The way in which it read the machine is not known, so the line that writes the value is nearest.
 	for _, sink := range sinks {
-		if a := f.answer(sink, "", len(sinks) == 1 && fills(sink, q)); a.Source != nil {
+		if a := f.answer(sink, "", len(sinks) == 1 && (fills(sink, q) || distinct && matches(`@\w+@`, sink.lines[sink.line-1]))); a.Source != nil {
 			return a
 		}
 	}
@@ -49,6 +50,15 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 		return f.caller(ctx, q.Process, fault{find: q.finder(language)}, true)
 	}
 	return f.caller(ctx, q.Process, fault{}, !slices.ContainsFunc(f.filesRead(q.Process), func(read *file) bool { return !read.generated }))
+}
+
+// surelyRuns tells whether a process took a site's file for code. A tool that documents, installs
+// or compiles a script reads it too.
+func (f *Finder) surelyRuns(id int, s site) bool {
+	args := f.Nodes[id].Args
+	named := slices.ContainsFunc(args, func(arg string) bool { return path.Base(arg) == path.Base(s.path) }) && !slices.Contains(args, "-m")
+	built := f.At(f.Nodes[id].Program) != nil && isCompiled(s.language)
+	return s.watched || built || f.language(id) == s.language && (named || oneOf(string(s.language), "make cmake meson java"))
 }
 
 // passedOn is for a shell or a make that put the leak into a child's arguments. The line

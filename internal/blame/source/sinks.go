@@ -12,7 +12,7 @@ const distinctLength = 8
 // template that it filled in, and whether they spell too much of it for chance.
 func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 	const shortest, mostFiles = 3, 500
-	if q.Before+q.After == "" || q.Format != "" {
+	if q.Before+q.Value+q.After == "" || q.Format != "" {
 		return nil, false
 	}
 	files := slices.Clone(code)
@@ -25,6 +25,10 @@ func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 			}
 		}
 	}
+	spelled := q.spelling()
+	if found, _ = best(f.configured(q, unique(files)), spelled); len(found) > 0 {
+		return found, true
+	}
 	var lines []place
 	for _, file := range unique(files) {
 		for i := range file.lines {
@@ -34,7 +38,6 @@ func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 			}
 		}
 	}
-	spelled := q.spelling()
 	found, top := best(lines, func(p place) int { return spelled(p) - shortest })
 	found, _ = best(found, func(p place) int { return count(fills(p, q)) })
 	return found, top+shortest >= distinctLength

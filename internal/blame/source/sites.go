@@ -53,9 +53,14 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 
 // calls returns the known ways to read what leaked, at run time or else as a compiler expands them.
 func (q Query) calls(compiled bool) []clues.Call {
-	return filter(cluesFor(q.Cause).Calls, func(call clues.Call) bool {
+	calls := filter(cluesFor(q.Cause).Calls, func(call clues.Call) bool {
 		return (call.Compiled || !compiled) && q.fits(call.Reader) && (call.Shape == "" || q.Value == "" || matches(call.Shape, q.Before+q.Value+q.After))
 	})
+	for i, call := range calls {
+		// A header is mostly filled in by the library that writes it.
+		calls[i].Weak = call.Weak || q.Format != "" && len(call.Formats) == 0
+	}
+	return calls
 }
 
 // fits tells whether a reader can have stored the leak where it was found.

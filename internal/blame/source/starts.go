@@ -103,15 +103,16 @@ func (f *Finder) mostLike(lines []place, id int) ([]place, bool) {
 	all := strings.Join(args, " ")
 	whole := `(?:["'\x60/|]|\bCOMMAND\s|\bexec\s|\$\()\s*` + f.spellings(id) + `\s*(?:$|["'\x60|)\]]|\s[-+$%{<>A-Z\d])`
 	const base = 1000
-	lines, top := best(lines, func(p place) int {
+	lines, top := best(lines, func(p place) (most int) {
 		text := joined(filter(p.statement(), func(other place) bool { return other.line >= p.line }))
-		_, text, _ = strings.Cut(text, f.Nodes[id].Name)
-		score := base + 2*len(filter(args, func(arg string) bool { return strings.Contains(squeezed(text), squeezed(path.Base(arg))) }))
-		if matches(whole, p.String()) {
-			score++
+		for _, at := range pattern(f.spellings(id)).FindAllStringIndex(text, 20) {
+			rest := text[at[1]:]
+			spelled := filter(args, func(arg string) bool { return strings.Contains(squeezed(rest), squeezed(path.Base(arg))) })
+			options := pattern(`[\s"'][-+][\w%-]+`).FindAllString(pattern(`^[^|;&)\x60]*`).FindString(rest), 20)
+			lacking := filter(options, func(option string) bool { return !strings.Contains(all, option[1:]) })
+			most = max(most, base+2*len(spelled)-3*len(lacking)+count(matches(whole, p.String())))
 		}
-		command := pattern(`^[^|;&)\x60]*`).FindString(text)
-		return score - 3*len(filter(pattern(`[\s"'][-+][\w%-]+`).FindAllString(command, 20), func(option string) bool { return !strings.Contains(all, option[1:]) }))
+		return most
 	})
 	return lines, top > base
 }
@@ -134,7 +135,7 @@ func (f *Finder) directives(id int) []*file {
 	if f.Nodes[id].Name == "go" {
 		return filter(f.filesRead(id), func(read *file) bool { return strings.Contains(read.text(), "//go:generate") })
 	}
-	if language := f.language(id); language != "" && language != clues.JavaScript || len(f.reads(id)) > 200 {
+	if language := f.language(id); language != "" && language != clues.JavaScript || matches(`^(?:dh|dpkg)`, f.Nodes[id].Name) {
 		return nil
 	}
 	return f.data(id)
