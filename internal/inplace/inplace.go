@@ -62,13 +62,14 @@ func Run(ctx context.Context, options Options) (int, error) {
 		setting.Env.Set("TMPDIR", "/tmp")
 	}
 	setting.Policy.Writable = []string{dir}
+	var past *history
 	if options.Pin {
 		pinned, err := pin(ctx, options, dir)
 		if err != nil {
 			return report.ExitCouldNotTell, err
 		}
 		defer pinned.space.Close()
-		setting, args, dir = pinned.Setting, pinned.args, pinned.dir
+		setting, args, dir, past = pinned.Setting, pinned.args, pinned.dir, pinned.history
 	}
 	setting.Env.SetAll(assignments(options.Set, options.Env))
 	setting.Policy.Network = options.Network
@@ -87,6 +88,11 @@ func Run(ctx context.Context, options Options) (int, error) {
 		Args: args, Env: setting.Env, Dir: dir, Terminal: true, Signals: signals,
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 	})
+	if past != nil && trace != nil {
+		if err := past.save(trace, dir); err != nil {
+			options.Warn("this run could not be noted, so remove its output before you build an edit: " + err.Error())
+		}
+	}
 	return status(options, trace, err)
 }
 
