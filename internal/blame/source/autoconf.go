@@ -24,7 +24,8 @@ func (f *Finder) configured(q Query, files []*file) (sinks []place) {
 	}
 	table := strings.ReplaceAll(f.mainScript(step[at]).text(), "\"\\\n\"", "")
 	entries, _ := best(pattern(`(?m)^([SD])\["(\w+)"\]=(.*)`).FindAllStringSubmatch(table, -1), func(entry []string) int {
-		return q.agreement(entry[2] + " " + entry[3])
+		// The folders that config.status works out by itself are in no entry.
+		return q.agreement(entry[2]+" "+entry[3]) - min(len(squeezed(q.Before+q.After)), 3)
 	})
 	for _, entry := range entries {
 		use := map[string]string{"S": "@" + entry[2] + "@", "D": "#define " + entry[2] + " "}[entry[1]]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
@@ -20,34 +21,33 @@ type fault struct {
 	beside func(place) int
 }
 
-// tool is a program that is known to read a cause.
-type tool struct {
-	process int
-	// option is what makes it do so, if anything does.
-	option fault
-}
-
-// knownTool looks at the guilty process, and at the driver whose stage it may be.
-func (f *Finder) knownTool(q Query) (tool, bool) {
-	id := q.Process
-	for f.Nodes[id].Caller >= 0 && toolchain.Is(f.Nodes[id].Name, toolchain.Stage) && f.language(f.Nodes[id].Caller) == "" {
+// driver returns the compiler whose stage a process is, or else the process.
+func (f *Finder) driver(id int) int {
+	for f.Nodes[id].Caller >= 0 && toolchain.Is(f.Nodes[id].Name, toolchain.Stage) && toolchain.Is(f.Nodes[f.Nodes[id].Caller].Name, toolchain.Compiler|toolchain.Stage) {
 		id = f.Nodes[id].Caller
 	}
-	args := f.Nodes[id].Args
-	spelled := strings.Join(append([]string{""}, args[min(1, len(args)):]...), " ")
-	for _, command := range cluesFor(q.Cause).Commands {
-		if !slices.Contains(command.Programs, f.Nodes[id].Name) || command.Args != "" && !matches(command.Args, spelled) {
-			continue
-		}
-		if command.Option == "" {
-			return tool{process: id}, f.language(id) == "" || command.Args != ""
-		}
-		// A compiler may leak a macro's value instead.
-		if q.fits(command.Reader) {
-			return tool{id, fault{find: func(p place) string { return pattern(command.Option).FindString(p.String()) }, isOption: true}}, true
+	return id
+}
+
+// knownTool tells whether a process is known to leak whatever its input says, and by which option.
+func (f *Finder) knownTool(id int, q Query) (option fault, known bool) {
+	// These run the project's settings or macros, which may ask for what leaked.
+	const programmable = `^(?:sphinx|doxygen|.*tex$|.*roff$|ascii|xsltproc|makeinfo|setup.py|pip|build|pyproject|_in_process|make$|R$|.?awk$|python)`
+	n := &f.Nodes[id]
+	name, args := n.Name, strings.Join(append([]string{""}, n.Arguments()...), " ")
+	if module := pattern(`^(?: -\w+)* -m ?(\S+)`).FindStringSubmatch(args); module != nil && name == "python" {
+		name = module[1]
+	}
+	for _, command := range rules.Clues(q.Cause).Commands {
+		switch {
+		case !slices.Contains(command.Programs, name) || command.Args != "" && !matches(command.Args, args):
+		case command.Option != "" && q.fits(command.Reader):
+			return fault{find: func(p place) string { return pattern(command.Option).FindString(p.String()) }, isOption: true}, true
+		case !toolchain.Is(name, toolchain.Compiler) || !command.Weak && q.fits(command.Reader):
+			known = known || !matches(programmable, name) && len(f.compiledFrom(n.Program)) == 0 && f.load(n.Program, "") == nil
 		}
 	}
-	return tool{}, false
+	return fault{}, known
 }
 
 // caller returns the line that holds what is at fault in a process's command, or else the line

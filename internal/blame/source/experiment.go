@@ -9,6 +9,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
@@ -70,8 +71,8 @@ func putFile(step *replay.Step, seen string, data []byte) {
 	files[seen], step.Files = file, files
 }
 
-// edited returns a site's file with a constant in place of what it reads, or nothing if no
-// such edit is known. The result has to run, but need not be right.
+// edited returns a site's file with a constant in place of what it reads, or else with its
+// rule's cure, or nothing if no such edit is known. The result has to run, but need not be right.
 func (q Query) edited(s site, text string) string {
 	lines := strings.Split(text, "\n")
 	line, constant := lines[s.line-1], "1"
@@ -85,7 +86,7 @@ func (q Query) edited(s site, text string) string {
 		line = pattern(strings.ReplaceAll(`\$+(?:\{N[^}]*\}|\(N\)|N)`, "N", literal(name[1]))).ReplaceAllString(line, constant)
 	}
 	if line == lines[s.line-1] {
-		return ""
+		return cmp.Or(rules.Cures(q.Cause, s.path, text, s.line)...)
 	}
 	lines[s.line-1] = line
 	return strings.Join(lines, "\n")

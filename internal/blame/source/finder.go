@@ -66,8 +66,9 @@ func New(graph *provenance.Graph, source string, replay Replay) *Finder {
 // Line finds the line behind a leak.
 func (f *Finder) Line(ctx context.Context, q Query) Answer {
 	q.Process = f.Owner(q.Process)
-	if tool, known := f.knownTool(q); known {
-		return f.caller(ctx, tool.process, tool.option, true)
+	tool := f.driver(q.Process)
+	if option, known := f.knownTool(tool, q); known {
+		return f.caller(ctx, tool, option, true)
 	}
 	return f.reader(ctx, q)
 }

@@ -22,9 +22,10 @@ import (
 
 // TestLine builds each project in testdata by its build.sh, and asks what its comment asks:
 //
-//	PROGRAM[#N] CAUSE [FIELD] [| BEFORE | VALUE | AFTER] => PATH:LINE [from GENERATED] observed|likely
+//	PROGRAM[#N] CAUSE[!] [FIELD] [| BEFORE | VALUE | AFTER] => PATH:LINE [from GENERATED] observed|likely
 //
 // The guilty process is the Nth to run PROGRAM, and $TOP stands for the build's folder.
+// With ! it prints the leak, so that experiments can tell whether they cure it.
 func TestLine(t *testing.T) {
 	names, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(names) == 0 {
@@ -143,7 +144,10 @@ func (p *project) query(question string) Query {
 	if q.Process < 0 {
 		p.t.Fatalf("%s did not run", words[0])
 	}
-	q.Step = replay.Step{Process: q.Process}
+	if !strings.Contains(words[1], "!") {
+		return q
+	}
+	q.Cause, q.Step = strings.TrimSuffix(q.Cause, "!"), replay.Step{Process: q.Process}
 	q.Cured = func(ctx context.Context, change func(*replay.Step)) bool {
 		step := q.Step
 		change(&step)

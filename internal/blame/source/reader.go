@@ -49,7 +49,7 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	if language := f.language(q.Process); len(code) == 0 && language != "" {
 		return f.caller(ctx, q.Process, fault{find: q.finder(language)}, true)
 	}
-	return f.caller(ctx, q.Process, fault{}, !slices.ContainsFunc(f.filesRead(q.Process), func(read *file) bool { return !read.generated }))
+	return f.caller(ctx, f.driver(q.Process), fault{}, !slices.ContainsFunc(f.filesRead(q.Process), func(read *file) bool { return !read.generated }))
 }
 
 // surelyRuns tells whether a process took a site's file for code. A tool that documents, installs

@@ -21,8 +21,6 @@ type site struct {
 	watched bool
 }
 
-func cluesFor(cause string) clues.Clues { return rules.Clues(cause) }
-
 // sites returns the code of the guilty process, and the lines of it that may be at fault.
 func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site) {
 	compiles := toolchain.Is(f.Nodes[q.Process].Name, toolchain.Compiler|toolchain.Stage)
@@ -53,7 +51,7 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 
 // calls returns the known ways to read what leaked, at run time or else as a compiler expands them.
 func (q Query) calls(compiled bool) []clues.Call {
-	calls := filter(cluesFor(q.Cause).Calls, func(call clues.Call) bool {
+	calls := filter(rules.Clues(q.Cause).Calls, func(call clues.Call) bool {
 		return (call.Compiled || !compiled) && q.fits(call.Reader) && (call.Shape == "" || q.Value == "" || matches(call.Shape, q.Before+q.Value+q.After))
 	})
 	for i, call := range calls {
