@@ -20,8 +20,6 @@ import (
 )
 
 func newCheckCommand() *cobra.Command {
-	var settings config.Config
-	var profile string
 	command := &cobra.Command{
 		Use:   "check [SOURCE] [flags] [-- COMMAND...]",
 		Short: "Build twice, compare, and name the leaks",
@@ -38,26 +36,43 @@ needs no COMMAND. The last is fetched from a mirror, and built in a clean root.`
 		Example: `  sandrepro check -- make
   sandrepro check --artifact 'dist/*' --report report.html -- sh -c './configure && make dist'
   sandrepro check --prepare 'go mod download' -- go build -trimpath`,
-		RunE: func(command *cobra.Command, args []string) error {
-			source, argv, err := splitAtDash(args, command.ArgsLenAtDash())
-			if err != nil {
-				return usageError(err)
-			}
-			if err := settings.Load(command.Flags(), profile, source); err != nil {
-				return usageError(err)
-			}
-			if len(argv) > 0 {
-				settings.Command = argv
-			}
-			return runCheck(command, source, &settings)
-		},
+	}
+	takeBuild(command, runCheck)
+	return command
+}
+
+// takeBuild gives a command the arguments and flags that describe a build, and has it call run with them.
+func takeBuild(command *cobra.Command, run func(*cobra.Command, debian.Request, *config.Config) error) {
+	var settings config.Config
+	var profile string
+	command.RunE = func(command *cobra.Command, args []string) error {
+		source, argv, err := splitAtDash(args, command.ArgsLenAtDash())
+		if err != nil {
+			return usageError(err)
+		}
+		if err := settings.Load(command.Flags(), profile, source); err != nil {
+			return usageError(err)
+		}
+		if len(argv) > 0 {
+			settings.Command = argv
+		}
+		request, err := settings.Request(source)
+		if err := errors.Join(err, checkReportPaths(settings.Reports)); err != nil {
+			return usageError(err)
+		}
+		if info, err := os.Stat(source); !request.IsDebian() && err == nil && !info.IsDir() {
+			return usageError(fmt.Errorf("the source %s is not a folder. If it is the build's command, put -- before it", source))
+		} else if !request.IsDebian() && len(request.Command) == 0 {
+			return usageError(fmt.Errorf(`there is no build command: give one, as in "%s -- make", or set command in %s`, command.CommandPath(), config.FileName))
+		}
+		go sandbox.Probe() // which starts a process, and is done once
+		return run(command, request, &settings)
 	}
 	settings.CheckFlags(command.Flags())
 	addProfileFlag(command, &profile)
 	for _, flag := range []string{"vary", "skip"} {
 		cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(variations.Names(), cobra.ShellCompDirectiveNoFileComp)))
 	}
-	return command
 }
 
 func addProfileFlag(command *cobra.Command, profile *string) {
@@ -88,22 +103,13 @@ func splitAtDash(args []string, dash int) (source string, command []string, err 
 	return args[0], command, nil
 }
 
-func runCheck(command *cobra.Command, source string, settings *config.Config) error {
-	request, err := settings.Request(source)
-	if err := errors.Join(err, checkReportPaths(settings.Reports)); err != nil {
-		return usageError(err)
-	}
+func runCheck(command *cobra.Command, request debian.Request, settings *config.Config) error {
 	spec, run := request.Spec, check.Run
 	if request.IsDebian() {
 		run = func(ctx context.Context, _ check.Spec, observer check.Observer) *report.Report {
 			return debian.Check(ctx, request, observer)
 		}
-	} else if info, err := os.Stat(source); err == nil && !info.IsDir() {
-		return usageError(fmt.Errorf("the source %s is not a folder. If it is the build's command, put -- before it", source))
-	} else if len(spec.Command) == 0 {
-		return usageError(errors.New(`there is no build command: give one, as in "sandrepro check -- make", or set command in ` + config.FileName))
 	}
-	go sandbox.Probe() // which starts a process, and is done once
 	display := newProgress(command, settings.Verbose, append([]string{spec.Prepare}, spec.Command...))
 	// The command that prepares may come from sandrepro.toml, and is in no report.
 	out := &output{command: command, paths: settings.Reports, secrets: []string{spec.Prepare}}

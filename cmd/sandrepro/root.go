@@ -20,6 +20,7 @@ import (
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		newCheckCommand(),
+		newFixCommand(),
 		newRunCommand(),
 		newDiffCommand(),
 		newVerifyCommand(),

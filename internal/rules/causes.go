@@ -10,20 +10,20 @@ import (
 const (
 	byASLR        = variations.ASLR
 	byChance      = clues.Random
-	byCPUModel    = "cpu_model"
+	byCPUModel    = variations.CPUModel
 	byCPUs        = variations.NumCPUs
 	byEnvironment = variations.Environment
 	byExecPath    = variations.ExecPath
-	byFilesystem  = "filesystem"
+	byFilesystem  = variations.FileSystem
 	byHome        = variations.Home
 	byHost        = variations.DomainHost
 	byKernel      = variations.Kernel
 	byLocale      = variations.Locales
 	byOrder       = variations.FileOrdering
 	byPath        = variations.BuildPath
-	byResources   = "resources"
-	byScheduling  = "scheduling"
-	byShell       = "shell"
+	byResources   = variations.Resources
+	byScheduling  = variations.Scheduling
+	byShell       = variations.Shell
 	byTime        = variations.Time
 	byUmask       = variations.Umask
 	byUser        = variations.UserGroup

@@ -19,7 +19,7 @@ func compilerRules() []rule {
 	mapping := list[editor](mapAtOption, mapInBuildSystem, adding(option{there: `-prefix-map`, words: "-ffile-prefix-map={here}=."}))
 	native := `-m(?:arch|tune|cpu)=native|target-cpu=native|-xHost`
 	return []rule{{
-		id: "cmake-build-rpath", causes: list(byPath), born: true,
+		id: "cmake-build-rpath", causes: list(byPath), born: true, workaround: true,
 		signs: list(run("cmake", "ninja", "make", "cc", "c++", "gcc", "g++", "clang", "clang++").driving().only(func(m *match) bool {
 			linked := strings.Join(m.Process.Args, " ")
 			for _, p := range m.Ancestors[:min(len(m.Ancestors), 3)] {

@@ -14,7 +14,9 @@ import (
 // Leak is what is known of a finding. Only Cause is needed.
 type Leak struct {
 	// Cause is a variation's name, or [clues.Random].
-	Cause  string
+	Cause string
+	// Rule is the id that [Explain] gave, for a caller that knows less of the leak now than then.
+	Rule   string
 	Fields []string
 	// Format is that of the innermost container around the difference, by its name in package diffing.
 	Format   string
@@ -99,6 +101,7 @@ const (
 	ran
 	written
 	certain
+	known
 )
 
 // recognise returns the signs that fit, best first.
@@ -137,6 +140,8 @@ func (m *match) fits() bool {
 	switch {
 	case len(s.Formats) > 0 && m.Format != "" && !slices.Contains(s.Formats, m.Format):
 		return false
+	case m.rule.id == m.Rule:
+		m.rank += known
 	case s.Weak, len(s.Fields) > 0 && len(fields) > 0 && !slices.ContainsFunc(fields, func(f string) bool { return slices.Contains(s.Fields, f) }):
 		m.rank = doubtful
 	case m.rank >= ran && (len(s.Formats) > 0 && m.Format != "" || s.files != "" || s.when != nil):

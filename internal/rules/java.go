@@ -17,7 +17,7 @@ func javaRules() []rule {
 			slices.ContainsFunc(m.Inside, func(name string) bool { return strings.HasSuffix(name, "pom.properties") })
 	}
 	return []rule{{
-		id: "ant-archive", causes: list(byTime, byZone, byVCS), born: true,
+		id: "ant-archive", causes: list(byTime, byZone, byVCS), born: true, workaround: true,
 		hint: `Give the task modificationtime="01/01/2000 12:00 PM" (Ant 1.10.2 or later): it does not read ` + epochName + ".",
 		signs: list(
 			run("ant").driving().packs("zip").into(archive).only(header).fix(fixedAntTasks),
@@ -53,7 +53,7 @@ func javaRules() []rule {
 			return ""
 		})),
 	}, {
-		id: "jar-mtime", causes: list(byTime, byZone, byVCS), born: true,
+		id: "jar-mtime", causes: list(byTime, byZone, byVCS), born: true, workaround: true,
 		signs: list(run("jar").unless(`--date`).packs("zip").fix(onCommand(datedJar)).tell(func(m *match) string {
 			if m.before(17, 0, 3) {
 				return "Use the jar of JDK 17.0.3 or later, which has --date, or pack the files with zip."

@@ -16,7 +16,7 @@ func packagingRules() []rule {
 	// Both the process that imports a module and the one that compiles it on purpose write these.
 	bytecode := run("python").into(`\.pyc$`)
 	return []rule{{
-		id: "automake-dist", causes: headers, born: true,
+		id: "automake-dist", causes: headers, born: true, workaround: true,
 		signs: list(run("tar").with(`^ (?:--format=\w+ )?-?cho?f - `).only(underMake).fix(fixedDist).tell(func(m *match) string {
 			// The hint goes into Makefile.am, whichever line was blamed.
 			m.line.language = mk
@@ -31,7 +31,7 @@ func packagingRules() []rule {
 		hint:   "The archive holds a file that configure wrote: name the files in EXTRA_DIST instead of their folder, or remove that one in dist-hook.",
 		signs:  list(run("make").with(` dist\S*(?: |$)`).driving().into(`/(?:Makefile|config\.(?:status|log))$`), text(`^EXTRA_DIST\b`, mk).into(`/Makefile$`)),
 	}, {
-		id: "setuptools-sdist", causes: headers, born: true,
+		id: "setuptools-sdist", causes: headers, born: true, workaround: true,
 		hint:  "setuptools cannot be told the times and owners of an sdist: unpack it, and pack it again with tar " + distOptions + " and gzip -n.",
 		signs: list(frontends.into(`\.tar\.gz$`).fix(repackedSdist, ownSdist)),
 	}, {
@@ -70,7 +70,7 @@ func packagingRules() []rule {
 			return hint
 		})),
 	}, {
-		id: "r-built-timestamp", causes: list(byTime), born: true, hint: `Pass --built-timestamp="2000-01-01 00:00:00 UTC" to R CMD INSTALL.`,
+		id: "r-built-timestamp", causes: list(byTime), born: true, workaround: true, hint: `Pass --built-timestamp="2000-01-01 00:00:00 UTC" to R CMD INSTALL.`,
 		signs: list(run("R", "INSTALL", "Rcmd").with(`INSTALL|install_packages`).unless(`--built-timestamp`).driving().fix(onCommand(func(s *site, command edit.Command) {
 			if i := slices.IndexFunc(command.Words, func(w edit.Word) bool { return w.Text == "INSTALL" }); i > 0 && command.HasShell() {
 				command.Add(i, `--built-timestamp='`+s.date("2006-01-02 15:04:05")+` UTC'`)

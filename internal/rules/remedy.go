@@ -32,6 +32,8 @@ type Remedy struct {
 	Caveat string
 	// Neutral tells that the edit may stand in a program that is installed, and not only run by the build.
 	Neutral bool
+	// Workaround tells that the fault is a tool's, whose makers should hear of it.
+	Workaround bool
 	// Diff is what the remedy does to the project's tree.
 	Diff string
 
@@ -133,7 +135,7 @@ func (p *Project) offerAll(remedies []Remedy, found []match) []Remedy {
 // offer adds what an editor makes of a match, if that is anything new.
 func (p *Project) offer(remedies []Remedy, m match, e editor) []Remedy {
 	m.project = &Project{Epoch: p.Epoch}
-	r := Remedy{Rule: m.rule.id, Caveat: m.rule.caveat, Neutral: m.rule.neutral, site: site{match: m}, editor: e}
+	r := Remedy{Rule: m.rule.id, Caveat: m.rule.caveat, Neutral: m.rule.neutral, Workaround: m.rule.workaround, site: site{match: m}, editor: e}
 	if f := m.line.file; f != nil {
 		r.path, r.line = f.Path, f.LineWas(f.LineAt(m.line.at.Start))
 	}

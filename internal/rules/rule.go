@@ -21,6 +21,8 @@ type rule struct {
 	hint string
 	// born is set where a tool writes the value unasked, so that its makers could mend it for all.
 	born bool
+	// workaround is set where the edit makes up for a default that the tool should not have.
+	workaround bool
 	// neutral is set where the edits may stand in a program that users run too: a sorted
 	// listing is as good there, and a fixed host name is not.
 	neutral bool

@@ -1,0 +1,74 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/rules"
+	"github.com/sandrepro/sandrepro/internal/rules/edit"
+	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// trial is a check of the source with some edits.
+type trial struct {
+	tree   *edit.Tree
+	report *report.Report
+	// kept is the folder with the artifacts of the first and the second build.
+	kept string
+}
+
+// laboratory is a [checker], but in tests.
+type laboratory interface {
+	check(context.Context, *edit.Tree) *trial
+	// harm says what a trial changed beside the leaks of the one before it, if anything.
+	harm(ctx context.Context, before, after *trial, edits []*attempt) (string, error)
+}
+
+// checker runs real checks.
+type checker struct {
+	spec     check.Spec
+	hooks    check.Hooks
+	observer check.Observer
+	scratch  string
+	count    int
+}
+
+func (c *checker) check(ctx context.Context, edited *edit.Tree) *trial {
+	spec, observer := c.spec, c.observer
+	c.count++
+	spec.Patch, spec.Keep = rules.Diff(edited), filepath.Join(c.scratch, strconv.Itoa(c.count))
+	if spec.Patch != "" && observer.Step != nil {
+		observer.Step("writing patch " + strconv.Itoa(c.count-1))()
+	}
+	return &trial{tree: edited, report: c.hooks.Run(ctx, spec, observer), kept: spec.Keep}
+}
+
+// discard frees the disk early. What will not go is removed with the scratch folder.
+func (t *trial) discard() {
+	if t.kept != "" {
+		_ = tree.Remove(t.kept)
+	}
+}
+
+// moveTo puts the kept builds into a folder, as a check would have, unless that is empty.
+func (t *trial) moveTo(folder string) error {
+	entries, err := os.ReadDir(t.kept)
+	if folder == "" || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
+	}
+	return errors.Join(err, filepath.WalkDir(t.kept, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return tree.CopyFile(path, filepath.Join(folder, path[len(t.kept):]))
+	}))
+}
