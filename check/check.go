@@ -58,8 +58,11 @@ func (j *job) decide(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := j.judge(ctx, j.judged); err != nil || !j.passes() {
+	if err := j.judge(ctx, j.judged); err != nil {
 		return err
+	}
+	if j.report.Inputs = j.stages.inputs(ctx); !j.passes() {
+		return nil
 	}
 	if unconfirmed != nil {
 		return build.Classed(unconfirmed, report.ErrorMachine)
@@ -124,6 +127,7 @@ type builder interface {
 type stages struct {
 	confirm func(plan *variations.Plan, ctx context.Context, env []string, scratch string) (*variations.Plan, error)
 	explain func(context.Context, pair, *diffing.Result) ([]report.Finding, error)
+	inputs  func(context.Context) []report.Input
 	audit   func(context.Context) error
 }
 
@@ -135,7 +139,7 @@ func newJob(spec Spec, hooks Hooks, observer Observer) *job {
 		Spec: spec, Hooks: hooks, observer: observer, started: time.Now(),
 		report: report.Report{Schema: report.SchemaVersion, Command: spec.Command},
 	}
-	j.stages = stages{confirm: (*variations.Plan).Confirm, explain: j.explain, audit: j.audit}
+	j.stages = stages{confirm: (*variations.Plan).Confirm, explain: j.explain, inputs: j.inputs, audit: j.audit}
 	return j
 }
 

@@ -80,6 +80,7 @@ func newFakeCheck(t *testing.T, spec Spec, p project) *fakeCheck {
 			return plan, nil
 		},
 		explain: blameKernel,
+		inputs:  func(context.Context) []report.Input { return nil },
 		audit:   func(context.Context) error { return nil },
 	}
 	host := variations.Host{Abilities: sandbox.Abilities{Mounts: true, OwnLoopback: true, CPUs: 4}}

@@ -44,6 +44,7 @@ const (
 	SawUname, SawKernelFile, SawHostFile     = spec.SawUname, spec.SawKernelFile, spec.SawHostFile
 	SawListing, SawCPUs, SawIDs              = spec.SawListing, spec.SawCPUs, spec.SawIDs
 	SawUserFile, SawRandomFile               = spec.SawUserFile, spec.SawRandomFile
+	SawDistribution                          = spec.SawDistribution
 	DeniedWrite, DeniedNetwork, DeniedSocket = spec.DeniedWrite, spec.DeniedNetwork, spec.DeniedSocket
 	DeniedTracing, DeniedPort                = spec.DeniedTracing, spec.DeniedPort
 	DeniedNamespace, DeniedHidden            = spec.DeniedNamespace, spec.DeniedHidden

@@ -26,6 +26,8 @@ const (
 	Shell
 	// Interpreter runs scripts in another language.
 	Interpreter
+	// Utility copies, prints or edits text, alike in every version.
+	Utility
 )
 
 func roleOf(name string) Role {
@@ -45,6 +47,10 @@ func roleOf(name string) Role {
 		return Shell
 	case "python", "perl", "ruby", "lua", "php", "tclsh", "node":
 		return Interpreter
+	case "cat", "cp", "mv", "ln", "install", "mkdir", "touch", "tee", "echo", "printf", "env", "xargs", "find", "ls",
+		"sed", "grep", "awk", "gawk", "mawk", "tr", "cut", "head", "tail", "sort", "uniq", "wc", "expr", "seq", "dd", "truncate",
+		"basename", "dirname", "pwd", "date", "uname", "arch", "hostname", "id", "mktemp", "cksum", "md5sum", "sha1sum", "sha256sum":
+		return Utility
 	}
 	return 0
 }

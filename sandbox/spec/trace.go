@@ -105,14 +105,15 @@ type Facts uint16
 // The facts that a process can be seen to observe. Those that come from a file
 // need [RecordReads].
 const (
-	SawUname      Facts = 1 << iota // uname(2), which tells both kernel and host name
-	SawKernelFile                   // /proc/version and the like
-	SawHostFile                     // /etc/hostname, /etc/hosts and the like
-	SawListing                      // the entries of a folder
-	SawCPUs                         // the affinity mask, /proc/cpuinfo and the like
-	SawIDs                          // getuid and the like, where they are faked; a fork's may count for its parent
-	SawUserFile                     // /etc/passwd or /etc/group
-	SawRandomFile                   // /dev/urandom, /dev/random or the kernel's uuid file
+	SawUname        Facts = 1 << iota // uname(2), which tells both kernel and host name
+	SawKernelFile                     // /proc/version and the like
+	SawHostFile                       // /etc/hostname, /etc/hosts and the like
+	SawListing                        // the entries of a folder
+	SawCPUs                           // the affinity mask, /proc/cpuinfo and the like
+	SawIDs                            // getuid and the like, where they are faked; a fork's may count for its parent
+	SawUserFile                       // /etc/passwd or /etc/group
+	SawRandomFile                     // /dev/urandom, /dev/random or the kernel's uuid file
+	SawDistribution                   // /etc/os-release and the like
 )
 
 // Denial is something that the sandbox refused.
