@@ -15,6 +15,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/guard"
+	"github.com/sandrepro/sandrepro/internal/probe"
 	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
@@ -50,7 +51,7 @@ func (j *job) run(ctx context.Context) (err error) {
 	return j.decide(ctx)
 }
 
-// decide builds a pair and judges it. A pass must then stand the audit, and further pairs.
+// decide builds a pair and judges it. A pass must then stand the audit, the probes and further pairs.
 func (j *job) decide(ctx context.Context) (err error) {
 	confirmed := j.startConfirming(ctx)
 	j.judged, err = j.firstPair(ctx)
@@ -69,6 +70,9 @@ func (j *job) decide(ctx context.Context) (err error) {
 	}
 	if err := j.stages.audit(ctx); err != nil {
 		return build.Classed(err, report.ErrorInherited)
+	}
+	if err := j.trySuspects(ctx); err != nil {
+		return err
 	}
 	return j.repeat(ctx)
 }
@@ -110,6 +114,8 @@ type job struct {
 	// judged is the pair on which the verdict rests, and artifacts what counted in it.
 	judged    pair
 	artifacts []string
+	// traced is what flow has worked out.
+	traced provenance.Flow
 	// differing is how they differ, and found the causes that are certain so far.
 	differing *diffing.Result
 	found     []report.Finding
@@ -129,6 +135,7 @@ type stages struct {
 	explain func(context.Context, pair, *diffing.Result) ([]report.Finding, error)
 	inputs  func(context.Context) []report.Input
 	audit   func(context.Context) error
+	probe   func(context.Context) ([]probe.Suspect, error)
 }
 
 func newJob(spec Spec, hooks Hooks, observer Observer) *job {
@@ -139,7 +146,7 @@ func newJob(spec Spec, hooks Hooks, observer Observer) *job {
 		Spec: spec, Hooks: hooks, observer: observer, started: time.Now(),
 		report: report.Report{Schema: report.SchemaVersion, Command: spec.Command},
 	}
-	j.stages = stages{confirm: (*variations.Plan).Confirm, explain: j.explain, inputs: j.inputs, audit: j.audit}
+	j.stages = stages{confirm: (*variations.Plan).Confirm, explain: j.explain, inputs: j.inputs, audit: j.audit, probe: j.probe}
 	return j
 }
 

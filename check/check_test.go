@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/probe"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -157,6 +158,21 @@ func TestAVariationWithoutEffectUndoesOnlyAPass(t *testing.T) {
 		}
 		if r := c.run(t.Context()); r.Verdict != want {
 			t.Errorf("%+v", r)
+		}
+	}
+}
+
+func TestOnlyAThirdBuildThatDiffersUndoesAPass(t *testing.T) {
+	for third, want := range map[string]report.Verdict{"text\n": report.Reproducible, "": report.Reproducible, "other\n": report.Unreproducible} {
+		c := newFakeCheck(t, Spec{}, func(b *build.Build) string {
+			if b.Seed == 7 {
+				return third
+			}
+			return sound(b)
+		})
+		c.stages.probe = func(context.Context) ([]probe.Suspect, error) { return []probe.Suspect{{Seed: 6}, {Seed: 7}}, nil }
+		if r := c.run(t.Context()); r.Verdict != want || len(r.Builds) != 4 || len(r.Artifacts) != 1 {
+			t.Errorf("%q: %+v", third, r)
 		}
 	}
 }

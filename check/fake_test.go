@@ -12,6 +12,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/probe"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -81,6 +82,7 @@ func newFakeCheck(t *testing.T, spec Spec, p project) *fakeCheck {
 		},
 		explain: blameKernel,
 		inputs:  func(context.Context) []report.Input { return nil },
+		probe:   func(context.Context) ([]probe.Suspect, error) { return nil, nil },
 		audit:   func(context.Context) error { return nil },
 	}
 	host := variations.Host{Abilities: sandbox.Abilities{Mounts: true, OwnLoopback: true, CPUs: 4}}

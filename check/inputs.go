@@ -3,23 +3,24 @@ package check
 import (
 	"context"
 
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/inputs"
 	"github.com/sandrepro/sandrepro/report"
 )
 
 // inputs lists what the first build's artifacts depend on, beside the source.
 func (j *job) inputs(ctx context.Context) []report.Input {
-	first := j.judged.first
-	return inputs.Find(ctx, inputs.Build{
-		Trace: first.Trace, Artifacts: j.seenArtifacts(), Locate: first.Copy.RealPath,
-		Caller: j.Env, Root: j.Root, InSource: first.Copy.SourceHolds,
-	})
+	return inputs.Find(ctx, inputs.Build{Flow: j.flow(), Caller: j.Env, Root: j.Root, InSource: j.judged.first.Copy.SourceHolds})
 }
 
-// seenArtifacts returns the paths by which the first build's trace knows the artifacts.
-func (j *job) seenArtifacts() (paths []string) {
-	for _, name := range j.artifacts {
-		paths = append(paths, j.judged.first.Copy.SeenPath(name))
+// flow is the part of the first build that the artifacts came from.
+func (j *job) flow() provenance.Flow {
+	if first := j.judged.first; j.traced.Graph == nil {
+		var paths []string
+		for _, name := range j.artifacts {
+			paths = append(paths, first.Copy.SeenPath(name))
+		}
+		j.traced = provenance.New(first.Recorded()).FlowTo(paths)
 	}
-	return paths
+	return j.traced
 }

@@ -13,7 +13,7 @@ import (
 // from each other are caught too.
 func (j *job) repeat(ctx context.Context) error {
 	original := j.judged
-	for round := 1; round <= j.Repeat && j.report.ExitStatus() == report.ExitPass; round++ {
+	for round := 1; round <= j.Repeat && j.passes(); round++ {
 		if j.rebuildsLeft() < 2 {
 			j.note(fmt.Sprintf("--max-builds ended the repeats after %d of %d", round-1, j.Repeat))
 			return nil
@@ -24,20 +24,28 @@ func (j *job) repeat(ctx context.Context) error {
 			return err
 		}
 		for _, crossed := range []pair{{original.first, fresh.second}, {fresh.first, original.second}} {
-			before := j.report
-			if err := j.judge(ctx, crossed); err != nil || j.report.ExitStatus() != report.ExitPass {
+			if err := j.judgeAgain(ctx, crossed); err != nil || !j.passes() {
 				return err
 			}
-			// A pair that agrees does not undo an accepted leak that another showed.
-			if j.report.Verdict == report.Reproducible {
-				before.Builds = j.report.Builds
-				j.report = before
-			}
 		}
-		j.judged = original
 		if err := errors.Join(fresh.first.Remove(), fresh.second.Remove()); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// judgeAgain judges a further pair. The verdict goes on resting on the original one if this passes.
+func (j *job) judgeAgain(ctx context.Context, builds pair) error {
+	before, judged, artifacts := j.report, j.judged, j.artifacts
+	if err := j.judge(ctx, builds); err != nil || !j.passes() {
+		return err
+	}
+	// A pair that agrees does not undo an accepted leak that another showed.
+	if j.report.Verdict == report.Reproducible {
+		before.Builds, before.Replays = j.report.Builds, j.report.Replays
+		j.report = before
+	}
+	j.judged, j.artifacts = judged, artifacts
 	return nil
 }

@@ -42,6 +42,8 @@ type Build struct {
 	Values variations.Values
 	// StartAt, if set, overrides the instant at which the clock starts.
 	StartAt time.Time
+	// Seed, if set, decides what it draws at random. That needs [sandbox.RecordReads].
+	Seed uint64
 	// Record, Cores and Readable go into the policy.
 	Record   sandbox.Detail
 	Cores    []int
@@ -153,6 +155,9 @@ func (b *Build) Path(artifact string) string {
 	}
 	return b.Copy.Path(artifact)
 }
+
+// ClockStart is what the clock of a build, which has run, read as it began.
+func (b *Build) ClockStart() time.Time { return b.Trace.Start.Add(b.Trace.ClockShift).Round(0) }
 
 // Entry is the build, which started, as a report lists it.
 func (b *Build) Entry() report.Build {

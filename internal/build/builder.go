@@ -118,6 +118,7 @@ func (r *Builder) confine(b *Build, env []string) {
 	policy.Writable = slices.Concat(policy.Writable, r.Writable)
 	// The source is listed so that a build which strays into it is seen to.
 	policy.Readable = slices.Concat(policy.Readable, b.Readable, []string{r.origin})
+	policy.Rehearsal.Seed = b.Seed
 	if !b.StartAt.IsZero() {
 		policy.TimeStart = b.StartAt
 	}

@@ -36,7 +36,7 @@ func (o Outcome) Clashed() bool {
 
 // title is a build's name in a sentence.
 func title(name string) string {
-	if side, round, _ := strings.Cut(name, " "); side == "first" || side == "second" {
+	if side, round, _ := strings.Cut(name, " "); side == "first" || side == "second" || side == "third" {
 		return strings.TrimSpace(side + " build " + round)
 	}
 	return name

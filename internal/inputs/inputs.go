@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -17,10 +18,8 @@ import (
 
 // Build is a finished build that was traced with its reads.
 type Build struct {
-	Trace *sandbox.Trace
-	// Artifacts holds paths as the trace has them, and Locate says where such a file is now.
-	Artifacts []string
-	Locate    func(seen string) string
+	// Flow leads to the artifacts.
+	provenance.Flow
 	// Caller is the environment that it inherited, and Root its [sandbox.Policy.Root].
 	Caller []string
 	Root   string
@@ -30,21 +29,20 @@ type Build struct {
 
 // Find lists a build's inputs, each once, by kind. No variable's value is among them.
 func Find(ctx context.Context, b Build) []report.Input {
-	flow := FlowTo(b.Trace, b.Artifacts)
 	var found []report.Input
-	for id := range b.Trace.Processes {
-		if flow.Steered[id] {
-			found = append(found, askedBy(&b.Trace.Processes[id])...)
+	for id := range b.Nodes {
+		if b.Steered[id] {
+			found = append(found, askedBy(&b.Nodes[id])...)
 		}
 	}
-	found = append(found, b.embedded(ctx, flow)...)
+	found = append(found, b.embedded(ctx)...)
 	for _, denial := range b.Trace.Denials {
 		if denial.Kind == sandbox.DeniedNetwork {
 			found = append(found, report.Input{Kind: report.InputNetwork, Name: denial.Program + " was refused " + denial.Target})
 		}
 	}
 	slices.SortFunc(found, func(a, b report.Input) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
-	return append(slices.Compact(found), b.tools(flow)...)
+	return append(slices.Compact(found), b.tools()...)
 }
 
 var (
@@ -53,14 +51,11 @@ var (
 )
 
 // askedBy lists the inputs that a process is there to tell, or was seen to read.
-func askedBy(p *sandbox.Process) (found []report.Input) {
-	if p.Observed&sandbox.SawDistribution != 0 {
+func askedBy(p *provenance.Node) (found []report.Input) {
+	if p.Facts&sandbox.SawDistribution != 0 {
 		found = append(found, releaseFile)
 	}
-	if p.Forked || len(p.Args) == 0 {
-		return found
-	}
-	switch args := p.Args[1:]; path.Base(p.Program) {
+	switch args := p.Arguments(); path.Base(p.Program) {
 	case "arch":
 		return append(found, machineName)
 	case "uname":
@@ -116,7 +111,7 @@ func historyQuestion(args []string) string {
 }
 
 // tools lists the installed compilers and generators that wrote into an artifact, compilers first.
-func (b Build) tools(flow Flow) (tools []report.Input) {
+func (b Build) tools() (tools []report.Input) {
 	own := map[string]bool{}
 	for _, file := range b.Trace.Files {
 		own[file] = true
@@ -124,10 +119,10 @@ func (b Build) tools(flow Flow) (tools []report.Input) {
 	paths := map[string]string{}
 	for id, p := range b.Trace.Processes {
 		// A compiler's passes are known by the compiler's name, but the assembler and the linker come apart from it.
-		for flow.Wrote[id] && p.Parent >= 0 && toolchain.Is(p.Program, toolchain.Stage) && path.Base(path.Dir(p.Program)) != "bin" {
+		for b.Wrote[id] && p.Parent >= 0 && toolchain.Is(p.Program, toolchain.Stage) && path.Base(path.Dir(p.Program)) != "bin" {
 			p = b.Trace.Processes[p.Parent]
 		}
-		if installed := !own[p.Program] || toolchain.Is(p.Program, toolchain.Compiler); flow.Wrote[id] && installed && !toolchain.Is(p.Program, toolchain.Shell|toolchain.Incremental|toolchain.Utility) {
+		if installed := !own[p.Program] || toolchain.Is(p.Program, toolchain.Compiler); b.Wrote[id] && installed && !toolchain.Is(p.Program, toolchain.Shell|toolchain.Incremental|toolchain.Utility) {
 			name := toolchain.Name(p.Program)
 			paths[name] = cmp.Or(paths[name], p.Program)
 		}

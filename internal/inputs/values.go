@@ -16,7 +16,7 @@ import (
 
 // embedded lists the inputs whose values stand in an artifact. Reading a variable
 // takes no system call, so nothing else shows that.
-func (b Build) embedded(ctx context.Context, flow Flow) (found []report.Input) {
+func (b Build) embedded(ctx context.Context) (found []report.Input) {
 	if len(b.Trace.Processes) == 0 {
 		return nil
 	}
@@ -28,17 +28,17 @@ func (b Build) embedded(ctx context.Context, flow Flow) (found []report.Input) {
 			meanings[value] = append(meanings[value], report.Input{Kind: report.InputVariable, Name: name})
 		}
 	}
-	for id, p := range b.Trace.Processes {
+	for id, p := range b.Nodes {
 		var uname unix.Utsname
-		if flow.Wrote[id] && p.Observed&sandbox.SawUname != 0 && toolchain.Is(p.Program, toolchain.Interpreter) && unix.Uname(&uname) == nil {
+		if b.Wrote[id] && p.Facts&sandbox.SawUname != 0 && toolchain.Is(p.Program, toolchain.Interpreter) && unix.Uname(&uname) == nil {
 			meanings[unix.ByteSliceToString(uname.Machine[:])] = []report.Input{machineName}
 			break
 		}
 	}
 	s := newSearch(meanings)
-	for _, seen := range b.searched(flow) {
+	for _, seen := range b.searched() {
 		if ctx.Err() == nil {
-			s.file(b.Locate(seen))
+			s.file(b.Real(seen))
 		}
 	}
 	for _, value := range s.found {
@@ -55,16 +55,14 @@ func isTelling(value string) bool {
 }
 
 // searched lists the artifacts and, if any is an archive, what the build made on the way to them.
-func (b Build) searched(flow Flow) []string {
-	if !slices.ContainsFunc(b.Artifacts, toolchain.IsArchiveName) {
-		return b.Artifacts
+func (b Build) searched() []string {
+	if !slices.ContainsFunc(b.Ends, toolchain.IsArchiveName) {
+		return b.Ends
 	}
-	paths := slices.Clone(b.Artifacts)
-	for _, p := range b.Trace.Processes {
-		for _, a := range p.Accesses {
-			if flow.Files[a.File] && a.Kind != sandbox.Read && a.Kind != sandbox.Listed {
-				paths = append(paths, b.Trace.Files[a.File])
-			}
+	paths := slices.Clone(b.Ends)
+	for content := range b.Contents {
+		if final := content.Final(); final != "" && !content.IsPipe() {
+			paths = append(paths, final)
 		}
 	}
 	slices.Sort(paths)

@@ -6,6 +6,9 @@ type Rehearsal struct {
 	// Seed, unless it is zero, decides all that getrandom, /dev/urandom and their kin give.
 	// Keys made in such a run are no secrets.
 	Seed uint64
+	// Before counts, by name, the programs that ran before the command in a larger one. It then
+	// draws what it would as a part of that.
+	Before map[string]int
 	// Frozen stops the clock at [Policy.TimeStart]. Each reading is then a call, which is slow.
 	Frozen   bool
 	StandIns []StandIn

@@ -63,7 +63,7 @@ func (s *supervisor) openRandom(c *intercept.Call, ref abi.PathRef, path string)
 func (s *supervisor) rehearse(p *process, image *intercept.Image, args []string) {
 	if seed := s.Policy.Rehearsal.Seed; seed != 0 {
 		s.started[p.name]++
-		p.chance = rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed, p.name, s.started[p.name])))
+		p.chance = rand.NewChaCha8(sha256.Sum256(fmt.Append(nil, seed, p.name, s.Policy.Rehearsal.Before[p.name]+s.started[p.name])))
 		var first [16]byte
 		_, _ = p.chance.Read(first[:]) // it cannot fail
 		image.SetRandom(first)

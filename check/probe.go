@@ -1,0 +1,74 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/guard"
+	"github.com/sandrepro/sandrepro/internal/probe"
+	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// probe replays steps of the first build, in search of a third build that would differ from it.
+func (j *job) probe(ctx context.Context) (suspects []probe.Suspect, err error) {
+	defer j.step("probing")()
+	first, flow := j.judged.first, j.flow()
+	prober := probe.Prober{
+		Flow: flow, Bench: j.builder.Bench(first, flow.Graph), Plan: j.plan, Effort: 1 + j.Repeat,
+		Machine: func(values variations.Values) *replay.Machine { return j.builder.Machine(first, values) },
+	}
+	err = guard.Call(func() (err error) { suspects, err = prober.Suspects(ctx); return err })
+	j.report.Replays += prober.Bench.Count
+	return suspects, errors.Join(err, prober.Bench.Close())
+}
+
+// trySuspects builds what the probes point to, while the verdict passes. A third build
+// that fails shows nothing, since a sound build need not stand a third value.
+func (j *job) trySuspects(ctx context.Context) error {
+	if j.Classic {
+		return nil
+	}
+	suspects, err := j.stages.probe(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		j.note("the probes are unfinished: " + build.Explained(ctx, err).Cause)
+	}
+	const most = 4
+	for i, suspect := range suspects {
+		if i == most || j.rebuildsLeft() < 1 {
+			j.note("not covered: a step differs when it is probed, and no build was left to see whether that reaches an artifact")
+			break
+		}
+		if err := j.trySuspect(ctx, suspect); err != nil || !j.passes() {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) error {
+	first, plan := j.judged.first, j.plan
+	j.plan = plan.Against(suspect.Third...)
+	defer func() { j.plan = plan }()
+	with := "fresh chance"
+	for _, third := range suspect.Third {
+		with = third.Variation + " " + third.Value
+	}
+	third := newBuild("third", j.plan, j.plan.Varied()...)
+	third.StartAt, third.Seed, third.Record, third.KeepLog = first.ClockStart(), suspect.Seed, sandbox.RecordReads, first.KeepLog
+	if err := j.buildAll(ctx, third); err != nil {
+		return err
+	}
+	if !third.Failed() {
+		if err := j.judgeAgain(ctx, pair{first, third}); err != nil || !j.passes() {
+			j.note(fmt.Sprintf("the first two builds agree: the one shown as the second is a third, with %s", with))
+			return err
+		}
+	}
+	return third.Remove()
+}
