@@ -38,10 +38,10 @@ func (j *job) trySuspects(ctx context.Context) error {
 	} else if err != nil {
 		j.note("the probes are unfinished: " + build.Explained(ctx, err).Cause)
 	}
-	const most = 4
-	for i, suspect := range suspects {
+	const most = 5
+	for i, suspect := range append(suspects, j.races()...) {
 		if i == most || j.rebuildsLeft() < 1 {
-			j.note("not covered: a step differs when it is probed, and no build was left to see whether that reaches an artifact")
+			j.note("not covered: a step can come out otherwise, and no build was left to see whether that reaches an artifact")
 			break
 		}
 		if err := j.trySuspect(ctx, suspect); err != nil || !j.passes() {
@@ -51,9 +51,22 @@ func (j *job) trySuspects(ctx context.Context) error {
 	return nil
 }
 
+// races returns the builds that decide each way round a race which the pair met too late to order.
+func (j *job) races() (suspects []probe.Suspect) {
+	for _, b := range []*build.Build{j.judged.first, j.judged.second} {
+		for _, third := range j.plan.Races(b.Trace) {
+			suspects = append(suspects, probe.Suspect{Third: []variations.Third{third}, Second: b.Second})
+		}
+		if suspects != nil {
+			break
+		}
+	}
+	return suspects
+}
+
 func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) error {
 	first, plan := j.judged.first, j.plan
-	j.plan = plan.Against(suspect.Third...)
+	j.plan = plan.Against(suspect.Second, suspect.Third...)
 	defer func() { j.plan = plan }()
 	with := "fresh chance"
 	for _, third := range suspect.Third {
@@ -61,6 +74,9 @@ func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) error {
 	}
 	third := newBuild("third", j.plan, j.plan.Varied()...)
 	third.StartAt, third.Seed, third.Record, third.KeepLog = first.ClockStart(), suspect.Seed, sandbox.RecordReads, first.KeepLog
+	if suspect.Second != nil {
+		third.StartAt = j.judged.second.ClockStart()
+	}
 	if err := j.buildAll(ctx, third); err != nil {
 		return err
 	}

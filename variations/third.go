@@ -2,13 +2,15 @@ package variations
 
 import "slices"
 
-// Against returns a plan with the same first side, and a second that differs from it in
-// these third values alone.
-func (p *Plan) Against(thirds ...Third) *Plan {
+// Against returns a plan with the same first side. Its second differs from that in the
+// named variations as before, and in the third values.
+func (p *Plan) Against(second []string, thirds ...Third) *Plan {
 	plan := *p
 	plan.bold = nil
-	for i := range plan.statuses {
-		plan.statuses[i].Varied, plan.sides[i][1] = false, plan.sides[i][0]
+	for i, status := range plan.statuses {
+		if !slices.Contains(second, status.Name) {
+			plan.statuses[i].Varied, plan.sides[i][1] = false, plan.sides[i][0]
+		}
 	}
 	for _, third := range thirds {
 		i := slices.Index(Names(), third.Variation)

@@ -24,6 +24,8 @@ import (
 // Suspect is a build that may come out unlike the first: one with a third value, or else with a seed.
 type Suspect struct {
 	Third []variations.Third
+	// Second names the variations that are on their second side in it.
+	Second []string
 	// Seed is for [sandbox.Rehearsal].
 	Seed uint64
 }
