@@ -39,7 +39,7 @@ func (j *job) open(ctx context.Context) (*build.Builder, error) {
 			Source: j.Source, Include: j.Include, Artifacts: j.Artifacts, Packaged: j.Packaged, Whole: j.Whole,
 			Omit: keptBefore(j.Keep), Env: j.Env, Network: j.Network, Writable: j.Writable,
 		},
-		Patch: j.Patch, Command: j.Command, Inherited: inherit(j.Env), Root: j.Root, Adjust: j.Adjust,
+		Patch: j.Patch, Command: j.Command, Inherited: build.Inherit(j.Env), Root: j.Root, Adjust: j.Adjust,
 		Watch: build.Watch{Timeout: j.Timeout, Show: j.observer.Command, Secrets: j.secrets()},
 	})
 	if err != nil {
@@ -60,7 +60,7 @@ func (j *job) prepare(ctx context.Context, builder *build.Builder) (err error) {
 		j.prepared, err = builder.Prepare(ctx, j.Prepare, variations.Given{Name: first.Name, Uname: first.Uname}.Values())
 	}
 	if j.prepared != nil && j.prepared.Copy.Reused != "" {
-		j.note("--prepare was not run again, since nothing that it read has changed: remove " + j.prepared.Copy.Reused + " to fetch afresh")
+		j.note(j.prepared.Copy.Reused)
 	}
 	return err
 }

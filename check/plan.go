@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sandrepro/sandrepro/internal/bisect"
+	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
@@ -59,7 +60,7 @@ func Variations(plan *variations.Plan) []report.Variation {
 // The function returned waits for that, and puts it in the report.
 func (j *job) startConfirming(ctx context.Context) (wait func() error) {
 	var group errgroup.Group
-	confirmed, env := j.plan, inherit(j.Env)
+	confirmed, env := j.plan, build.Inherit(j.Env)
 	group.Go(func() error {
 		return guard.Call(func() (err error) { confirmed, err = j.stages.confirm(confirmed, ctx, env, j.scratch); return err })
 	})

@@ -110,6 +110,9 @@ func verificationRemarks(v *Verification) []remark {
 	}
 	var all []remark
 	for _, c := range v.Checksums {
+		if c.RebuiltAs != "" && c.RebuiltAs != c.File {
+			c.File += ", built as " + c.RebuiltAs
+		}
 		switch {
 		case c.Match:
 			all = append(all, remark{"matches", c.File, false})
@@ -118,6 +121,9 @@ func verificationRemarks(v *Verification) []remark {
 		default:
 			all = append(all, remark{"does not match", fmt.Sprintf("%s (published %s; rebuilt %s)", c.File, c.Published, c.Rebuilt), true})
 		}
+	}
+	for _, taken := range v.Taken {
+		all = append(all, remark{"took", taken.Name + " " + taken.Value, false})
 	}
 	for _, d := range v.Dependencies {
 		text := fmt.Sprintf("%s (recorded %s, installed %s)", d.Package, d.Recorded, cmp.Or(d.Installed, "none"))
@@ -131,7 +137,12 @@ func verificationRemarks(v *Verification) []remark {
 }
 
 // String returns the size and enough of the checksum to tell two files apart.
-func (d Digest) String() string { return fmt.Sprintf("%d bytes, sha256 %.12s", d.Size, d.SHA256) }
+func (d Digest) String() string {
+	if d.Size == 0 { // a list of sums gives none
+		return fmt.Sprintf("sha256 %.12s", d.SHA256)
+	}
+	return fmt.Sprintf("%d bytes, sha256 %.12s", d.Size, d.SHA256)
+}
 
 // errorRemarks returns what a failed build was denied, and the way forward.
 func errorRemarks(e *Error) []remark {

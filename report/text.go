@@ -168,6 +168,9 @@ func (t *textWriter) sides(indent string, p Place, firstLabel, secondLabel strin
 }
 
 func (t *textWriter) differences(v *Verification) {
+	for _, member := range head(v.Added(), listRoom) {
+		t.line(t.paint(red, "only in the published file"), t.paint(bold, ": "+member.File+" > "+member.Path))
+	}
 	if len(v.Members) > 0 {
 		t.line()
 		t.line(t.paint(bold, "files that differ:"))

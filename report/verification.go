@@ -1,11 +1,15 @@
 package report
 
-// Verification is how a rebuilt Debian package compares with the published one.
+import "slices"
+
+// Verification is how rebuilt files compare with the published ones.
 type Verification struct {
-	// Subject is the name of the .buildinfo or .deb that was verified.
+	// Subject is the name of the first file that was given.
 	Subject   string     `json:"subject"`
 	Signature Signature  `json:"signature"`
 	Checksums []Checksum `json:"checksums,omitempty"`
+	// Taken lists what the rebuild was shown because the published files hold it.
+	Taken []Taken `json:"taken,omitempty"`
 	// Dependencies lists those whose installed version is not the recorded one.
 	Dependencies []Dependency `json:"dependencies,omitempty"`
 	// Members lists every file in the published ones that differs.
@@ -41,6 +45,47 @@ type Checksum struct {
 	Published Digest `json:"published"`
 	// Rebuilt is nil where the rebuild made no such file.
 	Rebuilt *Digest `json:"rebuilt,omitempty"`
+	// RebuiltAs is the artifact that it was compared with. Outcome is empty for a Debian
+	// package, and where a sum that does not match is all that is at hand.
+	RebuiltAs string  `json:"rebuilt_as,omitempty"`
+	Outcome   Outcome `json:"outcome,omitempty"`
+}
+
+// Outcome is how near a rebuild came.
+type Outcome string
+
+// The outcomes of a rebuild.
+const (
+	SameBytes    Outcome = "identical"
+	SameContent  Outcome = "same_content"
+	OtherContent Outcome = "other_content"
+)
+
+// Taken is a setting, or a value of the builder's, that a published file holds.
+type Taken struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// outcomeWords says how near all the files came, to follow a count of those that differ.
+func (v *Verification) outcomeWords() string {
+	words := ""
+	for _, c := range v.Checksums {
+		switch {
+		case c.Outcome == OtherContent:
+			return ", with other content"
+		case c.Outcome == SameContent:
+			words = ", with the same content in other packaging"
+		case !c.Match:
+			return ""
+		}
+	}
+	return words
+}
+
+// Added lists the members that the source does not account for, which is how a tampered release looks.
+func (v *Verification) Added() []Member {
+	return slices.DeleteFunc(slices.Clone(v.Members), func(m Member) bool { return !m.OnlyPublished })
 }
 
 // Digest identifies a file's content.
@@ -64,6 +109,8 @@ type Member struct {
 	Path string `json:"path,omitempty"`
 	// Summary names what differs: "content, mtime".
 	Summary string `json:"summary"`
+	// OnlyPublished marks one that the rebuild lacks.
+	OnlyPublished bool `json:"only_published,omitempty"`
 }
 
 // String says where the member is, and what differs in it.

@@ -46,7 +46,11 @@ func artifactGrounds(r *Report) string {
 	if r.Verdict == Reproducible {
 		return count(total, noun) + agree(total, " is", " are") + " identical"
 	}
-	return fmt.Sprintf("%d of %s %s", differ, count(total, noun), agree(differ, "differs", "differ"))
+	grounds := fmt.Sprintf("%d of %s %s", differ, count(total, noun), agree(differ, "differs", "differ"))
+	if r.Verification != nil {
+		grounds += r.Verification.outcomeWords()
+	}
+	return grounds
 }
 
 func causeGrounds(r *Report) string {

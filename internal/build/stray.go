@@ -35,7 +35,8 @@ func (r *Builder) checkSourceUnused(b *Build) error {
 func (r *Builder) strayed(b *Build) (path, program string) {
 	inSource := func(path string) (string, bool) {
 		relative, ok := strings.CutPrefix(path, r.origin+"/")
-		return relative, ok && !strings.HasPrefix(path, r.Space.Dir()+"/") && !isTooling(r.origin, relative)
+		// A rebuild at a recorded path may see its copy where the source is.
+		return relative, ok && b.Dir != r.origin && !strings.HasPrefix(path, r.Space.Dir()+"/") && !isTooling(r.origin, relative)
 	}
 	for _, denial := range b.Trace.Denials {
 		if _, ok := inSource(denial.Target); ok && denial.Kind == sandbox.DeniedWrite && b.Failed() {

@@ -51,7 +51,7 @@ func (o VerifyOptions) Validate() error {
 	}
 	switch {
 	case !IsPackage(o.File) && filepath.Ext(o.File) != ".buildinfo":
-		return fmt.Errorf("%s is neither a .buildinfo nor a .deb: give one of those, or try a source with check", o.File)
+		return fmt.Errorf("%s is neither a .buildinfo nor a .deb: give after -- the command that builds it", o.File)
 	case !IsPackage(o.File) && o.Buildinfo != "":
 		return errors.New("--buildinfo goes with a .deb: leave it out")
 	case len(kept) > 0:

@@ -45,7 +45,7 @@ type Copy struct {
 	// Seen is where the command sees its folders, as do the paths of its trace.
 	// Real is where they are for everyone else, before and after Run.
 	Seen, Real Folders
-	// Reused is the folder from which [Workspace.Prepare] took an earlier result, if it did.
+	// Reused is a note for the user, if [Workspace.Prepare] took an earlier result.
 	Reused string
 
 	workspace *Workspace

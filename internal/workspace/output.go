@@ -57,13 +57,15 @@ func (c *Copy) inSlot(realPath string) string {
 // findOutput compares the build's folders with the record of the copy.
 func (c *Copy) findOutput(ctx context.Context) error {
 	top := c.inSlot(c.top())
-	skipped := map[string]bool{c.inSlot(c.Real.Home): true, c.inSlot(c.Real.Tmp): true}
+	home, skipped := c.inSlot(c.Real.Home), map[string]bool{c.inSlot(c.Real.Tmp): true}
 	for name := range c.source.repositories {
 		skipped[path.Join(top, name, ".git")] = true
 	}
 	after, err := tree.Scanner{Unlock: true, Visit: func(dir string, node *tree.Node) {
 		node.Children = slices.DeleteFunc(node.Children, func(child *tree.Node) bool {
-			return !child.IsFile() && skipped[tree.Join(dir, child.Name)]
+			// A recorded path may lie in the home.
+			name := tree.Join(dir, child.Name)
+			return !child.IsFile() && skipped[name] || isBelowAny(name+"/", home) && !isBelowAny(top+"/", name) && !isBelowAny(name, top)
 		})
 	}}.Scan(ctx, c.slot)
 	if err != nil {

@@ -90,7 +90,7 @@ func (c *Copy) SeenPath(name string) string {
 func (c *Copy) Name(seen string) (string, bool) {
 	for i, p := range c.places() {
 		// The scratch space, and so the tree, often lies in /tmp.
-		if _, beside := tree.Within(filepath.Dir(c.layout.Tree), seen); beside && i == 2 {
+		if _, beside := tree.Within(c.folders()[0], seen); beside && i == 2 {
 			name, err := filepath.Rel(c.Seen.Tree, seen)
 			return name, err == nil
 		}

@@ -34,7 +34,7 @@ func (w *Workspace) Prepare(ctx context.Context, policy sandbox.Policy, command 
 		p, repeatable = c.recall(w.shelved.Label, policy, command)
 	}
 	if repeatable && c.restore(ctx, p) == nil {
-		c.Reused = w.shelved.Dir
+		c.Reused = "--prepare was not run again, since nothing that it read has changed: remove " + w.shelved.Dir + " to fetch afresh"
 	} else {
 		c.layout.Clock = w.opened
 		if err := errors.Join(tree.Remove(slot), tree.Remove(c.private()), c.populate(ctx)); err != nil {

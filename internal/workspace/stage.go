@@ -23,6 +23,9 @@ const elsewhere = "root"
 
 // folders lists what the build may write, as it sees it.
 func (c *Copy) folders() []string {
+	if c.workspace.options.Alone && !isBelowAny(c.layout.Tree, c.stage) {
+		return []string{c.layout.Tree, c.Seen.Home, c.Seen.Tmp}
+	}
 	return []string{filepath.Dir(c.layout.Tree), c.Seen.Home, c.Seen.Tmp}
 }
 
@@ -44,7 +47,7 @@ func (c *Copy) RealPath(seen string) string {
 }
 
 func (c *Copy) checkPaths() error {
-	parent := filepath.Dir(c.layout.Tree)
+	parent := c.folders()[0]
 	_, holdsHome := tree.Within(parent, c.Seen.Home)
 	if parent == "/" || parent == c.stage || holdsHome && parent != "/tmp" {
 		return fmt.Errorf("%w: %s must lie in a folder of its own, apart from the home %s", ErrPath, c.layout.Tree, c.Seen.Home)

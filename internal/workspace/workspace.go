@@ -38,6 +38,8 @@ type Options struct {
 	// Avoid is a folder that a recorded path will cover, and so should not hold the
 	// scratch space. It takes the place of the source in that choice.
 	Avoid string
+	// Alone gives a build at a recorded path no folder around its tree, so that it hides no more of the host.
+	Alone bool
 	// Env is the caller's environment, which tells where its toolchains and downloads are.
 	Env []string
 	// Mounts is [sandbox.Abilities.Mounts]. Without it, builds that share a path take turns.
@@ -150,6 +152,9 @@ func (w *Workspace) Dir() string { return filepath.Join(w.space.Dir, "w") }
 
 // Source is the source's absolute path, with links resolved.
 func (w *Workspace) Source() string { return w.options.Source }
+
+// Top is the folder that is copied: the source, or the git work tree around it.
+func (w *Workspace) Top() string { return w.source.top }
 
 // nameFullDisk says which disk it is that an error calls full.
 func nameFullDisk(err error, dir string) error {

@@ -45,6 +45,12 @@ func (r *Repository) Head(ctx context.Context) (head Commit) {
 	return head
 }
 
+// Precedes tells whether a commit, given in hex, is in the history of HEAD.
+func (r *Repository) Precedes(ctx context.Context, id string) bool {
+	_, err := r.git(ctx, r.gitDir, "merge-base", "--is-ancestor", id, "HEAD")
+	return err == nil
+}
+
 // HeadFile is the file that names the branch.
 func (r *Repository) HeadFile() string { return filepath.Join(r.gitDir, "HEAD") }
 

@@ -1,4 +1,4 @@
-package check
+package build
 
 import (
 	"slices"
@@ -7,9 +7,9 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// inherit returns the caller's environment, less what describes the caller's own
+// Inherit returns the caller's environment, less what describes the caller's own
 // process and would be false or harmful in a build, or would hide a leak.
-func inherit(caller []string) variations.Env {
+func Inherit(caller []string) variations.Env {
 	env := variations.Env(slices.Clone(caller))
 	env.Unset("OLDPWD", "_")
 	// A fixed seed would give both builds one order of hashes, and hide a leak of it.
