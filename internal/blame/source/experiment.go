@@ -11,6 +11,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // experiment finds a site that leaks, by keeping sites from reading the machine. The likeliest come first.
@@ -22,7 +23,7 @@ func (f *Finder) experiment(ctx context.Context, q Query, sites []site) (site, b
 	read := f.step(q.Process)
 	sites = filter(sites[:min(len(sites), mostSites)], func(s site) bool {
 		// An edit does nothing to a program that is already compiled.
-		return s.watched || q.edited(s, s.text()) != "" &&
+		return s.hook != nil || q.edited(s, s.text()) != "" &&
 			slices.ContainsFunc(read, func(id int) bool { return slices.Contains(f.reads(id), f.seen(s.file)) })
 	})
 	cured := func(held []site) bool { return len(held) > 0 && q.Cured(ctx, func(step *replay.Step) { f.hold(step, q, held) }) }
@@ -50,10 +51,14 @@ func (f *Finder) experiment(ctx context.Context, q Query, sites []site) (site, b
 
 // hold changes a step so that some sites do not read the machine.
 func (f *Finder) hold(step *replay.Step, q Query, sites []site) {
-	if watched := filter(sites, func(s site) bool { return s.watched }); len(watched) > 0 {
-		f.hook(step, q, watched)
+	entries := ""
+	for _, s := range sites {
+		entries += s.entries
 	}
-	sites = filter(sites, func(s site) bool { return !s.watched })
+	if at := slices.IndexFunc(sites, func(s site) bool { return s.hook != nil }); at >= 0 {
+		f.install(step, sites[at].hook, q, entries)
+	}
+	sites = filter(sites, func(s site) bool { return s.hook == nil })
 	slices.SortFunc(sites, func(a, b site) int { return b.line - a.line })
 	texts := map[*file]string{}
 	for _, s := range sites {
@@ -76,7 +81,7 @@ func putFile(step *replay.Step, seen string, data []byte) {
 func (q Query) edited(s site, text string) string {
 	lines := strings.Split(text, "\n")
 	line, constant := lines[s.line-1], "1"
-	if q.Cause == "build_path" {
+	if q.Cause == variations.BuildPath {
 		constant = "."
 	}
 	switch name := pattern(`^\$[{(]?([A-Z_]+|\$)$`).FindStringSubmatch(s.key); {

@@ -53,6 +53,8 @@ type Finder struct {
 	files     map[fileKey]*file
 	scripts   map[int]*unroller
 	databases map[int]map[string]assignment
+	// preload is the hook for native programs, once it is compiled.
+	preload []byte
 }
 
 // New returns a Finder for a build that was traced with its reads, and made from the folder source.

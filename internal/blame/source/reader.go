@@ -58,7 +58,7 @@ func (f *Finder) surelyRuns(id int, s site) bool {
 	args := f.Nodes[id].Args
 	named := slices.ContainsFunc(args, func(arg string) bool { return path.Base(arg) == path.Base(s.path) }) && !slices.Contains(args, "-m")
 	built := f.At(f.Nodes[id].Program) != nil && isCompiled(s.language)
-	return s.watched || built || f.language(id) == s.language && (named || oneOf(string(s.language), "make cmake meson java"))
+	return s.hook != nil || built || f.language(id) == s.language && (named || oneOf(string(s.language), "make cmake meson java"))
 }
 
 // passedOn is for a shell or a make that put the leak into a child's arguments. The line

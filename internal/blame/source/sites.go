@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"path"
 	"slices"
 
 	"github.com/sandrepro/sandrepro/internal/rules"
@@ -17,8 +16,9 @@ type site struct {
 	key string
 	// weak marks a call that most builds make without harm.
 	weak bool
-	// watched is set if a hook saw the call being made, and can hold its value.
-	watched bool
+	// hook, if set, saw the call being made, and logged it as entries.
+	hook    *hook
+	entries string
 }
 
 // sites returns the code of the guilty process, and the lines of it that may be at fault.
@@ -39,12 +39,11 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 			}
 		}
 	}
-	sites = f.watch(ctx, q)
+	sites = f.watch(ctx, q, code)
 	search(code)
-	if len(code) == 0 && f.language(q.Process) == "" {
+	if f.language(q.Process) == "" && !compiles {
 		// A formatter or a database may take its input for code.
-		code = filter(f.data(q.Process), func(data *file) bool { return !path.IsAbs(data.path) })
-		search(code)
+		search(f.data(q.Process))
 	}
 	return unique(code), sites
 }
