@@ -51,7 +51,7 @@ type Prober struct {
 const (
 	mostReplays, processesPerReplay = 60, 50
 	mostToolSteps                   = 3
-	leastAllowance, buildShare      = 6 * time.Second, 20
+	leastAllowance, buildShare      = 4 * time.Second, 20
 )
 
 // Suspects runs the probes. It returns each suspect once, and on an error those so far.
@@ -64,7 +64,7 @@ func (p *Prober) Suspects(ctx context.Context) ([]Suspect, error) {
 		return nil, nil
 	}
 	p.replays = p.Effort * (mostReplays + len(p.Flow.Nodes)/processesPerReplay)
-	p.allowance = time.Duration(p.Effort) * max(leastAllowance, p.Flow.Took(0)/buildShare)
+	p.allowance = time.Duration(p.Effort) * max(leastAllowance, p.Flow.Last(0).CPU/buildShare)
 	// The first round has the likeliest values, so every step gets that before any gets more.
 	rounds := p.Plan.Thirds(ctx)
 	first := min(1, len(rounds))

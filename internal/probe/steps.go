@@ -32,7 +32,7 @@ const (
 type step struct {
 	process  int
 	interest interest
-	// cost is the time that a replay is expected to take, and draws how many its chance is worth.
+	// cost is the processor time that a replay is expected to take, and draws how many its chance is worth.
 	cost  time.Duration
 	draws int
 	// base is what it writes with nothing changed.
@@ -41,7 +41,9 @@ type step struct {
 
 const (
 	mostProcesses = 64
-	longestStep   = 15 * time.Second
+	// longestStep is processor time, which unlike the clock's does not depend on the load.
+	// longestWait only keeps out a step that idles.
+	longestStep, longestWait = 4 * time.Second, time.Minute
 	// startUp is what any replay takes.
 	startUp = 10 * time.Millisecond
 	// Two keys of a hash table change places in half of the runs, but in a Go map in one of eight.
@@ -83,16 +85,16 @@ func (c *chooser) visit(id int) {
 
 // stepAt tells whether a process is cheap and can run again, and returns it if it is worth that.
 func (c *chooser) stepAt(top int) (s *step, whole bool) {
-	s = &step{process: top, cost: startUp + c.Took(top)}
+	s = &step{process: top, cost: startUp + c.Last(top).CPU}
 	if n := &c.Nodes[top]; n.Name == "go" && slices.Index(n.Arguments(), "run") == 0 && len(n.Children) > 0 {
 		// The program is gone, but with its cache warm go has it back in a moment.
-		s.interest, s.draws, s.cost = computes, drawsForGo, 8*startUp+c.Took(n.Children[len(n.Children)-1])
+		s.interest, s.draws, s.cost = computes, drawsForGo, 8*startUp+c.Nodes[n.Children[len(n.Children)-1]].CPU
 		return s, s.cost <= longestStep && c.hasInputs(top, n)
 	}
 	count := 0
 	for id := range c.Family(top, nil) {
 		n := &c.Nodes[id]
-		if count++; count > mostProcesses || s.cost > longestStep || n.Name == "sleep" ||
+		if count++; count > mostProcesses || s.cost > longestStep || n.Name == "sleep" || c.Took(top) > longestWait ||
 			toolchain.Is(n.Program, toolchain.Compiler|toolchain.Stage) || n.Name == "go" || !c.hasInputs(top, n) {
 			return nil, false
 		}

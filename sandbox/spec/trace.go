@@ -61,6 +61,9 @@ type Process struct {
 	Start, End int
 	// Began and Ended are counted from [Trace.Start].
 	Began, Ended time.Duration
+	// CPU is the processor time of the process and of the children that it waited for. It is
+	// 0 for a program that executed another, and else counts the programs before it.
+	CPU time.Duration
 	// ExitCode is as in [Trace]. It is 0 for a program that executed another.
 	ExitCode int
 	// Accesses holds the first access of each kind to each file in the policy's

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -15,8 +16,9 @@ type Process struct {
 	PID int
 	// State is for the hooks and handlers.
 	State any
-	// Status is set once it has ended.
+	// Status and CPU are set once it has ended. CPU counts the children that it waited for.
 	Status unix.WaitStatus
+	CPU    time.Duration
 
 	threads int
 	// shared marks memory that a second task has run in, or a copy of such memory.
@@ -58,6 +60,8 @@ type family struct {
 	tasks map[int]*task
 	// unclaimed tasks are kept stopped until their parent reports them.
 	unclaimed map[int]unix.WaitStatus
+	// usage is that of the task which the tracer last waited for.
+	usage unix.Rusage
 }
 
 func newFamily() family {
@@ -144,7 +148,7 @@ func (s *Session) exited(tid int, status unix.WaitStatus) {
 		t.process.spareScratch = append(t.process.spareScratch, t.scratch)
 	}
 	if tid == t.process.PID {
-		t.process.Status = status
+		t.process.Status, t.process.CPU = status, time.Duration(s.usage.Utime.Nano()+s.usage.Stime.Nano())
 		s.hooks.Exited(t.process)
 	}
 	if tid == s.root {

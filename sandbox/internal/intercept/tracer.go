@@ -42,7 +42,7 @@ func (s *Session) trace() {
 	var status unix.WaitStatus
 	for {
 		// Other threads' children are left out: tracees and orphans all belong to this one, the process's first.
-		switch tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL|unix.WNOTHREAD, 0, 0, 0); errno {
+		switch tid, _, errno := unix.RawSyscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&status)), unix.WALL|unix.WNOTHREAD, uintptr(unsafe.Pointer(&s.usage)), 0, 0); errno {
 		case 0:
 			s.event(int(tid), status)
 		case unix.EINTR:

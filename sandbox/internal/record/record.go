@@ -60,7 +60,7 @@ func (r *Recorder) Born(p, parent *Entry, pid int) {
 // Execed returns the entry for a process's new program.
 func (r *Recorder) Execed(p *Entry) *spec.Process {
 	if old := &r.Trace.Processes[p.Index]; !old.Forked || len(old.Accesses) > 0 || p.hasChildren {
-		r.Ended(p, 0)
+		r.Ended(p, 0, 0)
 		r.Born(p, &Entry{Index: p.Index}, old.PID)
 	}
 	p.Observed = 0
@@ -70,11 +70,11 @@ func (r *Recorder) Execed(p *Entry) *spec.Process {
 }
 
 // Ended closes a process's entry.
-func (r *Recorder) Ended(p *Entry, exitCode int) {
+func (r *Recorder) Ended(p *Entry, exitCode int, cpu time.Duration) {
 	if r.Detail > spec.RecordNothing {
 		entry := &r.Trace.Processes[p.Index]
 		entry.End, entry.Observed = int(r.now()), p.Observed
-		entry.Ended, entry.ExitCode = time.Since(r.Trace.Start), exitCode
+		entry.Ended, entry.ExitCode, entry.CPU = time.Since(r.Trace.Start), exitCode, cpu
 	}
 }
 

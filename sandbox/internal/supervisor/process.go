@@ -58,7 +58,7 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 
 func (s *supervisor) exited(p *intercept.Process) {
 	s.jobs.Ended(stateOf(p).job)
-	s.record.Ended(&stateOf(p).Entry, exitCode(p.Status))
+	s.record.Ended(&stateOf(p).Entry, exitCode(p.Status), p.CPU)
 }
 
 // exitCode is a status as a shell gives it.
