@@ -40,6 +40,13 @@ func (c *comparison) compareArchives(at place, format formats.Format, sources [2
 	w := archiveWalk{c: c, at: at, parked: c.newSpools(), held: c.newSpools(), waiting: [2]map[string][]*member{{}, {}}}
 	defer w.parked.reset()
 	defer w.held.reset()
+	defer func() {
+		for _, list := range w.listings {
+			if list.Decoder != nil {
+				release(list.Decoder)
+			}
+		}
+	}()
 	before := c.found
 	err := onBothSides(sources[0].Whole.Size > blob.ChunkSize, func(side int) (err error) {
 		sources[side].Budget = &c.budgets[side]
@@ -200,7 +207,7 @@ func (w *archiveWalk) holdUnequal(a, b *member) (equal bool, err error) {
 func release(c io.Closer) { _ = c.Close() }
 
 func (w *archiveWalk) compareRest() error {
-	if w.listings[0].Rest == nil {
+	if w.listings[0].Rest == nil || w.listings[1].Rest == nil {
 		return nil
 	}
 	a, errA := w.listings[0].Rest()

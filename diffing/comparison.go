@@ -164,6 +164,9 @@ func (c *comparison) commonPrefix(a, b blob.Blob) int64 {
 	defer blob.Recycle(bufferB)
 	size := min(a.Size, b.Size)
 	for offset := int64(0); offset < size; offset += blob.ChunkSize {
+		if size > blob.ChunkSize {
+			offset += min(a.Hole(offset), b.Hole(offset))
+		}
 		n := min(blob.ChunkSize, size-offset)
 		x, y := a.Slice(offset, n).Load(bufferA), b.Slice(offset, n).Load(bufferB)
 		if c.ctx.Err() != nil {

@@ -162,3 +162,39 @@ func TestWhatIsLeftUnexaminedIsSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestByteDumpsNeitherOverlapNorAreEmpty(t *testing.T) {
+	for seed := range uint64(2000) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		piece := func() []byte {
+			data := noise(random.Uint64(), random.IntN(12))
+			if random.IntN(3) > 0 {
+				data = fmt.Appendf(nil, "%x\x00", data)
+			}
+			return data
+		}
+		a, b := []byte{1}, []byte{1}
+		for range 12 {
+			x := piece()
+			if a = append(a, x...); random.IntN(3) == 0 {
+				x = piece()
+			}
+			b = append(b, x...)
+		}
+		file := diff(t, a, b, Options{})
+		shown := [2][]bool{make([]bool, len(a)), make([]bool, len(b))}
+		for _, d := range withoutOverlaps(file.Differences) {
+			for side, s := range [2]Side{d.First, d.Second} {
+				for i := s.Offset; i < s.Offset+int64(s.End-s.Start) && !d.Reordered && !d.Follows; i++ {
+					if shown[side][i] {
+						t.Fatalf("seed %d shows byte %d twice:\n%s", seed, i, rendered(&Result{Files: []File{file}}))
+					}
+					shown[side][i] = true
+				}
+			}
+		}
+		if text := rendered(&Result{Files: []File{file}}); strings.Contains(text, ` ""`+"\n") {
+			t.Fatalf("seed %d shows an empty string:\n%s", seed, text)
+		}
+	}
+}

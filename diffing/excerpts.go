@@ -23,6 +23,8 @@ func (p renderer) sides(d Difference) {
 		switch {
 		case d.Kind == Text:
 			lines = p.textLines(s, [2]Side{d.Second, d.First}[i])
+		case d.Kind == Binary && s.Start == s.End && (!asString || printableRun(s.Data, span{s.Start, s.End}, span{0, len(s.Data)}) == span{s.Start, s.End}):
+			lines = []string{"(nothing)"}
 		case asString:
 			run := printableRun(s.Data, span{s.Start, s.End}, span{0, len(s.Data)})
 			lines = []string{`"` + p.clip(s.Data[run.from:run.to], s.Start-run.from) + `"`}
@@ -103,13 +105,62 @@ func (p renderer) clip(line []byte, position int) string {
 }
 
 func (p renderer) hex(data []byte) string {
-	switch most := p.width / 5; {
-	case len(data) == 0:
-		return "(nothing)"
-	case len(data) > most:
+	if most := p.width / 5; len(data) > most {
 		return fmt.Sprintf("% x ... and %s", data[:most], plural(len(data)-most, "more byte"))
 	}
 	return fmt.Sprintf("% x", data)
+}
+
+// withoutOverlaps cuts from each change of bytes what an earlier one shows: the
+// strings in a stretch come first, and then all of the stretch.
+func withoutOverlaps(all []Difference) (cut []Difference) {
+	const lookBack = 2 * DefaultMaxDifferences
+	isDump := func(d Difference) bool { return d.Kind == Binary && !d.Reordered && !d.Follows }
+	for _, d := range all {
+		if !isDump(d) {
+			cut = append(cut, d)
+			continue
+		}
+		first, second := []Side{d.First}, []Side{d.Second}
+		for _, shown := range cut[max(0, len(cut)-lookBack):] {
+			if isDump(shown) && slices.Equal(shown.Inside, d.Inside) {
+				first, second = outside(first, shown.First), outside(second, shown.Second)
+			}
+		}
+		for i := range max(len(first), len(second)) {
+			part := d
+			part.First, part.Second = nth(first, i, d.First), nth(second, i, d.Second)
+			cut = append(cut, part)
+		}
+	}
+	return cut
+}
+
+// outside returns the parts of changes that lie before or after another.
+func outside(changes []Side, other Side) (parts []Side) {
+	for _, s := range changes {
+		from := s.Start + int(other.Offset-s.Offset)
+		to := from + other.End - other.Start
+		if from >= s.End || to <= s.Start || from == to || s.Start == s.End {
+			parts = append(parts, s)
+			continue
+		}
+		if from > s.Start {
+			parts = append(parts, Side{Data: s.Data, Start: s.Start, End: from, Offset: s.Offset})
+		}
+		if to < s.End {
+			parts = append(parts, Side{Data: s.Data, Start: to, End: s.End, Offset: s.Offset + int64(to-s.Start)})
+		}
+	}
+	return parts
+}
+
+// nth returns a part of a change, or nothing if there are no more.
+func nth(parts []Side, i int, whole Side) Side {
+	if i < len(parts) {
+		return parts[i]
+	}
+	return Side{Offset: whole.Offset}
 }
 
 // printable spells out all that a terminal would act on or could not show.

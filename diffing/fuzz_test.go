@@ -14,7 +14,7 @@ var fuzzLimits = Options{MaxDifferences: 20, MaxDepth: 4, MaxMembers: 200, MaxEx
 // fuzzPairs checks that any two contents give a sound result that can be
 // written. The seeds are the cases whose names start with one of the prefixes.
 func fuzzPairs(f *testing.F, prefixes ...string) {
-	for _, test := range slices.Concat(toolCases(), elfCases()) {
+	for _, test := range slices.Concat(toolCases(), formatCases(), elfCases()) {
 		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(test.name, prefix) }) {
 			a, b := shellPair(f, test.script)
 			f.Add(a, b)
@@ -64,7 +64,7 @@ func FuzzSquashfs(f *testing.F) {
 }
 
 func FuzzCompressed(f *testing.F) {
-	fuzzPairs(f, "gzip header", "concatenated", "xz", "zstd", "bzip2")
+	fuzzPairs(f, "gzip header", "concatenated", "xz", "zstd", "bzip2", "lz", "zlib")
 }
 
 func FuzzELF(f *testing.F) {
@@ -85,3 +85,33 @@ func FuzzContent(f *testing.F) {
 	f.Add([]byte("\x00\x05alder\x00first string\x00second one\x00\x01\x02"), []byte("\x00\x06basalt\x00second one\x00first string\x00\x01\x03"))
 	fuzzPairs(f)
 }
+
+func FuzzClass(f *testing.F) { fuzzPairs(f, "class") }
+
+func FuzzPDF(f *testing.F) { fuzzPairs(f, "pdf") }
+
+func FuzzPNG(f *testing.F) { fuzzPairs(f, "png") }
+
+func FuzzJPEG(f *testing.F) { fuzzPairs(f, "jpeg") }
+
+func FuzzICC(f *testing.F) { fuzzPairs(f, "icc") }
+
+func FuzzWasm(f *testing.F) { fuzzPairs(f, "wasm") }
+
+func FuzzMachO(f *testing.F) { fuzzPairs(f, "macho") }
+
+func FuzzGettext(f *testing.F) { fuzzPairs(f, "gettext") }
+
+func FuzzSQLite(f *testing.F) { fuzzPairs(f, "sqlite") }
+
+func FuzzRData(f *testing.F) { fuzzPairs(f, "rds", "rdb") }
+
+func FuzzSphinx(f *testing.F) { fuzzPairs(f, "sphinx") }
+
+func FuzzTrueType(f *testing.F) { fuzzPairs(f, "truetype") }
+
+func FuzzExt4(f *testing.F) { fuzzPairs(f, "ext") }
+
+func FuzzISO9660(f *testing.F) { fuzzPairs(f, "iso9660") }
+
+func FuzzFAT(f *testing.F) { fuzzPairs(f, "fat12") }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -79,7 +80,7 @@ func (p renderer) file(f File) {
 	}
 	shown, following, hidden := p.choose(f.Differences)
 	note := ""
-	for _, d := range shown {
+	for _, d := range joinFields(withoutOverlaps(shown)) {
 		p.line(1, "%s", heading(d))
 		if d.Note != note && d.Note != "" {
 			p.line(2, "note: %s", printable(d.Note))
@@ -94,6 +95,21 @@ func (p renderer) file(f File) {
 		p.line(1, "not examined to its end: %s (%s)", printable(strings.Join(append([]string{f.Path}, gap.Inside...), " > ")), printable(gap.Why))
 	}
 	p.summarise(following)
+}
+
+// joinFields makes one entry of the fields in a row that changed alike, as an inode's four times do.
+func joinFields(all []Difference) (joined []Difference) {
+	for _, d := range all {
+		if n := len(joined) - 1; n >= 0 && d.Kind == Metadata {
+			alike := joined[n]
+			if alike.Field = d.Field; reflect.DeepEqual(alike, d) && !d.Reordered {
+				joined[n].Field += ", " + d.Field
+				continue
+			}
+		}
+		joined = append(joined, d)
+	}
+	return joined
 }
 
 // choose picks the differences to show, taking turns as the cap does.

@@ -88,8 +88,8 @@ const (
 // Format names a container.
 type Format string
 
-// The formats that are opened. A deb is an Ar, a jar or wheel a Zip, and a
-// container image a Tar.
+// Some of the formats that are opened; docs/diff.md names them all. A deb is an Ar,
+// a jar or wheel a Zip, and a container image a Tar.
 const (
 	Tar      Format = "tar"
 	Zip      Format = "zip"

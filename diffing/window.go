@@ -39,7 +39,10 @@ func (c *comparison) eachWindow(a, b blob.Blob, by windowing, visit func(window)
 	var w window
 	size := by.size
 	for (w.offset[0] < a.Size || w.offset[1] < b.Size) && c.ctx.Err() == nil {
-		// load writes to the old buffer only if that was read from a file too.
+		if hole := min(a.Hole(w.offset[0]), b.Hole(w.offset[1])) - contextBytes; hole > 0 {
+			w.offset[0], w.offset[1] = w.offset[0]+hole, w.offset[1]+hole
+		}
+		// Load writes to the old buffer only if that was read from a file too.
 		w.a, w.b = a.Slice(w.offset[0], size).Load(w.a), b.Slice(w.offset[1], size).Load(w.b)
 		last := w.offset[0]+size >= a.Size && w.offset[1]+size >= b.Size
 		room := int(size)

@@ -5,8 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"sync"
+
+	"golang.org/x/sys/unix"
 )
 
 // ChunkSize is the unit in which content is read and compared.
@@ -100,4 +103,26 @@ func (f checkedFile) ReadAt(p []byte, offset int64) (int, error) {
 		f.fail(err)
 	}
 	return n, err
+}
+
+// sparse is a file that knows its holes.
+type sparse interface {
+	// nextData returns the first offset from this one on that is in no hole.
+	nextData(offset int64) int64
+}
+
+// Hole returns how many bytes from offset on are known to be zeros without reading them.
+func (b Blob) Hole(offset int64) int64 {
+	if file, ok := b.file.(sparse); ok && offset < b.Size {
+		return min(file.nextData(b.start+offset)-b.start, b.Size) - offset
+	}
+	return 0
+}
+
+func (f checkedFile) nextData(offset int64) int64 {
+	next, err := f.file.Seek(offset, unix.SEEK_DATA)
+	if errors.Is(err, unix.ENXIO) { // only a hole is left
+		return math.MaxInt64
+	}
+	return max(next, offset)
 }

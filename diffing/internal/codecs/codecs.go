@@ -36,6 +36,10 @@ func Of(head []byte) *Codec {
 		{"zstd", OpenZstd, zstdHeader, "\x28\xb5\x2f\xfd", nil},
 		{"zstd", OpenZstd, zstdHeader, "\x50\x2a\x4d\x18", nil}, // pzstd starts with a frame to skip
 		{"bzip2", OpenBzip2, bzip2Header, "BZh", nil},
+		{"lz4", openLZ4, lz4Header, "\x04\x22\x4d\x18", nil},
+		{"lz4", openLZ4, lz4Header, "\x02\x21\x4c\x18", nil},
+		{"lzip", OpenXZ, lzipHeader, "LZIP\x01", nil},
+		{"lzma", OpenXZ, lzmaHeader, "\x5d\x00\x00", startsLZMA},
 		{"zlib", OpenZlib, zlibHeader, "x", startsZlib},
 	} {
 		if bytes.HasPrefix(head, []byte(c.magic)) && (c.confirms == nil || c.confirms(head)) {

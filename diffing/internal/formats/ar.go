@@ -15,9 +15,8 @@ import (
 const (
 	arMagic      = "!<arch>\n"
 	arHeaderSize = 60
-	// maxNameTable bounds the long names of an ar, and maxName one name.
+	// maxNameTable bounds the long names of an ar.
 	maxNameTable = 64 << 20
-	maxName      = 4096
 )
 
 // arReader reads the GNU and BSD kinds of ar, and so debs.

@@ -4,7 +4,6 @@ package formats
 
 import (
 	"bytes"
-	"encoding/binary"
 	"io"
 	"sync"
 
@@ -46,6 +45,22 @@ var All = sync.OnceValue(func() []Format {
 		{"squashfs", magic("hsqs"), listSquashfs, Files},
 		{"pe", isPE, listPE, Parts},
 		{"pyc", isPyc, listPyc, Parts},
+		{"class", isClass, listClass, Parts},
+		{"macho", isMachO, listMachO, Parts},
+		{"wasm", magic("\x00asm"), listWasm, Parts},
+		{"pdf", magic("%PDF-"), listPDF, Parts},
+		{"png", magic(pngMagic), listPNG, Parts},
+		{"jpeg", magic("\xff\xd8\xff"), listJPEG, Parts},
+		{"icc", isICC, listICC, Parts},
+		{"truetype", isTrueType, listTrueType, Parts},
+		{"gettext", isGettext, listGettext, Parts},
+		{"sphinx", magic("# Sphinx inventory version 2\n"), listSphinx, Parts},
+		{"sqlite", magic("SQLite format 3\x00"), listSQLite, Parts},
+		{"rds", isRData, listRData, Parts},
+		{"rdb", isRDB, listRDB, Parts},
+		{"iso9660", isISO, listISO, Files},
+		{"fat", isFAT, listFAT, Files},
+		{"ext4", isExt4, listExt4, Files},
 		{"zip", isZip, listZip, Files},
 	}
 })
@@ -69,6 +84,8 @@ type Listing struct {
 	Fields []field.Field
 	// Rest, if set, returns after the last member the bytes that belong to none.
 	Rest func() (blob.Blob, error)
+	// Decoder, if set, is closed when the listing is done with.
+	Decoder io.Closer
 }
 
 // listOf is a listing of members that are all known at once.
@@ -133,5 +150,3 @@ func (s Source) packed(name string, stored blob.Blob, open codecs.Decoder) *Memb
 		return blob.ReadAhead(r, stored.Size), nil
 	}}
 }
-
-var little, big = binary.LittleEndian, binary.BigEndian

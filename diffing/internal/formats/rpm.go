@@ -11,12 +11,16 @@ import (
 	"sync"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/diffing/internal/codecs"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
 const (
 	rpmLeadSize    = 96
 	rpmHeaderMagic = "\x8e\xad\xe8\x01"
+	// rpmStrippedMagic starts each member of the payload in format 6, and in 4 if a file is over 4 GiB.
+	rpmStrippedMagic = "07070X"
+	rpmLongSizes     = 5008
 	// The limits that rpm itself puts on a header.
 	rpmMaxTags = 1 << 16
 	rpmMaxData = 256 << 20
@@ -59,6 +63,9 @@ var rpmTags = sync.OnceValue(func() map[uint32]rpmTag {
 		1142: {name: "file classes", mirrors: true}, 5008: {name: "file sizes", mirrors: true},
 		5009: {name: field.Size, mirrors: true}, 5092: {name: "payload digest", mirrors: true},
 		5097: {name: "unpacked payload digest", mirrors: true},
+		5112: {name: "payload size", mirrors: true}, 5113: {name: "unpacked payload size", mirrors: true},
+		5121: {name: "payload SHA-512", mirrors: true}, 5122: {name: "unpacked payload SHA-512", mirrors: true},
+		5123: {name: "payload SHA3", mirrors: true}, 5124: {name: "unpacked payload SHA3", mirrors: true},
 	}
 })
 
@@ -70,9 +77,11 @@ func listRPM(s Source) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
+	values := map[uint32]string{}
 	end, err = eachRPMTag(s.Whole, (end+7)&^7, func(number, kind uint32, value []byte) {
+		values[number] = rpmText(kind, value)
 		tag := rpmTags()[number]
-		f := field.Text(cmp.Or(tag.name, fmt.Sprint("tag ", number)), rpmText(kind, value))
+		f := field.Text(cmp.Or(tag.name, fmt.Sprint("tag ", number)), values[number])
 		if tag.name == field.HeaderTime && kind == rpmInt32 && len(value) == 4 {
 			f = field.Unix(tag.name, big.Uint32(value))
 		}
@@ -82,7 +91,63 @@ func listRPM(s Source) (Listing, error) {
 			header = append(header, f)
 		}
 	})
-	return listOf([]*Member{{Name: "payload", Stored: s.Whole.From(end)}}, slices.Concat(mirrored, header, signature)...), err
+	payload := s.Whole.From(end)
+	list := listOf([]*Member{{Name: "payload", Stored: payload}}, slices.Concat(mirrored, header, signature)...)
+	// rpm strips the payload just where it writes the sizes as 64 bits.
+	if err != nil || values[rpmLongSizes] == "" {
+		return list, err
+	}
+	r := &cpioReader{input: payload.Reader(), files: rpmFiles(values)}
+	if codec := codecs.Of(payload.Bytes(0, HeadSize)); codec != nil {
+		decoder, err := codec.Open.Metered(s.Budget, r.input)
+		if err != nil {
+			return Listing{}, err
+		}
+		r.input, list.Decoder = decoder, decoder
+	}
+	list.Next, list.Rest = r.next, func() (blob.Blob, error) { return blob.TrailingData(r.input) }
+	return list, nil
+}
+
+// rpmFile is what the header says of a member of a stripped payload.
+type rpmFile struct {
+	folder, name string
+	size         int64
+	fields       []field.Field
+}
+
+func rpmFiles(values map[uint32]string) (files []rpmFile) {
+	const modes, mtimes, flags, devices, inodes, folderIndexes, names, folders, ghost = 1030, 1034, 1037, 1095, 1096, 1116, 1117, 1118, 64
+	columns := map[uint32][]string{}
+	text := func(tag uint32, i int64) string {
+		if columns[tag] == nil {
+			columns[tag] = strings.Split(values[tag], "\n")
+		}
+		if i < 0 || i >= int64(len(columns[tag])) {
+			return ""
+		}
+		return columns[tag][i]
+	}
+	number := func(tag uint32, i int64) int64 { return new(numberParser).parse(text(tag, i), 10) }
+	lastLink := map[[2]int64]int64{}
+	for i := int64(0); text(rpmLongSizes, i) != ""; i++ {
+		mode, folder := number(modes, i), text(folders, number(folderIndexes, i))
+		file := rpmFile{folder: folder[:min(len(folder), maxName)], name: text(names, i)}
+		file.fields = []field.Field{field.Type(mode), field.Unix(field.Mtime, number(mtimes, i)), field.Mode(mode)}
+		kind, inode := file.fields[0].Value, [2]int64{number(devices, i), number(inodes, i)}
+		if kind == "file" || kind == "symlink" {
+			file.size = max(number(rpmLongSizes, i), 0)
+		}
+		// Of hard links, the last alone has the content.
+		if kind == "file" && number(flags, i)&ghost == 0 && inode[1] > 0 {
+			if earlier, linked := lastLink[inode]; linked {
+				files[earlier].size = 0
+			}
+			lastLink[inode] = i
+		}
+		files = append(files, file)
+	}
+	return files
 }
 
 // eachRPMTag visits the tags of the header at offset and returns its end.

@@ -23,13 +23,21 @@ const (
 
 // isZip also knows a zip that follows a launcher script or a jmod's magic.
 func isZip(head []byte, whole blob.Blob) bool {
-	return bytes.HasPrefix(head, []byte(zipLocalMagic)) ||
-		whole.Size >= zipEndSize && string(whole.Bytes(whole.Size-zipEndSize, 4)) == zipEndMagic
+	if bytes.HasPrefix(head, []byte(zipLocalMagic)) {
+		return true
+	}
+	tail, end := zipEnd(whole)
+	return end >= 0 && end+zipEndSize+int(le(tail, int64(end)+20, 2)) == len(tail)
+}
+
+// zipEnd finds the end record, which only a comment may follow.
+func zipEnd(whole blob.Blob) (tail []byte, end int) {
+	tail = whole.Bytes(max(whole.Size-1<<16-zipEndSize, 0), whole.Size)
+	return tail, bytes.LastIndex(tail, []byte(zipEndMagic))
 }
 
 func listZip(s Source) (Listing, error) {
-	tail := s.Whole.Bytes(max(s.Whole.Size-1<<16-zipEndSize, 0), s.Whole.Size)
-	end := bytes.LastIndex(tail, []byte(zipEndMagic))
+	tail, end := zipEnd(s.Whole)
 	// The library reads the whole directory at once, so refuse a huge one first.
 	if i := bytes.LastIndex(tail[:max(end, 0)], []byte("PK\x06\x06")); i >= 0 && i+40 <= end {
 		if n := little.Uint64(tail[i+32:]); n > uint64(s.Budget.MaxMembers) && n < uint64(s.Whole.Size) {
