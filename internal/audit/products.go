@@ -88,12 +88,12 @@ func makeRuns(b *workspace.Copy) (runs []makeRun) {
 
 // script runs make again with flags ahead of its own, and then prints end.
 func (r makeRun) script(flags []string, end string) string {
-	script := "(" + report.ShellWords([]string{"cd", r.Dir}) + " || exit\n"
+	lines := []string{"(" + report.ShellWords([]string{"cd", r.Dir}) + " || exit"}
 	// As arguments of env(1), secrets would show in the list of processes.
 	for _, entry := range append(slices.Clone(r.Env), "LANGUAGE=C") {
-		script += report.ShellWords([]string{"command", "export", entry}) + "\n"
+		lines = append(lines, report.ShellWords([]string{"command", "export", entry}))
 	}
-	return script + report.ShellWords(slices.Concat([]string{"exec", r.Program}, flags, r.Args[1:])) + ") </dev/null; echo " + end + "\n"
+	return strings.Join(lines, "\n") + "\n" + report.ShellWords(slices.Concat([]string{"exec", r.Program}, flags, r.Args[1:])) + ") </dev/null; echo " + end + "\n"
 }
 
 func (p *products) addMake(makefile, database, cleaning string) {

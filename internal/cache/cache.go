@@ -8,13 +8,18 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
 
 // Folder returns a folder that outlasts the check and is the caller's own.
 // It does not lie in the folder avoid.
 func Folder(avoid string) (folder string, err error) {
 	name := fmt.Sprintf("sandrepro.cache-%d", os.Getuid())
-	candidates := []string{filepath.Join(os.TempDir(), name), "/tmp/" + name, "/var/tmp/" + name}
+	candidates := []string{filepath.Join(os.TempDir(), name)}
+	for _, parent := range toolchain.TemporaryFolders() {
+		candidates = append(candidates, filepath.Join(parent, name))
+	}
 	if cache, err := os.UserCacheDir(); err == nil {
 		// A service user's home often does not exist, and is not ours to make.
 		if _, err := os.Stat(filepath.Dir(cache)); err == nil {

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/sandbox/spec"
 )
 
 // DependencyFolder returns the outermost folder around a relative path that holds
@@ -42,4 +44,9 @@ func IsToolsOwn(name string) bool {
 	}
 	return base[0] == '.' || strings.HasSuffix(base, "cache") || name == "go/pkg" || IsDependency(base+"/-") ||
 		base == "BUILD" || base == "BUILDROOT" // rpmbuild's
+}
+
+// TemporaryFolders lists those of the sandbox's private folders that are meant for files, and not for shared memory.
+func TemporaryFolders() []string {
+	return slices.DeleteFunc(spec.PrivateFolders(), func(folder string) bool { return strings.HasPrefix(folder, "/dev/") })
 }

@@ -55,14 +55,6 @@ func (s *source) relative(name string) string {
 	return name
 }
 
-func (s *source) relatives(names []string) []string {
-	relatives := make([]string, len(names))
-	for i, name := range names {
-		relatives[i] = s.relative(name)
-	}
-	return relatives
-}
-
 func (s *source) objectDirs() []string {
 	var dirs []string
 	for _, repository := range s.repositories {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -57,7 +58,7 @@ func (c *Copy) checkPaths() error {
 		case !filepath.IsAbs(folder):
 			return fmt.Errorf("%w: %s is not absolute", ErrPath, folder)
 		case c.workspace.options.Mounts || isBelowAny(folder, c.stage):
-		case !isBelowAny(folder+"/", "/build", "/builds") && !isBelowAny(folder, "/tmp", "/var/tmp"):
+		case !isBelowAny(folder+"/", "/build", "/builds") && !isBelowAny(folder, toolchain.TemporaryFolders()...):
 			return fmt.Errorf("%w: without mount namespaces, %s would have to lie in /build, /builds, /tmp or /var/tmp", ErrPath, folder)
 		}
 	}
@@ -84,12 +85,14 @@ func (c *Copy) enter(ctx context.Context, policy *sandbox.Policy) (leave func() 
 	}
 
 	folders := c.folders()
-	if err := w.turns.await(ctx, folders); err != nil {
+	end, err := w.turns.await(ctx, folders)
+	if err != nil {
+		end()
 		return nil, err
 	}
 	var undo []func() error
 	leave = func() error {
-		defer w.turns.end(folders)
+		defer end()
 		var err error
 		for _, step := range undo {
 			err = errors.Join(err, step())

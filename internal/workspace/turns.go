@@ -2,52 +2,37 @@ package workspace
 
 import (
 	"context"
+	"slices"
 	"sync"
 )
 
 // turns lets builds that share a path use it one after another, where there are no mounts.
 type turns struct {
 	mutex sync.Mutex
-	// taken has a channel for each path that is in use, closed when it is free again.
-	taken map[string]chan struct{}
+	taken []turn
 }
 
-// await takes all the paths at once, when no other build has any of them.
-func (t *turns) await(ctx context.Context, paths []string) error {
-	for {
-		busy := t.try(paths)
-		if busy == nil {
-			return nil
-		}
-		select {
-		case <-busy:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+type turn struct {
+	paths []string
+	over  chan struct{}
 }
 
-func (t *turns) try(paths []string) (busy chan struct{}) {
+// await queues for all the paths at once, and waits for those ahead that share any. The function
+// returned gives up the place in the queue, and must be called even after an error.
+func (t *turns) await(ctx context.Context, paths []string) (end func(), err error) {
+	own := turn{paths, make(chan struct{})}
 	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	for taken, free := range t.taken {
-		for _, path := range paths {
-			if isBelowAny(path+"/", taken) || isBelowAny(taken, path) {
-				return free
+	ahead := t.taken
+	t.taken = append(t.taken, own)
+	t.mutex.Unlock()
+	for _, other := range ahead {
+		if slices.ContainsFunc(paths, func(path string) bool { return isBelowAny(path+"/", other.paths...) }) ||
+			slices.ContainsFunc(other.paths, func(path string) bool { return isBelowAny(path, paths...) }) {
+			select {
+			case <-other.over:
+			case <-ctx.Done():
 			}
 		}
 	}
-	for _, path := range paths {
-		t.taken[path] = make(chan struct{})
-	}
-	return nil
-}
-
-func (t *turns) end(paths []string) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	for _, path := range paths {
-		close(t.taken[path])
-		delete(t.taken, path)
-	}
+	return func() { close(own.over) }, ctx.Err()
 }

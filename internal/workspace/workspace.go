@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 )
@@ -77,7 +78,7 @@ func Open(ctx context.Context, options Options) (*Workspace, error) {
 	if options.Env == nil {
 		options.Env = os.Environ()
 	}
-	w := &Workspace{options: options, opened: time.Now(), turns: turns{taken: map[string]chan struct{}{}}}
+	w := &Workspace{options: options, opened: time.Now()}
 	if w.include, err = parseGlobs("--include", options.Include, dir); err != nil {
 		return nil, err
 	}
@@ -105,7 +106,7 @@ func NewScratch(source string) (*scratch.Space, error) {
 	if dir, err := resolveSource(source); err == nil {
 		source = dir
 	}
-	space, err := scratch.New([]string{os.TempDir(), "/tmp", "/var/tmp"}, source)
+	space, err := scratch.New(append([]string{os.TempDir()}, toolchain.TemporaryFolders()...), source)
 	return space, nameFullDisk(err, os.TempDir())
 }
 
