@@ -156,6 +156,7 @@ func (q *Queue) Print(c *intercept.Call, j *Job, own func(pid int, name string) 
 	if !own(j.process.PID, output) {
 		return
 	}
+	q.findPipelines(j.parent) // while both ends are open
 	shared := expecting && j.parent.stream(1) == output
 	for other := range q.live {
 		if mine, _ := branches(j, other); !shared && mine != nil {

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"strconv"
 	"strings"
@@ -30,7 +31,8 @@ type Job struct {
 	// hadTurn marks that nothing before it was busy, and overdue that it kept another waiting too long.
 	hadTurn, overdue bool
 	// fed marks that its standard input is the output of a sibling.
-	fed bool
+	fed     bool
+	streams [2]string
 }
 
 // branches returns the two siblings from which a and b descend, or nil if one descends from the other.
@@ -58,7 +60,11 @@ func overlap(a, b *Job) bool {
 	return (a.ended == 0 || a.ended > b.born) && (b.ended == 0 || b.ended > a.born)
 }
 
-func (j *Job) stream(fd int) string { return abi.DescriptorPath(j.process.PID, fd) }
+// stream names its standard input or output. Many programs close those before they end.
+func (j *Job) stream(fd int) string {
+	j.streams[fd] = cmp.Or(abi.DescriptorPath(j.process.PID, fd), j.streams[fd])
+	return j.streams[fd]
+}
 
 // activity is what a process is doing.
 type activity int

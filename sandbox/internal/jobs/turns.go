@@ -52,31 +52,44 @@ func (q *Queue) await(c *intercept.Call, w *wait) {
 // rivals lists the living processes that j may have to wait for. In the order of birth
 // those are its elders. Against it they are all, as j cannot know who is yet to come.
 func (q *Queue) rivals(j *Job) (rivals []*Job) {
-	fed := map[*Job]bool{}
+	looked := map[*Job]bool{}
 	for other := range q.live {
 		mine, theirs := branches(j, other)
 		if mine == nil || theirs.overdue || q.order != spec.YoungestFirst && theirs.born > mine.born {
 			continue
 		}
-		// The stages of a pipeline are ordered by their data.
-		if _, known := fed[mine]; !known {
-			fed[mine] = q.isFed(mine)
+		if !looked[mine.parent] {
+			looked[mine.parent] = true
+			q.findPipelines(mine.parent)
 		}
-		if !fed[mine] && !theirs.fed {
+		// The stages of a pipeline are ordered by their data.
+		if !mine.fed && !theirs.fed {
 			rivals = append(rivals, other)
 		}
 	}
 	return rivals
 }
 
-func (q *Queue) isFed(j *Job) bool {
-	if !j.fed && q.live[j] {
-		input := j.stream(0)
-		for other := range q.live {
-			j.fed = j.fed || other.parent == j.parent && other != j && strings.HasPrefix(input, "pipe:") && other.stream(1) == input
+// findPipelines marks the children of a process that read what one of them writes.
+func (q *Queue) findPipelines(parent *Job) {
+	readers := map[string]*Job{}
+	var children []*Job
+	for j := range q.live {
+		if j.parent == parent {
+			children = append(children, j)
+			if input := j.stream(0); strings.HasPrefix(input, "pipe:") {
+				readers[input] = j
+			}
 		}
 	}
-	return j.fed
+	for _, j := range children {
+		if len(readers) == 0 {
+			break
+		}
+		if reader := readers[j.stream(1)]; reader != nil && reader != j {
+			reader.fed = true
+		}
+	}
 }
 
 // compare puts the job that goes first before the other. Against the order of birth jobs
