@@ -17,8 +17,8 @@ func TestEverywhereRacesGoTheWayThatIsAsked(t *testing.T) {
 		"one output":       {`for n in 1 2 3; do echo $n & done >f; wait; cat f`, "1 2 3", "3 2 1"},
 		"one pipe":         {`seq 3 | xargs -P3 -n1 echo | cat`, "1 2 3", "3 2 1"},
 		"appends":          {`for n in 1 2 3; do (sh -c :; echo $n >>f) & done; wait; cat f`, "1 2 3", "3 2 1"},
-		"a slow elder":     {`(sleep 0.05; echo 1 >>f) & echo 2 >>f & wait; cat f`, "1 2", "2 1"},
-		"a slow youngster": {`echo 1 >>f & (sleep 0.05; echo 2 >>f) & wait; cat f`, "1 2", "2 1"},
+		"a slow elder":     {`(sleep 0.05; echo 1 >>known) & echo 2 >>known & wait; cat known`, "1 2", "2 1"},
+		"a slow youngster": {`echo 1 >>known & (sleep 0.05; echo 2 >>known) & wait; cat known`, "1 2", "2 1"},
 		"the last writer":  {`echo 1 >known & (sleep 0.3; echo 2 >known) & wait; cat known`, "2", "1"},
 		"a scratch file":   {`for n in 1 2 3; do (echo $n >known; read m <known; echo $m >$n) & done; wait; cat 1 2 3`, "1 2 3", "1 1 1"},
 	} {
@@ -46,7 +46,7 @@ func TestJobsThatWaitForEachOtherStillGetOn(t *testing.T) {
 }
 
 func TestARaceThatWasMetTooLateIsInTheTrace(t *testing.T) {
-	// The elder stays busy until the younger has written, which outlasts a short patience.
+	// The elder gets there only once the younger has written.
 	const script = `(until [ -e late ]; do sleep 0.01; done; echo 1 >late) & echo 2 >late & wait; echo 3 >apart; echo 4 >apart & wait`
 	if _, trace := shellIn(t, t.TempDir(), ordered(sandbox.OldestFirst), script); !slices.Equal(trace.Contested, []string{"late"}) {
 		t.Errorf("contested: %v", trace.Contested)

@@ -49,13 +49,15 @@ type Queue struct {
 	waiting  []*wait
 	watching bool
 
-	// gates goes by a file's path or a pipe's name, and exits by the name of the program that ends.
-	gates, exits map[string]*gate
+	// gates goes by a file's path or a pipe's name.
+	gates map[string]*gate
+	// exited counts the waits at an exit, by program.
+	exited map[string]int
 	// contested holds the names of the files at which every open waits: true if the
 	// first writer got by before that was known.
 	contested map[string]bool
-	// appends and overwrites pay for the waits at files that nobody else has come for yet.
-	appends, overwrites allowance
+	// These pay for the waits at gates that nobody else has come to yet.
+	appends, overwrites, exits allowance
 }
 
 // gate is something that jobs may race for.
@@ -69,8 +71,9 @@ type gate struct {
 
 // NewQueue returns a queue with no process.
 func NewQueue(policy spec.Jobs) *Queue {
-	q := &Queue{order: policy.Order, live: map[*Job]bool{}, gates: map[string]*gate{}, exits: map[string]*gate{}, contested: map[string]bool{}}
+	q := &Queue{order: policy.Order, live: map[*Job]bool{}, gates: map[string]*gate{}, exited: map[string]int{}, contested: map[string]bool{}}
 	q.appends, q.overwrites = newAllowance(math.MaxInt, longPatience), newAllowance(math.MaxInt, shortPatience)
+	q.exits = q.overwrites
 	for _, name := range policy.Contested {
 		q.contested[name] = false
 	}
@@ -172,13 +175,15 @@ func (q *Queue) Print(c *intercept.Call, j *Job, own func(pid int, name string) 
 // Exit is the gate before a process ends, for parents that take results as they come.
 // Threads would run on past the exit handlers meanwhile, so a process with any is let go.
 func (q *Queue) Exit(c *intercept.Call, j *Job, program string) {
-	if c.Stopped() || j.parent.children < 2 || c.Process.Threaded() {
+	if c.Stopped() || c.Process.Threaded() {
 		return
 	}
-	if q.exits[program] == nil {
-		q.exits[program] = &gate{raced: true, own: newAllowance(exitsPerProgram, shortPatience)}
+	// One program's exits must not use up the allowance.
+	if (q.exited[program] < exitsPerProgram || q.order == spec.OneByOne) && (j.parent.children > 1 || q.mayGetCompany(c, j)) {
+		if q.await(c, &wait{job: j, gate: new(gate), guess: &q.exits}); j.waits > 0 {
+			q.exited[program]++
+		}
 	}
-	q.await(c, &wait{job: j, gate: q.exits[program]})
 }
 
 // hasCompany tells whether any process lives that is neither above nor below j.

@@ -123,9 +123,7 @@ func (q *Queue) look(serving bool) (acted, again bool) {
 	// Even where another has waited longer, the first goes first.
 	if slices.ContainsFunc(q.waiting, q.isImpatient) {
 		if busy != nil && time.Since(first.since) > longPatience {
-			if _, theirs := branches(first.job, busy); theirs != nil {
-				theirs.overdue = true
-			}
+			first.giveUpOn(busy)
 		}
 		first.gate.jumped = true
 		q.release(first)
@@ -151,12 +149,27 @@ func (q *Queue) busyRival(w *wait) *Job {
 		if other.waits > 0 || !q.live[other] {
 			continue
 		}
-		// A sleeper may be polling for the very job that waits.
-		if doing := other.activity(); doing == running || doing == sleeping && time.Since(w.since) < longPatience {
+		switch doing := other.activity(); {
+		case doing == blocked:
+		case doing == running:
 			return other
+		case !w.gate.raced && q.order != spec.OneByOne:
+			// A sleep in the background, as automake's, is not worth a wait on a mere guess.
+			w.gate.jumped = true
+		case time.Since(w.since) < longPatience:
+			return other
+		default: // It may be polling for the very job that waits.
+			w.giveUpOn(other)
 		}
 	}
 	return nil
+}
+
+// giveUpOn spares all later waits for a rival's branch.
+func (w *wait) giveUpOn(rival *Job) {
+	if _, theirs := branches(w.job, rival); theirs != nil {
+		theirs.overdue = true
+	}
 }
 
 func (q *Queue) release(w *wait) {
