@@ -115,7 +115,7 @@ func (m machine) weigh(c contrast, calendar calendar, found [facts]votes[string]
 // template turns a text into a pattern with a group for each made-up value in it. It is nil if there is none.
 func (m machine) template(text string, calendar calendar) (pattern *regexp.Regexp, held []fact, weight int) {
 	// A Go program's strings run into one another, so only what is near a value is sure to be the same.
-	const near = 24
+	const near, gap = 24, "\x02"
 	source := "^"
 	for {
 		at, next := len(text), facts
@@ -135,9 +135,9 @@ func (m machine) template(text string, calendar calendar) (pattern *regexp.Regex
 			} else if next == facts {
 				tail = ""
 			}
-			literal = []rune(head + blank + tail)
+			literal = []rune(head + gap + tail)
 		}
-		source += strings.ReplaceAll(regexp.QuoteMeta(string(literal)), blank, ".*?")
+		source += strings.NewReplacer(gap, ".*?", blank, calendar.any()).Replace(regexp.QuoteMeta(string(literal)))
 		if next == facts {
 			pattern, _ = regexp.Compile(source + "$") // one that is too large tells nothing
 			return pattern, held, 1 + weight

@@ -55,6 +55,15 @@ func (c calendar) blank(text string) string {
 	return text
 }
 
+// any returns a pattern, with no groups, for what a blank stands for.
+func (c calendar) any() string {
+	var patterns []string
+	for _, n := range c {
+		patterns = append(patterns, strings.NewReplacer("(?", "(?", "(", "(?:").Replace(n.pattern.String()))
+	}
+	return "(?:" + strings.Join(patterns, "|") + ")"
+}
+
 // reading is a part of a moment: its day or its second of the day, counted from 1970 in the zone that it was written in.
 type reading struct {
 	isDay bool
@@ -91,7 +100,7 @@ type dial struct {
 }
 
 // vote counts the published readings whose rebuilt ones came from the dial, and tells whether all did.
-func (d *dial) vote(published, rebuilt []reading, weight int) bool {
+func (d *dial) vote(published, rebuilt []reading) bool {
 	for _, r := range rebuilt {
 		since := (r.value - d.from%daySeconds + daySeconds) % daySeconds
 		if r.isDay && (r.value < d.from/daySeconds || r.value > d.to/daySeconds) || !r.isDay && since > d.to-d.from {
@@ -100,9 +109,9 @@ func (d *dial) vote(published, rebuilt []reading, weight int) bool {
 	}
 	for _, p := range published {
 		if p.isDay {
-			d.day[p.value] += weight
+			d.day[p.value]++
 		} else {
-			d.second[p.value] += weight
+			d.second[p.value]++
 		}
 	}
 	return true
@@ -117,17 +126,16 @@ func (d *dial) best() (int64, bool) {
 // learnTimes sets the dials that a build, which ran from start to end, was seen to read.
 func (m *machine) learnTimes(differences []diffing.Difference, contrasts []contrast, calendar calendar, start, end time.Time) {
 	offset := m.offset()
-	epoch := dial{m.epoch + offset, m.epoch + offset, votes[int64]{}, votes[int64]{}}
+	// Tools write SOURCE_DATE_EPOCH in UTC, and the clock in the zone.
+	epoch := dial{m.epoch, m.epoch, votes[int64]{}, votes[int64]{}}
 	clock := dial{m.clock + offset, m.clock + offset, votes[int64]{}, votes[int64]{}}
 	if m.clock == 0 {
 		clock.from, clock.to = start.Unix()+offset-2, end.Unix()+offset // a zip rounds down to two seconds
 	}
-	vote := func(published, rebuilt []reading, weight int) {
-		_ = rebuilt == nil || epoch.vote(published, rebuilt, weight) || clock.vote(published, rebuilt, weight)
-	}
 	for _, d := range differences {
-		if !d.First.Time.IsZero() && !d.Second.Time.IsZero() {
-			vote(split(d.First.Time.Unix()+offset), split(d.Second.Time.Unix()+offset), 1)
+		published, rebuilt := d.First.Time.Unix(), d.Second.Time.Unix()
+		if !d.First.Time.IsZero() && !d.Second.Time.IsZero() && !epoch.vote(split(published), split(rebuilt)) {
+			clock.vote(split(published+offset), split(rebuilt+offset))
 		}
 	}
 	zones := votes[string]{}
@@ -136,17 +144,15 @@ func (m *machine) learnTimes(differences []diffing.Difference, contrasts []contr
 			for _, n := range calendar {
 				if name := n.pattern.FindStringSubmatch(pair[0]); n.layout == zone && name != nil {
 					zones[zoneNamed(name[1])]++
-				} else if n.layout != zone {
-					vote(n.read(pair[0]), n.read(pair[1]), 1)
+				} else if published, rebuilt := n.read(pair[0]), n.read(pair[1]); rebuilt != nil && !epoch.vote(published, rebuilt) {
+					clock.vote(published, rebuilt)
 				}
 			}
 		}
 	}
-	// Text tells the builder's own time of day, so the moments follow the zone.
-	was := m.zone
-	m.zone = zones.best(was)
+	m.zone = zones.best(m.zone)
 	if moment, ok := epoch.best(); ok {
-		m.epoch = moment - m.offset()
+		m.epoch = moment
 	}
 	if moment, ok := clock.best(); ok {
 		m.clock = moment - m.offset()

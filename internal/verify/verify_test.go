@@ -67,6 +67,7 @@ func TestTheBuildersValuesAreLearned(t *testing.T) {
 		{"Linux b1 5.4.0-3 #1 SMP Mon x86_64", "Linux quillwort 6.1.977 #977 SMP x86_64", "host name b1, kernel release 5.4.0-3, kernel version #1 SMP Mon"},
 		{"b1, Tue May  2 09:10:11 CEST 2023", "quillwort, Thu Mar  4 05:06:07 UTC 2027", "host name b1, clock 2023-05-02T09:10:11Z, TZ CEST0"},
 		{"Tue, 02 May 2023 09:10:11 +0200", "Thu, 04 Mar 2027 05:06:08 +0000", "clock 2023-05-02T07:10:11Z, TZ <+0200>-02:00"},
+		{"Tue, 02 May 2023 09:10:11 +0000 5.4.0", "Thu, 04 Mar 2027 05:06:08 +0000 6.1.977", "kernel release 5.4.0, clock 2023-05-02T09:10:11Z"},
 		{"v1_20230502091011", "v1_20270304050607", "clock 2023-05-02T09:10:11Z"},
 		{"at 1683018611", "at 1600000000", "SOURCE_DATE_EPOCH 2023-05-02T09:10:11Z"},
 		{"May  2 2023\x0009:10:11", "Sep 13 2020\x0012:26:40", "SOURCE_DATE_EPOCH 2023-05-02T09:10:11Z"},
