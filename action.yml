@@ -17,6 +17,9 @@ inputs:
   args:
     description: More flags for "sandrepro check", quoted as in a shell.
     default: ""
+  patch:
+    description: If true, and the build leaks, run "sandrepro fix" too and leave fix.patch beside the reports.
+    default: "false"
 
 outputs:
   verdict:
@@ -25,6 +28,9 @@ outputs:
   reports:
     description: The folder that holds report.json, report.html, report.sarif, report.xml and report.md.
     value: ${{ steps.check.outputs.reports }}
+  patch:
+    description: The path of the proven patch, if one was asked for and found.
+    value: ${{ steps.check.outputs.patch }}
 
 runs:
   using: composite
@@ -38,3 +44,4 @@ runs:
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_PREPARE: ${{ inputs.prepare }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_PATCH: ${{ inputs.patch }}

@@ -30,6 +30,14 @@ func remarks(r *Report) []remark {
 	return all
 }
 
+// fixRemark points to the fix command where it has something to try.
+func fixRemark(r *Report) []remark {
+	if !slices.ContainsFunc(r.Findings, func(f Finding) bool { return len(f.Edits) > 0 && !f.Accepted }) {
+		return nil
+	}
+	return []remark{{"next", "sandrepro fix, with the same arguments, writes a patch and proves it", false}}
+}
+
 func variationRemarks(variations []Variation) []remark {
 	var varied, skipped []string
 	var limits []remark

@@ -74,7 +74,7 @@ func (t *textWriter) closing(r *Report) {
 	if isSearched(r) && len(r.Findings) > 0 {
 		all = append(all, remark{Label: "found", Text: causeGrounds(r) + aside(effort(r))})
 	}
-	t.remarks(all)
+	t.remarks(append(all, fixRemark(r)...))
 }
 
 // A style is the parameters of an ANSI "select graphic rendition".

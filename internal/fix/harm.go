@@ -152,7 +152,8 @@ func (l *leeway) exceeded(changes *diffing.Result) string {
 func (l *leeway) allowsHeader(file diffing.File, d diffing.Difference) bool {
 	switch d.Field {
 	case diffing.FieldMode, diffing.FieldOwner, diffing.FieldExecutable, diffing.FieldType, diffing.FieldLinkTarget, diffing.FieldName:
-		return l.headers[headerKey(file, d)]
+		// gzip leaves out the time only together with the name, which it does not use unasked.
+		return l.headers[headerKey(file, d)] || d.Format == diffing.Gzip && l.files[file.Path]
 	}
 	// A file that was edited has a new time, wherever it is packed.
 	return l.files[file.Path] || !d.First.Time.IsZero()

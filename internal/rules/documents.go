@@ -6,11 +6,19 @@ func documentRules() []rule {
 	dated := func(id, otherwise string, programs ...string) rule {
 		return rule{id: id, causes: list(byTime), born: true, signs: list(run(programs...).tell(obeys("", otherwise)).fix(exportingEpoch))}
 	}
+	const stamps = "Set HTML_TIMESTAMP and LATEX_TIMESTAMP (from 1.9.7 on, TIMESTAMP) to NO, and leave $datetime out of the footer."
 	const chunks = "-define png:exclude-chunks=date,time"
 	tex := run("tex", "latex", "pdftex", "pdflatex", "xetex", "xelatex", "luatex", "lualatex", "luahbtex", "dvips", "dvipdfmx", "xdvipdfmx")
 	return []rule{
 		dated("sphinx-date", "Take the date out of conf.py, or derive it from "+epochName+" there.", "sphinx-build", "sphinx"),
-		dated("doxygen-date", "Set HTML_TIMESTAMP and LATEX_TIMESTAMP (from 1.9.7 on, TIMESTAMP) to NO, and leave $datetime out of the footer.", "doxygen"),
+		{
+			id: "doxygen-date", causes: list(byTime, byZone), born: true, hint: stamps,
+			signs: list(
+				text(`^\s*(?:HTML_|LATEX_)?TIMESTAMP\s*=\s*YES`, other).fix(swap(`\bYES\b`, "NO")),
+				text(`\$(?:datetime|date|year)\b`, other).weak().fix(exportingEpoch),
+				run("doxygen").tell(obeys("", stamps)).fix(exportingEpoch),
+			),
+		},
 		dated("help2man-date", "Take the time out of what the program prints for --help and --version.", "help2man"),
 		dated("pod2man-date", "Give pod2man fixed values for --date, --center and --release.", "pod2man"),
 		dated("ghostscript-date", "Pass -dOmitInfoDate -dOmitID -dOmitXMP to it (Ghostscript 10 or later).", "gs", "ps2pdf", "ps2pdfwr"),
@@ -21,7 +29,7 @@ func documentRules() []rule {
 		},
 		{
 			id: "doxygen-path", causes: list(byPath), born: true, hint: "Set FULL_PATH_NAMES = NO in the Doxyfile.",
-			signs: list(run("doxygen").fix(func(s *site) {
+			signs: list(text(`^\s*FULL_PATH_NAMES\s*=\s*YES`, other).fix(swap(`\bYES\b`, "NO")), run("doxygen").fix(func(s *site) {
 				if f := s.first("Doxyfile", "Doxyfile.in", "doc/Doxyfile", "doc/Doxyfile.in", "docs/Doxyfile", "docs/Doxyfile.in"); f != nil {
 					for _, m := range f.FindText(f.All(), `(?m)^FULL_PATH_NAMES\s*= *(?P<it>YES)`) {
 						f.Replace(m.Span, "NO")

@@ -13,8 +13,7 @@ const distOptions = "--sort=name --mtime=@{epoch} --owner=0 --group=0 --numeric-
 func packagingRules() []rule {
 	headers := list(byTime, byUser, byUmask, byOrder, byVCS)
 	frontends := run("setup.py", "build", "pyproject-build", "pip", "pip3", "_in_process.py").driving()
-	// Both the process that imports a module and the one that compiles it on purpose write these.
-	bytecode := run("python").into(`\.pyc$`)
+	bytecode := run("python").unless(`compileall|py_compile`).into(`\.pyc$`)
 	return []rule{{
 		id: "automake-dist", causes: headers, born: true, workaround: true,
 		signs: list(run("tar").with(`^ (?:--format=\w+ )?-?cho?f - `).only(underMake).fix(fixedDist).tell(func(m *match) string {
