@@ -34,7 +34,7 @@ func chanceRules() []rule {
 		id: "python-string-hash", causes: list(byChance), hint: "Use hashlib or zlib.crc32: hash() of a string changes with each start of Python.",
 		signs: list(text(`\bhash\(`, python).fix(exporting("PYTHONHASHSEED", "0"))),
 	}, {
-		id: "random-value", causes: list(byChance), caveat: keep, hint: "Derive the value from the source, for example by hashing it. If it must be secret, draw it when the program runs.",
+		id: "random-value", causes: list(byChance), obstacle: keep, hint: "Derive the value from the source, for example by hashing it. If it must be secret, draw it when the program runs.",
 		signs: list(
 			drawn(run("uuidgen", "mcookie", "shuf", "ssh-keygen")), drawn(run("openssl").with(`^ (?:rand|gen|req|enc)`)), drawn(run("sort").with(` -[a-zA-Z]*R| --random-sort`)),
 			drawn(text(`/dev/u?random\b|/proc/sys/kernel/random/|\$\{?S?RANDOM\b`)),
@@ -59,7 +59,7 @@ func chanceRules() []rule {
 			text(`(?:^|[\s(|;])(?:print)?env\s*[|>)]`).leaks(clues.FieldTempName).say(dumpHint),
 		),
 	}, {
-		id: "memory-address", causes: list(byASLR), caveat: "only the program's authors know what should stand in the address's place",
+		id: "memory-address", causes: list(byASLR), obstacle: "only the program's authors know what should stand in the address's place",
 		signs: list(
 			text(`%p\b|\{\w*:p\}|/proc/self/maps\b`),
 			text(`\bu?intptr(?:_t)?\b|\((?:unsigned )?(?:long|size_t)\)\s*[&\w]|\bas \*const\b|\.as_ptr\(\)`, c, rust, golang),

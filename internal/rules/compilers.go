@@ -62,7 +62,7 @@ func compilerRules() []rule {
 			}
 		})),
 	}, {
-		id: "cc-profile", causes: list(byChance, byASLR, byScheduling, byTime), caveat: "only its authors can say how the training run may be made to repeat itself",
+		id: "cc-profile", causes: list(byChance, byASLR, byScheduling, byTime), obstacle: "only its authors can say how the training run may be made to repeat itself",
 		hint:  "Make the training run do the same each time, with no temporary names, threads or timings, or keep its profile with the source.",
 		signs: list(cc.with(` -fprofile-use`)),
 	}, {

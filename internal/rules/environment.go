@@ -16,7 +16,7 @@ func environmentRules() []rule {
 	ci := strings.Join(slices.DeleteFunc(slices.Clone(variations.AmbientVariables()), func(name string) bool { return slices.Contains(terminal, name) }), "|")
 	return []rule{{
 		id: "environment-dump", causes: list(byEnvironment, byExecPath, byHome, byHost, byLocale, byPath, byUser, byZone), hint: dumpHint,
-		caveat: "only the project's authors know which variables are worth recording",
+		obstacle: "only the project's authors know which variables are worth recording",
 		signs: list(
 			run("env", "printenv").with(`^( -0| --null)?$`).silent(),
 			text(`\bos\.environ(?:\.(?:items|keys|values|copy)\b|\s*[^\s.\[]|$)|%ENV\b|\bprocess\.env\s*(?:[^\s.\[]|$)|`+

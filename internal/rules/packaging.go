@@ -26,9 +26,9 @@ func packagingRules() []rule {
 		})),
 	}, {
 		id: "automake-dist-configured", causes: list(byPath, byHome, byExecPath, byShell),
-		caveat: "the cure takes a file out of the archive",
-		hint:   "The archive holds a file that configure wrote: name the files in EXTRA_DIST instead of their folder, or remove that one in dist-hook.",
-		signs:  list(run("make").with(` dist\S*(?: |$)`).driving().into(`/(?:Makefile|config\.(?:status|log))$`), text(`^EXTRA_DIST\b`, mk).into(`/Makefile$`)),
+		obstacle: "the cure takes a file out of the archive",
+		hint:     "The archive holds a file that configure wrote: name the files in EXTRA_DIST instead of their folder, or remove that one in dist-hook.",
+		signs:    list(run("make").with(` dist\S*(?: |$)`).driving().into(`/(?:Makefile|config\.(?:status|log))$`), text(`^EXTRA_DIST\b`, mk).into(`/Makefile$`)),
 	}, {
 		id: "setuptools-sdist", causes: headers, born: true, workaround: true,
 		hint:  "setuptools cannot be told the times and owners of an sdist: unpack it, and pack it again with tar " + distOptions + " and gzip -n.",
@@ -52,7 +52,7 @@ func packagingRules() []rule {
 			text(`\bpy_compile\.compile\(|\bcompileall\b`, python, sh, mk).into(`\.pyc$`).tell(bytecodeHint).fix(exportingEpoch),
 		),
 	}, {
-		id: "python-import-cache", causes: list(byTime, byPath, byVCS, byUmask), born: true, caveat: "the cure takes files out of the output",
+		id: "python-import-cache", causes: list(byTime, byPath, byVCS, byUmask), born: true, obstacle: "the cure takes files out of the output",
 		hint:  "Python cached the modules that it imported: run it with -B, or with PYTHONDONTWRITEBYTECODE=1.",
 		signs: list(bytecode),
 	}, {
@@ -76,7 +76,7 @@ func packagingRules() []rule {
 			}
 		}))),
 	}, {
-		id: "r-library-path", causes: list(byPath, byChance), born: true, caveat: "R has no option for it",
+		id: "r-library-path", causes: list(byPath, byChance), born: true, obstacle: "R has no option for it",
 		hint:  "R stores the folder that it installs into: give R CMD INSTALL --no-staged-install, and -l with the same absolute path on every machine.",
 		signs: list(run("R", "INSTALL", "Rcmd").driving().into(`\.rd[bx]$`)),
 	}}

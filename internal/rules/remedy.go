@@ -109,8 +109,8 @@ func (p *Project) Remedies(leak Leak) []Remedy {
 
 // Obstacle says why a leak has no safe edit, where its rule knows.
 func (p *Project) Obstacle(leak Leak) string {
-	if found := leak.recognise(p.statement(leak.Source)); len(found) > 0 && len(found[0].sign.edits) == 0 {
-		return found[0].rule.caveat
+	if found := leak.recognise(p.statement(leak.Source)); len(found) > 0 {
+		return found[0].rule.obstacle
 	}
 	return ""
 }

@@ -26,9 +26,9 @@ type rule struct {
 	// neutral is set where the edits may stand in a program that users run too: a sorted
 	// listing is as good there, and a fixed host name is not.
 	neutral bool
-	// caveat is what the reader of a patch has to judge, or why there is no edit.
-	caveat string
-	signs  []sign
+	// caveat is what the reader of a patch has to judge, and obstacle why there is no edit.
+	caveat, obstacle string
+	signs            []sign
 }
 
 // sign is one way in which a leak shows: a program that runs, or text in a source.
