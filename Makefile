@@ -28,10 +28,13 @@ test:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
 	$(OUTSIDE_MAKE) $(GO) test ./...
 
-# The end-to-end tests are left out: each of their sandboxes would start a program with the detector in it.
+# The packages that share data between goroutines. -short leaves out what starts a sandbox,
+# whose supervisor would be the test's own program, detector and all.
+RACY = ./check ./diffing ./internal/progress ./internal/redact ./internal/tree ./internal/workspace/scratch
+
 test-race:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(OUTSIDE_MAKE) $(GO) test -race -short $$($(GO) list ./... | grep -Ev '/(cmd|bench|sandbox)(/|$$)')
+	$(OUTSIDE_MAKE) $(GO) test -race -short $(RACY)
 
 test-old-kernel: bin/sandrepro
 	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt

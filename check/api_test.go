@@ -70,6 +70,9 @@ func TestASpecSurvivesJSON(t *testing.T) {
 
 // The manual's examples are built as a program of another module, which can import nothing internal.
 func TestTheManualsExamplesRunInAnotherModule(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the sandbox")
+	}
 	t.Parallel()
 	top, _ := filepath.Abs("..")
 	read := func(name string) string {

@@ -29,7 +29,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 		err = guard.Call(func() (err error) { findings, err = j.search(ctx, builds); return err })
 	}
 	// What the observer has seen keeps its place.
-	findings = append(j.found, slices.DeleteFunc(findings, j.wasFound)...)
+	findings = slices.Concat(j.found, slices.DeleteFunc(findings, j.wasFound))
 	j.report.Findings, j.report.UnusedAccepts = accept.Apply(findings, j.Accept, j.differing)
 	if err != nil {
 		j.report.Findings, j.report.UnusedAccepts = j.unfinished(j.report.Findings), nil

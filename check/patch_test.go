@@ -12,6 +12,9 @@ import (
 )
 
 func TestAPatchReachesTheBuildsAndNotTheSource(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the sandbox")
+	}
 	const (
 		script = "uname -r > out\n"
 		head   = "--- a/build.sh\n+++ b/build.sh\n"

@@ -53,7 +53,7 @@ func explain(err error, kind report.ErrorKind) *report.Error {
 }
 
 func kindOf(err error) report.ErrorKind {
-	if _, ok := errors.AsType[*guard.Panic](err); ok {
+	if _, ok := errors.AsType[*guard.PanicError](err); ok {
 		return report.ErrorInternal
 	}
 	if start, ok := errors.AsType[*sandbox.StartError](err); ok && start.Path == "" {

@@ -55,7 +55,7 @@ func contentsOf(root string) map[string]string {
 		info, _ := entry.Info()
 		data, _ := os.ReadFile(name)
 		if found[name] = fmt.Sprint(info.Mode()); !entry.IsDir() {
-			found[name] += fmt.Sprint(info.ModTime(), data)
+			found[name] += fmt.Sprint(info.ModTime(), string(data))
 		}
 		return nil
 	})

@@ -8,22 +8,22 @@ import (
 	"strings"
 )
 
-// Panic is the error for a function that panicked.
-type Panic struct {
+// PanicError is the error for a function that panicked.
+type PanicError struct {
 	Value any
 	// Where is the file and line, such as "blame/graph.go:61".
 	Where string
 }
 
-func (p *Panic) Error() string {
+func (p *PanicError) Error() string {
 	return fmt.Sprintf("a fault in sandrepro, worth a bug report: %v (%s)", p.Value, p.Where)
 }
 
-// Call returns what f does, or a [*Panic]. Each goroutine needs a call of its own.
+// Call returns what f does, or a [*PanicError]. Each goroutine needs a call of its own.
 func Call(f func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = &Panic{value, origin()}
+			err = &PanicError{value, origin()}
 		}
 	}()
 	return f()

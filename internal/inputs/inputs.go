@@ -101,13 +101,8 @@ func historyQuestion(args []string) string {
 		return ""
 	}
 	// An option's value or an operand may come from a variable.
-	name := "git " + args[0]
-	for _, option := range []string{"--tags", "--count"} {
-		if slices.Contains(args, option) {
-			name += " " + option
-		}
-	}
-	return name
+	options := slices.DeleteFunc([]string{"--tags", "--count"}, func(option string) bool { return !slices.Contains(args, option) })
+	return strings.Join(append([]string{"git", args[0]}, options...), " ")
 }
 
 // tools lists the installed compilers and generators that wrote into an artifact, compilers first.
