@@ -59,7 +59,7 @@ func (p Pass) auditLeftovers(ctx context.Context, old []workspace.OldFile, made 
 		counts := file.Used || file.Shipped
 		switch {
 		case file.Prepared || !file.Kept:
-		case (hasRule || untold) && toolchain.IsArchiveName(file.Name), (hasRule || untold || !file.Used) && isCompiled(file):
+		case (hasRule || untold) && toolchain.IsArchiveName(file.Name), isCompiled(file):
 			suspects, anyBuilt = append(suspects, file.Name), true
 		case (counts || needed) && made.isCleaned(file.Seen):
 			suspects = append(suspects, file.Name)
