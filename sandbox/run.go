@@ -145,7 +145,7 @@ func fillForks(t *Trace) {
 	for i := range t.Processes {
 		if p := &t.Processes[i]; p.Forked && p.Parent >= 0 {
 			parent := &t.Processes[p.Parent]
-			p.Args, p.Env, p.Program, p.Dir = parent.Args, parent.Env, parent.Program, parent.Dir
+			p.Args, p.Env, p.Program, p.Interpreter, p.Dir = parent.Args, parent.Env, parent.Program, parent.Interpreter, parent.Dir
 		}
 	}
 }

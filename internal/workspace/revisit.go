@@ -64,6 +64,8 @@ func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 			return nil, err
 		}
 	}
+	unlink := v.linkOldPaths()
+	defer func() { err = errors.Join(err, unlink()) }()
 	c.complete(&policy)
 	leave, err := c.enter(ctx, &policy)
 	if err != nil {

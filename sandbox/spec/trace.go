@@ -43,7 +43,7 @@ type Process struct {
 	Parent int
 	PID    int
 	// Forked marks a copy of the parent, such as a subshell, that executed
-	// nothing. It shares the parent's Args, Env, Program and Dir.
+	// nothing. It shares the parent's Args, Env, Program, Interpreter and Dir.
 	Forked bool
 	// Args is the argument list as passed to exec, without a script's interpreter.
 	Args []string
@@ -52,6 +52,8 @@ type Process struct {
 	Env []string
 	// Program is the file that was executed: for a script, the script.
 	Program string
+	// Interpreter is the program that a script's first line names. It is empty for any other.
+	Interpreter string
 	// Dir is the working folder at exec.
 	Dir string
 	// Stdin, Stdout and Stderr are the file or pipe on descriptors 0 to 2 at exec, as

@@ -56,13 +56,13 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 		return
 	}
 	dir := s.workingFolder(of, of.PID)
-	program, args := s.invocation(image, dir)
-	if meant != nil {
-		program, args = meant.program, meant.args
+	if meant == nil {
+		meant = s.invocation(image, dir)
 	}
+	program, args := meant.program, meant.args
 	p.name = filepath.Base(program)
 	entry := s.record.Execed(&p.Entry)
-	entry.Args, entry.Program, entry.Dir = args, s.view.Seen(program), s.view.Seen(dir)
+	entry.Args, entry.Program, entry.Interpreter, entry.Dir = args, s.view.Seen(program), meant.interpreter, s.view.Seen(dir)
 	stream := func(fd int) int { return s.record.Handed(&p.Entry, s.fileIndex(abi.DescriptorPath(of.PID, fd))) }
 	entry.Stdin, entry.Stdout = stream(0), stream(1)
 	if s.record.Detail >= spec.RecordReads {
@@ -77,8 +77,8 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 
 // invoked is a program and its arguments.
 type invoked struct {
-	program string
-	args    []string
+	program, interpreter string
+	args                 []string
 }
 
 // replaceLoaded swaps a program that the kernel found by a link of the host's for the one
@@ -91,8 +91,7 @@ func (s *supervisor) replaceLoaded(of *intercept.Process, image *intercept.Image
 	// An interpreter's path is the first argument.
 	for _, path := range append([]string{given}, args[:min(1, len(args))]...) {
 		if link := s.view.Instead(filepath.Clean(path)); link != "" && sameFile(path, abi.ProcPath(of.PID, "exe")) && s.rootOf(of.PID) == "/" {
-			program, args := s.invocation(image, s.workingFolder(of, of.PID))
-			stateOf(of).meant = &invoked{program, args}
+			stateOf(of).meant = s.invocation(image, s.workingFolder(of, of.PID))
 			return image.Replace(link)
 		}
 	}
@@ -110,14 +109,15 @@ func (s *supervisor) showModel(image *intercept.Image) {
 }
 
 // invocation is the file and the arguments that exec was given, in the working folder dir.
-func (s *supervisor) invocation(image *intercept.Image, dir string) (program string, args []string) {
+func (s *supervisor) invocation(image *intercept.Image, dir string) *invoked {
+	var program string
 	given, args := image.Invocation()
 	loaded := abi.ProcPath(image.TID, "exe")
 	switch {
 	case view.IsOwnDescriptor(given): // as after execveat
 		program = view.Walker{PID: image.TID, TID: image.TID, Root: "/", Follow: true}.Resolve("/", given)
 		if !strict.Exists(program) { // the exec closed the descriptor
-			return strict.ReadLink(loaded), args
+			return &invoked{program: strict.ReadLink(loaded), args: args}
 		}
 	case filepath.IsAbs(given):
 		program = filepath.Join(s.rootOf(image.TID), given)
@@ -126,9 +126,9 @@ func (s *supervisor) invocation(image *intercept.Image, dir string) (program str
 	}
 	// The kernel puts a script's interpreter in front of its name.
 	if i := slices.Index(args, given); i > 0 && !sameFile(program, loaded) {
-		args = args[i:]
+		return &invoked{program, args[0], args[i:]}
 	}
-	return program, args
+	return &invoked{program: program, args: args}
 }
 
 func sameFile(a, b string) bool {
