@@ -4,10 +4,16 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/blame"
+	"github.com/sandrepro/sandrepro/internal/blame/decode"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -15,51 +21,78 @@ import (
 // explain finds the causes of a pair's differences.
 func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Result) ([]report.Finding, error) {
 	defer j.step("finding the causes")()
-	input := blame.Input{
-		Source:      j.source,
-		First:       evidence(builds.first),
-		Second:      evidence(builds.second),
-		Differences: differences,
-		Varied:      j.plan.Varied(),
-		Canaries:    j.plan.Canaries(),
-		Env:         builds.first.Env,
-		MaxRebuilds: j.rebuildsLeft(),
-		Rebuild: func(ctx context.Context, experiments []blame.Experiment) ([]blame.Outcome, error) {
-			return j.rebuild(ctx, builds, experiments)
+	first, lab := builds.first, &lab{job: j, pair: builds}
+	defer lab.countReplays()
+	return blame.Explain(ctx, blame.Input{
+		Input: decode.Input{
+			First: first.Recorded(), Second: builds.second.Recorded(), Varied: j.plan.Varied(), Canaries: j.plan.Canaries(), Env: first.Env,
 		},
+		Source: j.source, Root: j.Root, Differences: differences, Seen: first.Copy.SeenPath, Name: first.Copy.Name,
+		Lab: lab, MaxBuilds: j.rebuildsLeft(), Thorough: len(j.Accept) > 0, Found: j.onFound,
+	})
+}
+
+// lab runs blame's experiments on a pair.
+type lab struct {
+	*job
+	pair
+	bench *replay.Bench
+}
+
+func (l *lab) Bench(graph *provenance.Graph) *replay.Bench {
+	l.bench = l.builder.Bench(l.first, graph)
+	return l.bench
+}
+
+func (l *lab) countReplays() {
+	if l.bench != nil {
+		l.report.Replays += l.bench.Count
 	}
-	return blame.Explain(ctx, input)
 }
 
-func evidence(b *build.Build) blame.Build {
-	return blame.Build{Tree: b.Tree, Dir: b.Dir, Home: b.Home, Tmp: b.Tmp, Trace: b.Trace}
+func (l *lab) Machine(second []string) *replay.Machine {
+	return l.builder.Machine(l.first, l.plan.Values(second...))
 }
 
-// rebuild runs experiments two at a time, and compares each with the pair's first build.
-func (j *job) rebuild(ctx context.Context, builds pair, experiments []blame.Experiment) ([]blame.Outcome, error) {
-	var outcomes []blame.Outcome
-	for batch := range slices.Chunk(experiments, 2) {
-		var rebuilds []*build.Build
-		for _, experiment := range batch {
-			// Starting where the earlier clock did keeps a hashed time from looking random.
-			like := builds.first.Trace
-			if slices.Contains(experiment.Second, variations.Time) {
-				like = builds.second.Trace
-			}
-			b := newBuild(experiment.Purpose, j.plan, experiment.Second...)
-			b.StartAt = like.Start.Add(like.ClockShift).Round(0)
-			rebuilds = append(rebuilds, b)
+func (l *lab) RanWhole(second []string, took time.Duration, exitCode int) {
+	l.report.Replays--
+	l.report.Builds = append(l.report.Builds, report.Build{Name: l.purpose(second), Seconds: took.Seconds(), ExitCode: exitCode, Varied: second})
+}
+
+func (l *lab) Rebuild(ctx context.Context, seconds ...[]string) (results []*diffing.Result, err error) {
+	var rebuilds []*build.Build
+	for _, second := range seconds {
+		// Starting where the earlier clock did keeps a hashed time from looking random.
+		like := l.first.Trace
+		if slices.Contains(second, variations.Time) {
+			like = l.second.Trace
 		}
-		if err := j.buildAll(ctx, rebuilds...); err != nil {
+		b := newBuild(l.purpose(second), l.plan, second...)
+		b.StartAt = like.Start.Add(like.ClockShift).Round(0)
+		rebuilds = append(rebuilds, b)
+	}
+	if err := l.buildAll(ctx, rebuilds...); err != nil {
+		return nil, err
+	}
+	for _, b := range rebuilds {
+		differences, err := l.differences(ctx, pair{l.first, b})
+		if err := errors.Join(err, b.Remove()); err != nil {
 			return nil, err
 		}
-		for _, b := range rebuilds {
-			differences, err := j.differences(ctx, pair{builds.first, b})
-			if err := errors.Join(err, b.Remove()); err != nil {
-				return nil, err
-			}
-			outcomes = append(outcomes, blame.Outcome{Differences: differences})
-		}
+		results = append(results, differences)
 	}
-	return outcomes, nil
+	return results, nil
+}
+
+// purpose names a build by what is varied in it.
+func (l *lab) purpose(second []string) string {
+	switch others := bisect.Without(l.plan.Varied(), second); {
+	case len(second) == 0:
+		return "nothing varied"
+	case len(others) == 0:
+		return "all varied"
+	case len(others) < len(second)-1:
+		return "all but " + strings.Join(others, ", ") + " varied"
+	}
+	return strings.Join(second, ", ") + " varied"
 }

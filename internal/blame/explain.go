@@ -1,21 +1,150 @@
+// Package blame turns the differences between two builds into findings: a cause, the process
+// in which it was born, and the line of source to edit.
+//
+// Package decode names the causes that the bytes show. From each leak a search then goes back
+// through the graph of the trace (package provenance), and replays the steps on its way:
+//
+//   - origins.go looks for the guilty step, whose output a known cause changes by itself.
+//   - causes.go finds the cause first, where the bytes do not show it.
+//   - rebuild.go builds everything again, for what no replay could settle.
+//
+// Package source finds each guilty step's line, and findings.go groups the leaks by it.
 package blame
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/blame/decode"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/blame/source"
+	"github.com/sandrepro/sandrepro/internal/guard"
+	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/report"
 )
 
-// Explain returns a finding for each cause, the best located first. Every
-// differing file is in at least one.
+// Input is all that is known of a pair of builds that differ. Their folders stay until [Explain] returns.
+type Input struct {
+	decode.Input
+	// Source is the tree that both builds were copied from, and Root their root folder, if not the host's.
+	Source, Root string
+	// Differences holds the artifacts that count and differ.
+	Differences *diffing.Result
+	// Seen gives an artifact's path in the first build's trace, and Name is its inverse.
+	Seen func(artifact string) string
+	Name func(seen string) (string, bool)
+	Lab  Lab
+	// MaxBuilds is the most further runs of the whole command.
+	MaxBuilds int
+	// Thorough asks for a rebuild where it would be assumed that a difference follows from a
+	// leak beside it. That matters only if the leak may be accepted.
+	Thorough bool
+	// Found, if set, hears of the new findings whenever the search is about to take a while.
+	// Later ones of the same cause and line may have more places.
+	Found func(...report.Finding)
+	// Tried, if set, gets each finding at the end, with a way to try edits on it.
+	Tried func(report.Finding, Try)
+}
+
+// Lab runs experiments. Each names the variations that are as in the second build, and all
+// else is as in the first.
+type Lab interface {
+	Bench(*provenance.Graph) *replay.Bench
+	Machine(second []string) *replay.Machine
+	// RanWhole hears of a replay that was a run of the whole command.
+	RanWhole(second []string, took time.Duration, exitCode int)
+	// Rebuild builds side by side where it can, and compares the first build with each.
+	// One that fails has nil.
+	Rebuild(ctx context.Context, seconds ...[]string) ([]*diffing.Result, error)
+}
+
+// diagnosis is one call of [Explain].
+type diagnosis struct {
+	*search
+	finder  *source.Finder
+	groups  groups
+	rebuilt map[string][]decode.Leak
+	// known holds the causes found so far in each artifact.
+	known map[string][]string
+}
+
+// Explain returns a finding for each cause and line, the best located first. Every differing file
+// is in at least one. With an error, it returns what is known so far.
 func Explain(ctx context.Context, in Input) ([]report.Finding, error) {
-	if in.Differences.Equal() {
-		return nil, nil
+	leaks := decode.Scan(&in.Input, in.Varied, in.Differences.Files)
+	d := &diagnosis{known: map[string][]string{}, rebuilt: map[string][]decode.Leak{}}
+	d.groups.reset(leaks)
+	err := guard.Call(func() error {
+		d.search = newSearch(ctx, &in)
+		defer d.bench.Close()
+		d.finder, d.beforeWait = source.New(d.Graph, in.Source, d.replayForLine), d.announce
+		return d.run(leaks)
+	})
+	return d.groups.findings(), err
+}
+
+func (d *diagnosis) run(leaks []decode.Leak) error {
+	var open []*decode.Leak
+	for _, t := range d.targets(pointers(leaks, func(l *decode.Leak) bool { return l.Cause != "" })) {
+		open = append(open, d.locate(t)...)
+		if d.err != nil {
+			return d.err
+		}
 	}
-	locator := newLocator(&in)
-	leaks, err := rebuild(ctx, &in, locator, locator.reopenFractions(scan(&in, in.Varied, in.Differences.Files)))
-	if err != nil {
-		return nil, err
+	open = append(open, pointers(leaks, func(l *decode.Leak) bool { return l.Cause == "" && l.Follows == "" && !d.groups.placed[l] })...)
+	// Text says most about where to look, and noise often follows from it.
+	slices.SortStableFunc(open, func(a, b *decode.Leak) int { return int(a.Shape - b.Shape) })
+	for _, t := range d.targets(open) {
+		if d.settle(t); d.err != nil {
+			return d.err
+		}
 	}
-	return findings(ctx, locator, leaks)
+	d.offerTrials()
+	return d.err
+}
+
+func pointers(leaks []decode.Leak, keep func(*decode.Leak) bool) (kept []*decode.Leak) {
+	for i := range leaks {
+		if keep(&leaks[i]) {
+			kept = append(kept, &leaks[i])
+		}
+	}
+	return kept
+}
+
+// locate finds where leaks of a known cause were born. It returns them, with that cause
+// taken back, if their value only looked like it.
+func (d *diagnosis) locate(t *target) (doubted []*decode.Leak) {
+	found := d.culpritsOf(t)
+	if slices.ContainsFunc(found, (*culprit).isProven) || slices.ContainsFunc(t.leaks, func(l *decode.Leak) bool { return !l.Doubtful }) {
+		d.record(t, found)
+		return nil
+	}
+	for _, l := range t.leaks {
+		l.Guess, l.Cause, l.Fields, l.Evidence = l.Cause, "", nil, ""
+		d.groups.placed[l] = true // so that it is listed once
+	}
+	return t.leaks
+}
+
+// settle finds the causes of leaks whose bytes show none.
+func (d *diagnosis) settle(t *target) {
+	first := t.leaks[0]
+	known := d.known[first.File.Path]
+	// Beside a known leak, offsets and sizes differ all over a binary.
+	t.minor = len(known) > 0 && (first.Shape >= decode.Noise || first.Diff.Kind != diffing.Text && first.Shape == decode.Reordered)
+	if t.minor {
+		t.cleared = known
+	}
+	found := slices.DeleteFunc(d.culpritsOf(t), func(c *culprit) bool { return c.cause == "" })
+	if len(found) == 0 && (!t.minor || d.Thorough) || t.minor && d.Thorough {
+		found = append(found, d.byRebuilds(t)...)
+	}
+	if len(found) == 0 && t.minor && !t.unsettled {
+		d.groups.echo(t.leaks)
+		return
+	}
+	d.record(t, found)
 }

@@ -1,114 +1,211 @@
 package blame
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"fmt"
+	"path"
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/bisect"
+	"github.com/sandrepro/sandrepro/internal/blame/decode"
 	"github.com/sandrepro/sandrepro/internal/rules"
-	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
 )
 
 // group is the leaks that one edit would stop.
 type group struct {
-	cause  string
-	origin *origin
-	leaks  []*leak
+	// origin is the finding but for its places and fields.
+	origin  report.Finding
+	culprit *culprit
+	// known is what the rules are told of its process.
+	known rules.Leak
+	leaks []*decode.Leak
 	// echoes holds the leaks that follow from these, such as checksums.
-	echoes []*leak
+	echoes    []*decode.Leak
+	announced bool
 }
 
-func (g *group) located() bool { return g.origin != nil && g.origin.source != nil }
+// groups holds all the leaks of a diagnosis, as far as they are settled.
+type groups struct {
+	leaks  []decode.Leak
+	all    []*group
+	byKey  map[string]*group
+	placed map[*decode.Leak]bool
+	// byCulprit saves looking for a line twice.
+	byCulprit map[string]*group
+}
 
-// findings groups settled leaks by their cause and their line of source.
-func findings(ctx context.Context, locator *locator, leaks []leak) ([]report.Finding, error) {
-	var groups []*group
-	byKey := map[string]*group{}
-	var echoes []*leak
-	for i := range leaks {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+func (gs *groups) reset(leaks []decode.Leak) {
+	*gs = groups{leaks: leaks, byKey: map[string]*group{}, placed: map[*decode.Leak]bool{}, byCulprit: map[string]*group{}}
+}
+
+// get returns the group of an origin's cause and line, or else of its cause and program.
+func (gs *groups) get(origin report.Finding, c *culprit) *group {
+	key := origin.Variation
+	if origin.Source != nil {
+		key = fmt.Sprint(key, " ", origin.Source.Path, ":", origin.Source.Line)
+	} else if len(origin.Process) > 0 {
+		key += " " + origin.Process[0]
+	}
+	g := gs.byKey[key]
+	if g == nil {
+		g = &group{origin: origin, culprit: c}
+		gs.byKey[key], gs.all = g, append(gs.all, g)
+	} else if isProven(origin) && !isProven(g.origin) {
+		g.origin, g.culprit = origin, c
+	}
+	return g
+}
+
+func isProven(f report.Finding) bool { return f.Source != nil && f.Source.Proven }
+
+// echo lets leaks follow from the others in their artifact.
+func (gs *groups) echo(leaks []*decode.Leak) {
+	for _, l := range leaks {
+		l.Follows, gs.placed[l] = path.Base(l.File.Path), false
+	}
+}
+
+// record gives a target's leaks to the groups of its culprits.
+func (d *diagnosis) record(t *target, culprits []*culprit) {
+	if d.stopped() {
+		return
+	}
+	if len(culprits) == 0 {
+		culprits = []*culprit{{lead: t.lead, step: step{process: -1}}}
+	}
+	for _, c := range culprits {
+		own := slices.DeleteFunc(slices.Clone(t.leaks), func(l *decode.Leak) bool {
+			return !c.changes(l) && slices.ContainsFunc(culprits, func(other *culprit) bool { return other.changes(l) })
+		})
+		if len(own) == 0 {
+			own = t.leaks[:1]
 		}
-		l := &leaks[i]
-		if l.cause == "" {
+		g := d.groupOf(c, own[0])
+		if t.minor && len(g.leaks) > 0 {
+			g.echoes = append(g.echoes, own...)
+		} else {
+			g.leaks = append(g.leaks, own...)
+		}
+		if artifact := own[0].File.Path; c.cause != "" && !slices.Contains(d.known[artifact], c.cause) {
+			d.known[artifact] = append(d.known[artifact], c.cause)
+		}
+	}
+	for _, l := range t.leaks {
+		d.groups.placed[l] = true
+	}
+}
+
+// changes tells whether a leak's text is among what a culprit's replays differ in.
+func (c *culprit) changes(l *decode.Leak) bool {
+	before, _ := l.Around()
+	text := []byte(before + l.Text(0))
+	return len(text) > 0 && bytes.Count(c.outputs[1], text) < bytes.Count(c.outputs[0], text)
+}
+
+func (d *diagnosis) groupOf(c *culprit, l *decode.Leak) *group {
+	// Past this many, a culprit gets the line of the last run of its program.
+	const mostLines = 500
+	origin := report.Finding{Variation: cmp.Or(c.cause, report.Unknown), Evidence: cmp.Or(l.Evidence, c.evidence)}
+	if origin.Evidence == "" && c.cause != "" {
+		origin.Evidence = report.ByReplay
+	}
+	if c.process < 0 || c.cause == "" {
+		return d.groups.get(origin, nil)
+	}
+	key, kind := fmt.Sprint(c.process, c.cause, c.snippet, c.debug), c.cause+d.Nodes[c.process].Program
+	if g := d.groups.byCulprit[key]; g != nil {
+		return g
+	} else if g := d.groups.byCulprit[kind]; g != nil && len(d.groups.byCulprit) > mostLines {
+		return g
+	}
+	var lineage []rules.Process
+	for _, id := range d.Lineage(c.process) {
+		n := &d.Nodes[id]
+		origin.Ancestors, lineage = append(origin.Ancestors, n.Args), append(lineage, rules.Process{Program: n.Program, Args: n.Args, Env: n.Env, Dir: n.Dir})
+	}
+	origin.Process, origin.Ancestors, origin.Path = origin.Ancestors[0], origin.Ancestors[1:], d.pathOf(c)
+	answer := d.lineOf(c, l)
+	debugf("culprit %s %.80q proven=%v %v -> %+v observed=%v", c.cause, origin.Process, c.proven, c.snippet, answer.Source, answer.Observed)
+	if origin.Generated = answer.Generated; answer.Source != nil {
+		line := *answer.Source
+		line.Proven, origin.Source = c.proven && answer.Observed, &line
+	}
+	g := d.groups.get(origin, c)
+	if g.culprit == c {
+		g.known.Process, g.known.Ancestors, g.known.Tree, g.known.Root = lineage[0], lineage[1:], d.Source, d.Root
+	}
+	d.groups.byCulprit[key], d.groups.byCulprit[kind] = g, g
+	return g
+}
+
+// announce passes on the findings that are new.
+func (d *diagnosis) announce() {
+	var fresh []*group
+	for _, g := range d.groups.all {
+		if !g.announced && len(g.leaks) > 0 && g.origin.Variation != report.Unknown {
+			g.announced, fresh = true, append(fresh, g)
+		}
+	}
+	if d.Found != nil && len(fresh) > 0 {
+		d.Found(findingsOf(fresh)...)
+	}
+}
+
+// findings ends the diagnosis. Leaks that the search has not come to have no line.
+func (gs *groups) findings() []report.Finding {
+	var echoes []*decode.Leak
+	for i := range gs.leaks {
+		if l := &gs.leaks[i]; l.Follows != "" {
 			echoes = append(echoes, l)
-			continue
+		} else if !gs.placed[l] {
+			g := gs.get(report.Finding{Variation: cmp.Or(l.Cause, report.Unknown), Evidence: l.Evidence}, nil)
+			g.leaks = append(g.leaks, l)
 		}
-		o, key := locator.locate(l), l.cause
-		if o != nil && o.source != nil {
-			key = fmt.Sprint(key, " ", o.source.Path, ":", o.source.Line)
-		} else if o != nil {
-			key += " " + o.hint
-		}
-		if byKey[key] == nil {
-			byKey[key] = &group{cause: l.cause, origin: o}
-			groups = append(groups, byKey[key])
-		}
-		byKey[key].leaks = append(byKey[key].leaks, l)
 	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.rank(), a.rank()) })
-	var found []report.Finding
-	for _, g := range addEchoes(mergeCopies(groups), echoes) {
-		found = append(found, g.finding(locator.in.Source))
+	if rest := addEchoes(gs.all, echoes); len(rest) > 0 {
+		g := gs.get(report.Finding{Variation: report.Unknown}, nil)
+		g.leaks = append(g.leaks, rest...)
 	}
-	return found, nil
+	return findingsOf(gs.all)
 }
 
-// rank puts what a user can act on first.
-func (g *group) rank() float64 {
-	switch {
-	case g.cause == report.Unknown:
-		return -2
-	case g.origin == nil:
-		return -1
-	case !g.located():
-		return 0
+// findingsOf puts first what a user can act on.
+func findingsOf(groups []*group) (found []report.Finding) {
+	for _, g := range groups {
+		if len(g.leaks) > 0 {
+			found = append(found, g.finding())
+		}
 	}
-	return 1 + g.origin.score
+	rank := func(f report.Finding) int {
+		return slices.Index([]bool{f.Variation == report.Unknown, f.Process == nil, f.Source == nil, !isProven(f), true}, true)
+	}
+	slices.SortStableFunc(found, func(a, b report.Finding) int { return rank(b) - rank(a) })
+	return found
 }
 
-// mergeCopies adds leaks that have no line of their own to a group that has one,
-// or at least a process, where the same value leaks: they are mostly copies that the walk lost track of.
-func mergeCopies(groups []*group) []*group {
-	// The best ranked come first, so none is merged into one that is itself merged.
-	return slices.DeleteFunc(slices.Clone(groups), func(g *group) bool {
-		if g.located() || g.origin != nil && g.origin.hint != "" {
-			return false
-		}
-		for _, other := range groups {
-			knowsMore := other.located() || g.origin == nil && other.origin != nil
-			if knowsMore && other.cause == g.cause && other.leaks[0].inHeader == g.leaks[0].inHeader {
-				other.leaks = append(other.leaks, g.leaks...)
-				return true
-			}
-		}
-		return false
-	})
-}
-
-// addEchoes gives each leak that follows from another file to the groups of that
-// file. One whose file turns out to have no cause is unknown.
-func addEchoes(groups []*group, echoes []*leak) []*group {
+// addEchoes gives each leak that follows from another file to the groups of that file, and
+// returns those whose file turns out to have no cause.
+func addEchoes(groups []*group, echoes []*decode.Leak) []*decode.Leak {
 	byName := map[string][]*group{}
-	note := func(g *group, l *leak) {
-		for _, name := range l.names() {
+	note := func(g *group, l *decode.Leak) {
+		for _, name := range l.Names() {
 			if !slices.Contains(byName[name], g) {
 				byName[name] = append(byName[name], g)
 			}
 		}
 	}
 	for _, g := range groups {
-		for _, l := range g.leaks {
+		for _, l := range slices.Concat(g.leaks, g.echoes) {
 			note(g, l)
 		}
 	}
 	// A list of checksums may be in another such list.
 	for before := -1; len(echoes) != before; {
 		before = len(echoes)
-		echoes = slices.DeleteFunc(echoes, func(l *leak) bool {
-			sources := byName[l.follows]
+		echoes = slices.DeleteFunc(echoes, func(l *decode.Leak) bool {
+			sources := byName[l.Follows]
 			for _, g := range sources {
 				g.echoes = append(g.echoes, l)
 				note(g, l)
@@ -116,49 +213,35 @@ func addEchoes(groups []*group, echoes []*leak) []*group {
 			return len(sources) > 0
 		})
 	}
-	if len(echoes) == 0 {
-		return groups
-	}
-	return append(groups, &group{cause: report.Unknown, leaks: echoes})
+	return echoes
 }
 
-func (g *group) finding(tree string) report.Finding {
-	// Past this many places, only an artifact's first is kept.
+func (g *group) finding() report.Finding {
+	// Past this many places, only the first in each member and field is kept.
 	const mostPlaces = 20
-	f := report.Finding{Variation: g.cause}
+	f, reached := g.origin, map[string]bool{}
 	for _, l := range g.leaks {
-		f.Evidence = cmp.Or(f.Evidence, l.evidence)
-		fields := l.fields
-		if inDebugInfo(l) {
-			fields = []string{clues.FieldDebugInfo}
+		if l.Cause == f.Variation || l.Shape == decode.Reordered {
+			f.Fields = append(f.Fields, bisect.Without(fieldsOf(l), f.Fields)...)
 		}
-		f.Fields = append(f.Fields, without(fields, f.Fields)...)
 	}
-	reached := map[string]bool{}
 	for i, l := range slices.Concat(g.leaks, g.echoes) {
-		if i >= len(g.leaks) && reached[l.file.Path] {
+		if i >= len(g.leaks) && reached[l.File.Path] {
 			continue
 		}
-		if f.PlaceCount++; len(f.Places) < mostPlaces || !reached[l.file.Path] {
-			f.Places, reached[l.file.Path] = append(f.Places, l.place()), true
+		if f.PlaceCount++; len(f.Places) < mostPlaces || !reached[l.Leaf()] {
+			f.Places, reached[l.Leaf()], reached[l.File.Path] = append(f.Places, l.Place()), true, true
 		}
 	}
 	if f.PlaceCount == len(f.Places) {
 		f.PlaceCount = 0
 	}
-	first := g.leaks[0]
-	leak := rules.Leak{Cause: g.cause, Fields: f.Fields, Format: string(first.diff.Format), Artifact: first.file.Path, Inside: first.diff.Inside, Tree: tree}
-	if o := g.origin; o != nil {
-		f.Process, f.Ancestors, f.Path = o.process, o.ancestors, o.route
-		f.Source, f.Generated = o.source, o.generated
-		leak.Process.Args, leak.Source, leak.Generated = o.process, o.source, o.generated
-		for _, args := range o.ancestors {
-			leak.Ancestors = append(leak.Ancestors, rules.Process{Args: args})
-		}
-	}
+	leak, first := g.known, g.leaks[0]
+	leak.Cause, leak.Fields, leak.Source, leak.Generated = f.Variation, f.Fields, f.Source, f.Generated
+	leak.Format, leak.Artifact, leak.Inside = string(first.Diff.Format), first.File.Path, first.Diff.Inside
 	advice := rules.Explain(leak)
 	f.Rule, f.Summary, f.Hint, f.Tool, f.Edits = advice.Rule, advice.Summary, advice.Hint, advice.Tool, advice.Edits
-	if g.cause == report.Unknown {
+	if f.Variation == report.Unknown {
 		f.Summary = "the output differs, and no cause was found"
 		f.Hint = "Raise --max-builds, or look at the whole difference with --keep and sandrepro diff."
 	}

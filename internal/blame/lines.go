@@ -2,143 +2,165 @@ package blame
 
 import (
 	"bytes"
-	"cmp"
-	"maps"
+	"context"
+	"errors"
+	"path"
 	"slices"
-	"strings"
 
-	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/blame/decode"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/blame/source"
+	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/report"
 )
 
-// textLine is one line of a difference between two texts.
-type textLine struct {
-	from   *diffing.Difference
-	text   string
-	number int
-	offset int64
-	// partner is its counterpart on the other side, and key what the two share.
-	partner *textLine
-	key     string
+// lineOf asks for the line behind a culprit.
+func (d *diagnosis) lineOf(c *culprit, l *decode.Leak) source.Answer {
+	q := source.Query{
+		Process: c.process, Cause: c.cause, Fields: fieldsOf(l), Format: string(c.format),
+		Value: c.value, Before: c.before, After: c.after,
+	}
+	if q.Value == "" && l.Shape == decode.Words && !l.InHeader {
+		q.Before, q.After = l.Around()
+	}
+	for _, h := range c.way[1:] {
+		if h.content == nil {
+			q.Route = append(q.Route, h.process)
+		}
+	}
+	if c.judged.goal != nil && d.isAffordable(c.judged) {
+		q.Step, _ = d.stepFor(c.judged, c.trials[0], optional)
+		q.Cured = func(_ context.Context, change func(*replay.Step)) bool {
+			gone, _ := d.isCured(c, c.judged, c.trials, change)
+			return gone
+		}
+	}
+	return d.finder.Line(d.ctx, q)
 }
 
-// isShuffle tells whether a difference is of text that only changed places. All
-// else that differs within its stretch is listed by itself.
-func isShuffle(d *diffing.Difference) bool { return d.Kind == diffing.Text && d.Reordered }
+func (s *search) isAffordable(st step) bool { return s.affords(2*s.planOf(st).cost, false, optional) }
 
-// pairLines recasts the differences of a text in which some lines moved and others
-// changed, since a changed line then stands opposite a stranger. It returns one for
-// each changed line and its counterpart, and one that holds nothing but the order.
-func pairLines(diffs []*diffing.Difference) []*diffing.Difference {
-	var shuffles, edits, recast []*diffing.Difference
-	for _, d := range diffs {
+// isCured tells whether a step still works after a change, and no longer has the culprit's leak.
+func (s *search) isCured(c *culprit, st step, trials [2]trial, change func(*replay.Step)) (gone, settled bool) {
+	before, ok := s.output(st, trials[0], optional)
+	var after [2]outcome
+	for side, t := range trials {
+		t.change = change
+		if ok {
+			after[side], ok = s.output(st, t, optional)
+		}
+		if !ok || after[side].code != before.code || after[side].Exists != before.Exists {
+			return false, ok
+		}
+	}
+	if after[0].same(after[1]) {
+		return true, true
+	}
+	// Another line may leak the same thing into the same file.
+	here, fit := c.in(before.Data)
+	text := []byte(here.before + here.value)
+	return fit > 0 && bytes.Count(after[0].Data, text)-bytes.Count(after[1].Data, text) <= 0, true
+}
+
+// Try tells whether a finding's leak is gone with other contents in some files of the source. It
+// returns [errors.ErrUnsupported] where only a whole build could tell.
+type Try func(ctx context.Context, files map[string][]byte) (gone bool, err error)
+
+func (d *diagnosis) offerTrials() {
+	if d.Tried == nil {
+		return
+	}
+	for _, g := range d.groups.all {
+		if g.culprit == nil {
+			continue
+		}
+		d.Tried(g.finding(), func(_ context.Context, files map[string][]byte) (bool, error) { return d.try(g.culprit, files) })
+	}
+}
+
+// try replays the nearest step around a culprit that reads all the files.
+func (d *diagnosis) try(c *culprit, files map[string][]byte) (bool, error) {
+	edited := map[string]provenance.File{}
+	for name, data := range files {
+		seen, file := path.Join(d.Dir, name), provenance.NewFile(data)
+		if old := d.Read(seen); old.Exists {
+			file.Mode = old.Mode
+		}
+		edited[seen] = file
+	}
+	var behind *trail
+	for _, h := range slices.Backward(c.way) {
+		if h.content != nil {
+			behind = &trail{h.content, behind}
+		}
+	}
+	for _, process := range d.Lineage(c.process) {
+		if behind == nil {
+			break
+		}
+		st := step{process, d.goalFor(process, behind)}
+		if !d.readsAll(st, edited) {
+			continue
+		}
+		d.spent[optional] = 0
+		trials := [2]trial{{}, {second: []string{c.cause}, seed: 1, deep: true}}
+		// The replay must show the leak before it can show that it is gone.
+		if shown, _ := d.compare(st, c.lead, trials[0], trials[1]); shown == nil {
+			break
+		}
+		gone, settled := d.isCured(c, st, trials, func(to *replay.Step) {
+			for seen, file := range edited {
+				to.Files[seen] = file
+			}
+		})
+		if settled {
+			return gone, d.err
+		}
+		break
+	}
+	return false, errors.Join(errors.ErrUnsupported, d.err)
+}
+
+func (s *search) readsAll(st step, files map[string]provenance.File) bool {
+	read := map[string]bool{}
+	for id := range s.planOf(st).live {
+		for _, seen := range s.Nodes[id].Sources {
+			read[seen] = true
+		}
+	}
+	for seen := range files {
+		if !read[seen] {
+			return false
+		}
+	}
+	return true
+}
+
+func fieldsOf(l *decode.Leak) []string {
+	if l.InDebugInfo() {
+		return []string{clues.FieldDebugInfo}
+	}
+	return l.Fields
+}
+
+// pathOf returns a culprit's way as a report shows it.
+func (d *diagnosis) pathOf(c *culprit) (steps []report.Step) {
+	for i, h := range c.way {
 		switch {
-		case d.Kind != diffing.Text || d.Note != "" && !d.Reordered:
-			recast = append(recast, d)
-		case !d.Reordered:
-			edits = append(edits, d)
-		case bytes.Count(d.First.Data, []byte("\n")) > 1:
-			shuffles = append(shuffles, d)
-		default:
-			recast = append(recast, d)
+		case i > 0 && h == c.way[i-1]:
+		case h.content == nil:
+			steps = append(steps, report.Step{Process: d.Nodes[h.process].Args})
+		case !h.content.IsPipe():
+			seen := h.content.Path
+			if i == len(c.way)-1 && h.content.Final() != "" {
+				seen = h.content.Final()
+			}
+			if name, ok := d.Name(seen); ok {
+				seen = name
+			}
+			steps = append(steps, report.Step{File: seen})
 		}
 	}
-	lines := pair[[]*textLine]{linesOf(edits, 0), linesOf(edits, 1)}
-	if inPieces(lines[0]) || inPieces(lines[1]) || maps.Equal(countWords(lines[0]), countWords(lines[1])) {
-		return diffs
-	}
-	matchEqual(lines)
-	matchByKey(lines)
-	// Where both sides are sorted, as by their digests, the order follows from the changes.
-	if len(shuffles) == 0 && (!crosses(lines[0]) || isSorted(lines[0]) && isSorted(lines[1])) {
-		return diffs
-	}
-	recast = append(recast, orderOf(lines, shuffles))
-	matchRest(lines)
-	for _, l := range lines[0] {
-		if l.partner == nil || item(l.text) != item(l.partner.text) {
-			recast = append(recast, differenceOf(l.from, l, l.partner))
-		}
-	}
-	for _, l := range unmatched(lines[1]) {
-		recast = append(recast, differenceOf(l.from, nil, l))
-	}
-	return recast
-}
-
-// linesOf returns one side's lines, in the order of the text.
-func linesOf(diffs []*diffing.Difference, side int) (lines []*textLine) {
-	for _, d := range diffs {
-		s := sideOf(d, side)
-		number, offset := s.Line, s.Offset-int64(s.Start)
-		for text := range strings.Lines(string(s.Data)) {
-			lines = append(lines, &textLine{from: d, text: text, number: number, offset: offset})
-			number, offset = number+1, offset+int64(len(text))
-		}
-	}
-	slices.SortStableFunc(lines, byNumber)
-	return lines
-}
-
-func byNumber(a, b *textLine) int { return cmp.Compare(a.number, b.number) }
-
-func isSorted(lines []*textLine) bool {
-	return slices.IsSortedFunc(lines, func(a, b *textLine) int { return cmp.Compare(a.text, b.text) })
-}
-
-// inPieces tells whether one line was so long that it was compared in parts.
-func inPieces(lines []*textLine) bool {
-	return len(slices.CompactFunc(slices.Clone(lines), func(a, b *textLine) bool { return a.number == b.number })) < len(lines)
-}
-
-func countWords(lines []*textLine) map[string]int {
-	counts := map[string]int{}
-	for _, l := range lines {
-		for _, word := range wordList(l.text) {
-			counts[word]++
-		}
-	}
-	return counts
-}
-
-// item returns a line without the ending that the last of a list lacks.
-func item(text string) string { return strings.TrimRight(text, ",\n") }
-
-// orderOf returns a shuffle in which each line that changed is cut down to its key.
-func orderOf(changed pair[[]*textLine], shuffles []*diffing.Difference) *diffing.Difference {
-	var sides pair[*textLine]
-	for side := range sides {
-		moved := linesOf(shuffles, side)
-		for _, l := range moved {
-			l.key = item(l.text)
-		}
-		all := slices.Concat(changed[side], moved)
-		slices.SortStableFunc(all, byNumber)
-		all = slices.CompactFunc(all, func(a, b *textLine) bool { return a.number == b.number })
-		var text strings.Builder
-		for _, l := range all {
-			text.WriteString(l.key + "\n")
-		}
-		sides[side] = &textLine{from: all[0].from, text: text.String(), number: all[0].number, offset: all[0].offset}
-	}
-	d := differenceOf(sides[0].from, sides[0], sides[1])
-	d.Reordered = true
-	return d
-}
-
-// differenceOf returns the difference of two lines. One that is nil is placed
-// where its side of origin is.
-func differenceOf(origin *diffing.Difference, first, second *textLine) *diffing.Difference {
-	d := &diffing.Difference{Inside: origin.Inside, Format: origin.Format, Kind: diffing.Text}
-	for side, l := range [...]*textLine{first, second} {
-		if l == nil {
-			s := sideOf(origin, side)
-			l = &textLine{number: s.Line, offset: s.Offset - int64(s.Start)}
-		}
-		text := l.text
-		if l.partner != nil {
-			text = item(text) + "\n"
-		}
-		*sideOf(d, side) = diffing.Side{Data: []byte(text), End: len(text), Offset: l.offset, Line: l.number}
-	}
-	return d
+	return steps
 }

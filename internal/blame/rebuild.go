@@ -1,158 +1,87 @@
 package blame
 
 import (
-	"cmp"
-	"context"
-	"path"
+	"errors"
 	"slices"
 	"strings"
 
-	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/bisect"
+	"github.com/sandrepro/sandrepro/internal/blame/decode"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
-	"github.com/sandrepro/sandrepro/variations"
 )
 
-// inquiry settles by further builds what values and structure have left.
-type inquiry struct {
-	in      *Input
-	locator *locator
-	samples []*sample
-	// known holds the causes found so far in each artifact, and found those in any.
-	known map[string][]string
-	found []string
-	// tallied holds the leaves that were searched for a value within a shuffle.
-	tallied map[string]bool
-	// left is the number of builds that may still run.
-	left int
-}
-
-// rebuild gives a cause to each leak that lacks one, if only unknown.
-func rebuild(ctx context.Context, in *Input, locator *locator, leaks []leak) ([]leak, error) {
-	q := &inquiry{in: in, locator: locator, samples: []*sample{newSample(in.Varied, leaks)}, known: map[string][]string{}, tallied: map[string]bool{}}
-	if in.Rebuild != nil {
-		q.left = in.MaxRebuilds
-	}
-	var settled, open []leak
-	seen := map[string]bool{}
-	for _, l := range leaks {
-		switch {
-		case l.cause != "" || l.follows != "":
-			settled = append(settled, q.note(l))
-		case l.shape == words:
-			open = append(open, l)
-		case !seen[l.leaf()]: // These are observed by the leaf.
-			seen[l.leaf()], open = true, append(open, l)
-		}
-	}
-	// Text says most about where to look, and noise often follows from it.
-	slices.SortStableFunc(open, func(a, b leak) int { return cmp.Compare(a.shape, b.shape) })
-	for _, l := range open {
-		found, err := q.settle(ctx, l)
-		if err != nil {
+// byRebuilds finds the causes of a target by whole builds, and then looks for their steps.
+func (d *diagnosis) byRebuilds(t *target) (found []*culprit) {
+	shows := func(sets ...[]string) (shown []bool, err error) {
+		if err := d.rebuild(sets); err != nil {
 			return nil, err
 		}
-		for _, l := range found {
-			settled = append(settled, q.note(l))
+		for _, set := range sets {
+			shown = append(shown, slices.ContainsFunc(d.rebuilt[setName(set)], func(l decode.Leak) bool {
+				return l.Follows == "" && l.File.Path == t.leaks[0].File.Path && (l.Cause == "" || l.Doubtful || t.shuffled || t.minor) &&
+					(l.Leaf() == t.leaks[0].Leaf() || t.leaks[0].Shape != decode.Words || len(l.Diff.Inside) == 0)
+			}))
 		}
+		return shown, nil
 	}
-	return settled, nil
-}
-
-func (q *inquiry) note(l leak) leak {
-	if known := q.known[l.file.Path]; l.cause != "" && l.cause != report.Unknown && !slices.Contains(known, l.cause) {
-		q.known[l.file.Path] = append(known, l.cause)
-		q.found = append(q.found, without([]string{l.cause}, q.found)...)
+	// What follows from a known leak is gone once that is held equal. Chance cannot be.
+	suspects := bisect.Without(d.Varied, t.cleared)
+	if slices.Contains(t.cleared, clues.Random) {
+		return nil
 	}
-	return l
-}
-
-// settle returns the leak once for each of its causes.
-func (q *inquiry) settle(ctx context.Context, l leak) ([]leak, error) {
-	scores := q.locator.suspicions(&l, q.in.Varied)
-	if l.goodGuess && scores[l.guess] >= sure && slices.Contains(q.in.Varied, l.guess) {
-		return l.blamedOn([]string{l.guess}, report.ByValue), nil
+	if t.minor {
+		if shown, err := shows(suspects); err != nil || !shown[0] {
+			t.unsettled = err != nil
+			return nil
+		}
+	} else {
+		d.rebuilt[setName(suspects)] = append(d.rebuilt[setName(suspects)], *t.leaks[0]) // that was the second build
 	}
-	t := q.newTrial(&l, q.weigh(&l, scores))
-	v, err := q.try(ctx, t, func(s *sample) string { return s.observe(&l, q.samples[0]) })
-	if err != nil {
-		return nil, err
-	}
-	causes := v.causes
-	switch {
-	case v.random && q.isJitter(&l, scores):
-		causes = []string{variations.Time}
-	case v.random:
+	causes, err := bisect.Culprits(suspects, shows)
+	if errors.Is(err, bisect.ErrAlways) || err == nil && len(causes) == 0 {
 		causes = []string{clues.Random}
-	case len(causes) == 0:
-		return l.blamedOn([]string{report.Unknown}, ""), nil
 	}
-	if q.isEcho(&l, causes, t.lead) {
-		l.follows = path.Base(l.file.Path)
-		return []leak{l}, nil
+	t.unsettled = len(causes) == 0
+	for _, cause := range causes {
+		known := *t
+		known.cause, known.snippet, known.cleared = cause, snippet{}, nil
+		culprits := d.culpritsOf(&known)
+		if len(culprits) == 0 {
+			culprits = []*culprit{{lead: known.lead, step: step{process: -1}}}
+		}
+		for _, c := range culprits {
+			c.evidence = report.ByRebuild
+		}
+		found = append(found, culprits...)
 	}
-	leaks := l.blamedOn(causes, report.ByRebuild)
-	if !v.random {
-		return leaks, nil
-	}
-	hidden, err := q.behindChance(ctx, l, scores, slices.Concat(causes, q.known[l.file.Path]))
-	return append(leaks, hidden...), err
+	return found
 }
 
-// isEcho tells whether a leak only reflects what is already found in its artifact.
-func (q *inquiry) isEcho(l *leak, causes, lead []string) bool {
-	if !isSubset(causes, q.known[l.file.Path]) {
-		return false
-	}
-	isLayout := l.diff.Kind == diffing.Binary && l.shape == reordered
-	isHeader := l.diff.Kind == diffing.Metadata && l.diff.Format != ""
-	return l.shape >= noise || isLayout || isHeader || len(causes) > 1 && isSameSet(causes, lead)
-}
+func setName(set []string) string { return strings.Join(slices.Sorted(slices.Values(set)), " ") }
 
-// try builds until a trial is over, or no builds are left.
-func (q *inquiry) try(ctx context.Context, t *trial, observe func(*sample) string) (verdict, error) {
-	for {
-		for _, s := range q.samples[len(t.seen):] {
-			t.seen = append(t.seen, observation{s.second, observe(s)})
-		}
-		v := t.judge()
-		if len(v.next) == 0 || len(v.next) > q.left {
-			return v, nil
-		}
-		if err := q.run(ctx, v.next); err != nil {
-			return v, err
-		}
+// rebuild runs those of the builds that have not run yet.
+func (d *diagnosis) rebuild(sets [][]string) error {
+	sets = slices.DeleteFunc(slices.Clone(sets), func(set []string) bool { _, ok := d.rebuilt[setName(set)]; return ok })
+	if len(sets) == 0 {
+		return nil
 	}
-}
-
-func (q *inquiry) run(ctx context.Context, sets [][]string) error {
-	var experiments []Experiment
-	for _, second := range sets {
-		experiments = append(experiments, Experiment{Second: second, Purpose: purpose(second, q.in.Varied)})
+	if d.builds+len(sets) > d.MaxBuilds {
+		return errUnsettled
 	}
-	q.left -= len(experiments)
-	outcomes, err := q.in.Rebuild(ctx, experiments)
+	d.builds += len(sets)
+	d.beforeWait()
+	results, err := d.Lab.Rebuild(d.ctx, sets...)
 	if err != nil {
+		d.err = err
 		return err
 	}
-	for i, outcome := range outcomes {
-		if outcome.Differences == nil {
-			q.left = 0 // A build that fails now and then supports no conclusion.
-			continue
+	for i, result := range results {
+		if result == nil {
+			d.builds = d.MaxBuilds // A build that fails now and then supports no conclusion.
+			return errUnsettled
 		}
-		q.samples = append(q.samples, newSample(sets[i], q.locator.reopenFractions(scan(q.in, sets[i], outcome.Differences.Files))))
+		d.rebuilt[setName(sets[i])] = decode.Scan(&d.Input.Input, sets[i], result.Files)
 	}
 	return nil
-}
-
-func purpose(second, varied []string) string {
-	switch others := without(varied, second); {
-	case len(second) == 0:
-		return "nothing varied"
-	case len(others) == 0:
-		return "all varied"
-	case len(others) < len(second)-1:
-		return "all but " + strings.Join(others, ", ") + " varied"
-	}
-	return strings.Join(second, ", ") + " varied"
 }

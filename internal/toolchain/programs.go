@@ -8,7 +8,7 @@ import (
 )
 
 // Role is a set of the parts that a program plays in a build.
-type Role uint8
+type Role uint16
 
 // The roles of programs.
 const (
@@ -26,8 +26,18 @@ const (
 	Shell
 	// Interpreter runs scripts in another language.
 	Interpreter
-	// Utility copies, prints or edits text, alike in every version.
-	Utility
+	// Copier moves or digests what it is given. Packer compresses or strips it.
+	Copier
+	Packer
+	// Filter edits text, and looks at nothing of the machine but the locale.
+	Filter
+	// Reporter prints what it finds on the machine, or runs another program.
+	Reporter
+
+	// Passive programs write no more than what they are given.
+	Passive = Copier | Packer
+	// Utility programs do alike in every version.
+	Utility = Copier | Filter | Reporter
 )
 
 func roleOf(name string) Role {
@@ -47,10 +57,15 @@ func roleOf(name string) Role {
 		return Shell
 	case "python", "perl", "ruby", "lua", "php", "tclsh", "node":
 		return Interpreter
-	case "cat", "cp", "mv", "ln", "install", "mkdir", "touch", "tee", "echo", "printf", "env", "xargs", "find", "ls",
-		"sed", "grep", "awk", "gawk", "mawk", "tr", "cut", "head", "tail", "sort", "uniq", "wc", "expr", "seq", "dd", "truncate",
-		"basename", "dirname", "pwd", "date", "uname", "arch", "hostname", "id", "mktemp", "cksum", "md5sum", "sha1sum", "sha256sum":
-		return Utility
+	case "cat", "cp", "mv", "ln", "install", "mkdir", "rm", "rmdir", "chmod", "touch", "tee", "echo", "true", "false", "test", "[", "dd", "truncate",
+		"basename", "dirname", "cmp", "base64", "cksum", "md5sum", "sha1sum", "sha256sum", "sha512sum", "head", "tail", "cut":
+		return Copier
+	case "gzip", "pigz", "xz", "bzip2", "zstd", "strip", "objcopy", "dwz", "ranlib":
+		return Packer
+	case "sed", "tr", "grep", "egrep", "fgrep", "sort", "uniq", "wc", "expr", "printf", "seq", "od", "xxd", "paste", "join", "comm", "diff":
+		return Filter
+	case "env", "xargs", "find", "ls", "awk", "gawk", "mawk", "pwd", "date", "uname", "arch", "hostname", "id", "mktemp":
+		return Reporter
 	}
 	return 0
 }

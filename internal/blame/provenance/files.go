@@ -58,3 +58,6 @@ func (b *Build) Read(seen string) File {
 	file.Data, file.Sum = file.Data[:n], [sha256.Size]byte(sum.Sum(nil))
 	return file
 }
+
+// Folder returns an empty folder.
+func Folder() File { return File{Exists: true, Mode: fs.ModeDir | 0o755} }

@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -46,6 +47,11 @@ type Input struct {
 
 // Arguments returns what follows the program's name.
 func (n *Node) Arguments() []string { return n.Args[min(1, len(n.Args)):] }
+
+// Is tells whether its program, or for a script the interpreter, has any of the roles.
+func (n *Node) Is(roles toolchain.Role) bool {
+	return toolchain.Is(cmp.Or(n.Interpreter, n.Program), roles)
+}
 
 // New builds the graph of a build.
 func New(build *Build) *Graph {

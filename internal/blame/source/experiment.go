@@ -26,7 +26,9 @@ func (f *Finder) experiment(ctx context.Context, q Query, sites []site) (site, b
 		return s.hook != nil || q.edited(s, s.text()) != "" &&
 			slices.ContainsFunc(read, func(id int) bool { return slices.Contains(f.reads(id), f.seen(s.file)) })
 	})
-	cured := func(held []site) bool { return len(held) > 0 && q.Cured(ctx, func(step *replay.Step) { f.hold(step, q, held) }) }
+	cured := func(held []site) bool {
+		return len(held) > 0 && q.Cured(ctx, func(step *replay.Step) { f.hold(step, q, held) })
+	}
 	if !cured(sites) {
 		// Holding a site that does not leak may have broken the step.
 		for _, s := range sites[:min(len(sites)-count(len(sites) == 1), mostSingles)] {

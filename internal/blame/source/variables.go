@@ -44,7 +44,9 @@ func definitionsOf(name string, files []*file) (found []place) {
 	for _, f := range files {
 		if f.definitions == nil {
 			f.definitions = map[string][]place{}
-			for _, p := range f.places(func(p place) bool { return strings.ContainsAny(p.String(), "=(") || matches(`\b(?:for|set|define)`, p.String()) }) {
+			for _, p := range f.places(func(p place) bool {
+				return strings.ContainsAny(p.String(), "=(") || matches(`\b(?:for|set|define)`, p.String())
+			}) {
 				if name := p.defined(); name != "" {
 					f.definitions[name] = append(f.definitions[name], p)
 				}

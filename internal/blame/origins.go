@@ -1,0 +1,218 @@
+package blame
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
+)
+
+// findOrigins looks for where a known cause came into a step: with an input, with its arguments,
+// from a child, or in the process itself. What can be seen comes before what takes a replay.
+func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
+	here, inputs := hop{process: st.process}, s.differingInputs(st.process)
+	if s.isInert(st.process) && len(inputs) == 1 && !s.wasHanded(st.process, ld) {
+		if found := s.follow(inputs[0].Content, ld, behind); len(found) > 0 {
+			return through(found, here)
+		}
+	}
+	if found := s.byValue(st, ld, behind); len(found) > 0 {
+		return found
+	}
+	var found []*culprit
+	var answers []answer
+	var kept, names []*provenance.Content
+	for _, input := range inputs {
+		switch {
+		case s.isAnswer(st.process, input.Content) && s.Nodes[input.Writers[0]].Name == "mktemp":
+			names = append(names, input.Content)
+		case s.isAnswer(st.process, input.Content):
+			if culprits := s.follow(input.Content, ld.unsure(), behind); len(culprits) > 0 {
+				answers = append(answers, answer{input.Content, culprits})
+			}
+		case s.Compare(input.Content) == provenance.Unlike && !s.isInert(st.process):
+			kept = append(kept, input.Content)
+		default:
+			found = merge(found, s.follow(input.Content, ld.unsure(), behind)...)
+		}
+	}
+	found = through(merge(found, s.confirm(st, ld, answers)...), here)
+	tried := ld.sure || ld.blind || s.isPlausible(st.process, ld)
+	if tried && (len(found) == 0 || !s.isInert(st.process) && s.isCheap(s.planOf(st).cost) && ld.value == "") {
+		found = merge(found, s.byItself(st, ld, answers)...)
+	}
+	for _, c := range kept {
+		if len(found) == 0 || ld.value == "" && len(kept) == 1 && !found[0].proven {
+			found = merge(found, through(s.follow(c, ld.unsure(), behind), here)...)
+		}
+	}
+	// A temporary name is drawn by many a script, and keeps its value in replays.
+	if len(found) == 0 && len(names) > 0 && ld.cause == clues.Random && (ld.sure || ld.blind || ld.value != "") {
+		found = through(s.follow(names[len(names)-1], ld.unsure(), behind), here)
+	}
+	if len(found) == 0 {
+		found = s.upwards(st, ld, behind)
+	}
+	if len(found) == 0 && ld.sure {
+		// With the value in no input, no argument and no child's output, it can only be its own.
+		eliminated := ld.value != "" && !s.innocent[guilt{st, ld.cause}] && len(answers) == 0 && !s.wasHanded(st.process, ld) &&
+			!slices.ContainsFunc(inputs, func(input provenance.Input) bool {
+				return !s.Kept(input.Content) && !s.isAnswer(st.process, input.Content)
+			})
+		found = []*culprit{{lead: ld, step: st, proven: eliminated, way: []hop{here}}}
+	}
+	return found
+}
+
+// byValue follows the value into the inputs and arguments that hold it.
+func (s *search) byValue(st step, ld lead, behind *trail) (found []*culprit) {
+	given, inArguments := s.inArguments(st.process, ld)
+	carriers := s.carriers(st, ld)
+	// A generated script holds its own path many times over, whatever it is that writes it down.
+	if isScript := s.Nodes[st.process].Is(toolchain.Shell | toolchain.Make); isScript && ld.isFolder() && len(carriers) > 0 && !inArguments && s.isCheap(s.planOf(st).cost) {
+		if found = s.byItself(st, ld, nil); len(found) > 0 {
+			return found
+		}
+	}
+	for _, c := range carriers {
+		further := ld
+		further.snippet, further.sure = c.snippet, ld.sure && (len(ld.value) >= distinctLength || len(carriers) == 1)
+		found = merge(found, through(s.follow(c.Content, further, behind), hop{process: st.process})...)
+	}
+	if inArguments {
+		further := ld
+		further.snippet = given
+		found = merge(found, s.caller(st, further, behind)...)
+	}
+	return found
+}
+
+// upwards goes on to a step's caller, if that may know more.
+func (s *search) upwards(st step, ld lead, behind *trail) []*culprit {
+	handed := s.wasHanded(st.process, ld) || s.isFed(st.process)
+	// A step that was only too slow to replay leaves no reason to suspect its caller.
+	cleared := s.innocent[guilt{st, ld.cause}] || s.onlyInside[st.process] || s.isInert(st.process)
+	if !handed && !s.onlyInside[st.process] && !((ld.sure || ld.blind) && cleared) {
+		return nil
+	}
+	further := ld
+	further.sure = ld.sure && handed && cleared && !s.onlyInside[st.process]
+	further.blind = ld.blind || ld.sure && !further.sure
+	return s.caller(st, further, behind)
+}
+
+// guilt is a step and a cause.
+type guilt struct {
+	step
+	cause string
+}
+
+// byItself tells whether the cause changes a step's output though all its inputs stay the same.
+func (s *search) byItself(st step, ld lead, answers []answer) []*culprit {
+	calm := trial{pinned: pinsOf(answers)}
+	varied := calm
+	varied.second = []string{ld.cause}
+	c, settled := s.compare(st, ld, calm, varied)
+	if c == nil {
+		s.innocent[guilt{st, ld.cause}] = settled
+		return nil
+	}
+	c.way = []hop{{process: st.process}}
+	return []*culprit{c}
+}
+
+// answer is what a script heard from a child, and the culprits behind that.
+type answer struct {
+	*provenance.Content
+	culprits []*culprit
+}
+
+func pinsOf(answers []answer) (pins []*provenance.Content) {
+	for _, a := range answers {
+		pins = append(pins, a.Content)
+	}
+	return pins
+}
+
+// confirm returns the culprits of the answers that reach a script's output. A script asks the time
+// for its log too, so it is replayed with each child's output exchanged for its varied one.
+func (s *search) confirm(st step, ld lead, answers []answer) (found []*culprit) {
+	if len(answers) == 0 {
+		return nil
+	}
+	fitting := s.fitting(ld, answers)
+	if len(fitting) != 1 || len(answers) > 1 && !isLine(fitting[0], ld) || s.isCheap(s.planOf(st).cost) {
+		if found, settled := s.exchange(st, ld, answers); settled {
+			return found
+		}
+	}
+	if len(fitting) == 0 {
+		fitting = answers
+	}
+	// The longest text that is in the output, and of those the last before it was written.
+	best := slices.MaxFunc(fitting, func(a, b answer) int {
+		if longer := len(a.printed()) - len(b.printed()); longer != 0 && ld.value != "" {
+			return longer
+		}
+		return min(a.Opened, st.goal.Opened)%max(st.goal.Opened, 1) - min(b.Opened, st.goal.Opened)%max(st.goal.Opened, 1)
+	})
+	found = through(best.culprits)
+	for _, c := range found {
+		c.proven = c.proven && len(fitting) == 1 && (ld.value != "" || ld.sure)
+	}
+	return found
+}
+
+// printed is what the first culprit behind an answer wrote in its replay.
+func (a answer) printed() string { return string(bytes.TrimSpace(a.culprits[0].outputs[0])) }
+
+// isLine tells whether an answer is in the leak's own line.
+func isLine(a answer, ld lead) bool {
+	return a.printed() != "" && strings.Contains(ld.line(), a.printed())
+}
+
+// fitting returns the answers whose text can be the leak's.
+func (s *search) fitting(ld lead, answers []answer) []answer {
+	if ld.value == "" {
+		return answers
+	}
+	if whole := slices.DeleteFunc(slices.Clone(answers), func(a answer) bool { return !isLine(a, ld) }); len(whole) > 0 {
+		return whole
+	}
+	return slices.DeleteFunc(slices.Clone(answers), func(a answer) bool { return !strings.Contains(a.printed(), ld.value) })
+}
+
+// exchange finds by replays which answers change a script's output.
+func (s *search) exchange(st step, ld lead, answers []answer) (found []*culprit, settled bool) {
+	calm := trial{pinned: pinsOf(answers), second: []string{ld.cause}, inputsOnly: true}
+	with := func(names []string) trial {
+		t := calm
+		for _, name := range names {
+			i, _ := strconv.Atoi(name)
+			t.exchanged = append(t.exchanged, answers[i].Content)
+		}
+		return t
+	}
+	var names []string
+	for i := range answers {
+		names = append(names, strconv.Itoa(i))
+	}
+	guilty, settled := s.halve(names, func(set []string) (bool, bool) {
+		c, settled := s.compare(st, ld, calm, with(set))
+		return c != nil, settled
+	})
+	for _, name := range guilty {
+		proof, _ := s.compare(st, ld, calm, with([]string{name}))
+		for _, c := range through(answers[slices.Index(names, name)].culprits) {
+			if proof != nil {
+				c.judged, c.trials, c.outputs = proof.judged, proof.trials, proof.outputs
+			}
+			found = merge(found, c)
+		}
+	}
+	return found, settled
+}

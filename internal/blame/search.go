@@ -1,0 +1,257 @@
+package blame
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
+	"github.com/sandrepro/sandrepro/report"
+)
+
+// search goes back from a file, through the steps that made it, to those that are guilty.
+type search struct {
+	*Input
+	*provenance.Pair
+	experiments
+	// ctx ends the replays, and err is the first fault that ends the search.
+	ctx context.Context
+	err error
+
+	followed map[followKey][]*culprit
+	// active holds the processes that are being examined, each of which answers for all in it.
+	active map[int]bool
+	// samples holds what was found for the first few steps of each kind.
+	samples map[string][][]*culprit
+	inputs  map[int][]provenance.Input
+}
+
+func newSearch(ctx context.Context, in *Input) *search {
+	pair := provenance.NewPair(in.First, in.Second)
+	return &search{
+		Input: in, Pair: pair, ctx: ctx, experiments: newExperiments(in.Lab.Bench(pair.Graph)),
+		followed: map[followKey][]*culprit{}, active: map[int]bool{}, samples: map[string][][]*culprit{}, inputs: map[int][]provenance.Input{},
+	}
+}
+
+// lead is what is known of the leak that a search follows.
+type lead struct {
+	// cause is empty while it is unknown. guess is then tried first, and cleared not at all.
+	cause, guess string
+	cleared      []string
+	// snippet is the leak as text, if it can be searched for, and other the second build's value.
+	snippet
+	other string
+	// format is the container in whose headers it lies.
+	format diffing.Format
+	// debug marks a path in debug information, and shuffled the same things in another order.
+	debug, shuffled bool
+	// sure tells that it is known to have come this way. blind makes the search go on to the
+	// callers, though nothing points to them.
+	sure, blind bool
+	// confirmed tells that replays or rebuilds have shown the cause.
+	confirmed bool
+	// minor marks one that most likely follows from another, and is not worth a slow replay.
+	minor bool
+}
+
+func (ld lead) unsure() lead { ld.sure, ld.blind = false, false; return ld }
+
+// step is a process, with all that it started, and the output of theirs that matters.
+type step struct {
+	process int
+	goal    *provenance.Content
+}
+
+// culprit is a step in which a leak was born.
+type culprit struct {
+	lead
+	step
+	// proven tells that the cause changed its output, or that it alone can have written the value.
+	proven bool
+	// evidence is set if that is not a replay.
+	evidence report.Evidence
+	// judged is the step that showed it, which is its own or a caller's, and trials the two
+	// replays of that. outputs holds what they gave.
+	judged  step
+	trials  [2]trial
+	outputs [2][]byte
+	// way leads from its process towards the artifact.
+	way []hop
+}
+
+func (c *culprit) isProven() bool { return c.proven }
+
+// hop is a content on a leak's way, or else a process.
+type hop struct {
+	process int
+	content *provenance.Content
+}
+
+// through returns copies of culprits whose ways go on.
+func through(culprits []*culprit, hops ...hop) (longer []*culprit) {
+	for _, c := range culprits {
+		further := *c
+		further.way = slices.Concat(c.way, hops)
+		longer = append(longer, &further)
+	}
+	return longer
+}
+
+// merge adds the culprits that are new.
+func merge(found []*culprit, more ...*culprit) []*culprit {
+	for _, c := range more {
+		if at := slices.IndexFunc(found, func(old *culprit) bool { return old.process == c.process && old.cause == c.cause }); at < 0 {
+			found = append(found, c)
+		} else if c.proven && !found[at].proven {
+			found[at] = c
+		}
+	}
+	return found
+}
+
+// trail lists the contents that the search has come through, the latest first.
+type trail struct {
+	content *provenance.Content
+	next    *trail
+}
+
+type followKey struct {
+	content *provenance.Content
+	lead    string
+}
+
+// follow returns the culprits behind a content.
+func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []*culprit) {
+	ld.blind = false
+	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.debug, ld.sure, ld.minor)}
+	if found, ok := s.followed[key]; ok || s.stopped() {
+		return found
+	}
+	s.followed[key] = nil
+	behind, writers := &trail{c, behind}, s.writersOf(c)
+	each := ld
+	if len(writers) > 1 {
+		each = ld.unsure()
+	}
+	for _, writer := range writers {
+		// A shell opens the file for each command that it redirects, and mostly adds nothing.
+		if len(found) > 0 && s.opensFor(writer, writers) && (!s.isCheap(s.planOf(step{writer, c}).cost) || s.printedAll(c, writers, writer)) {
+			continue
+		}
+		found = merge(found, s.examine(step{writer, c}, each, behind)...)
+	}
+	if len(found) == 0 && ld.sure && len(writers) > 1 {
+		found = s.examine(step{s.likeliest(writers, c), c}, ld, behind)
+	}
+	s.followed[key] = through(found, hop{content: c})
+	return s.followed[key]
+}
+
+func (s *search) stopped() bool {
+	if s.err == nil {
+		s.err = s.ctx.Err()
+	}
+	return s.err != nil
+}
+
+// examine returns the culprits in a step or behind it. If the leak is sure to have come this
+// way, there is at least one.
+func (s *search) examine(st step, ld lead, behind *trail) (found []*culprit) {
+	if s.active[st.process] || s.stopped() {
+		return nil
+	}
+	s.active[st.process] = true
+	defer delete(s.active, st.process)
+	debugf("examine %d %.60q goal=%s cause=%s sure=%v blind=%v %v inputs=%d", st.process, s.Nodes[st.process].Args, path.Base(st.goal.Path), ld.cause, ld.sure, ld.blind, ld.snippet, len(s.differingInputs(st.process)))
+	kind := s.kindOf(st, ld)
+	if like, ok := s.likeSamples(kind, st); ok {
+		return like
+	}
+	if ld.cause == "" {
+		found = s.findCauses(st, ld, behind)
+	} else {
+		found = s.findOrigins(st, ld, behind)
+	}
+	if kind != "" {
+		s.samples[kind] = append(s.samples[kind], found)
+	}
+	return found
+}
+
+// kindOf tells apart the runs of a tool by their folders and options. It is empty for scripts.
+func (s *search) kindOf(st step, ld lead) string {
+	n := &s.Nodes[st.process]
+	if st.goal.IsPipe() || s.isInert(st.process) || n.Is(toolchain.Shell|toolchain.Incremental) {
+		return ""
+	}
+	words := []string{n.Program, n.Dir, path.Ext(st.goal.Path), fmt.Sprint(ld.cause, ld.cleared, ld.debug, ld.sure, ld.minor)}
+	for i, arg := range n.Arguments() {
+		if strings.HasPrefix(arg, "-") && !strings.HasSuffix(arg, ".d") || i == 0 && n.Is(toolchain.Interpreter) {
+			words = append(words, arg)
+		}
+	}
+	return strings.Join(words, "\x00")
+}
+
+// likeSamples answers for one of a hundred like steps as for the first few, if those agree.
+func (s *search) likeSamples(kind string, st step) (like []*culprit, ok bool) {
+	enough := 2
+	if s.Took(st.process) < s.quick {
+		enough = 6
+	}
+	samples := s.samples[kind]
+	if len(samples) < enough {
+		return nil, false
+	}
+	for _, c := range samples[len(samples)-1] {
+		// Each compiler that is guilty by itself has its own inputs, and so its own line.
+		if len(c.way) == 1 && !c.debug {
+			c = &culprit{lead: c.lead, step: st, proven: c.proven && c.value != "", way: []hop{{process: st.process}}}
+		}
+		like = append(like, c)
+	}
+	return like, true
+}
+
+// caller examines the step of the process that started this one.
+func (s *search) caller(st step, ld lead, behind *trail) []*culprit {
+	caller := s.Nodes[st.process].Caller
+	if caller < 0 {
+		return nil
+	}
+	var found []*culprit
+	for _, c := range s.examine(step{caller, s.goalFor(caller, behind)}, ld, behind) {
+		// A step that cannot run alone is guilty through its caller, unless it was handed the value.
+		if c.process == caller && s.onlyInside[st.process] && s.isPlausible(st.process, c.lead) && !s.wasHanded(st.process, c.lead) {
+			inner := *c
+			inner.step, inner.way = st, nil
+			c = &inner
+		}
+		found = append(found, c)
+	}
+	return through(found, hop{process: st.process})
+}
+
+// goalFor returns the nearest content on the trail that a replay of a process leaves to be seen.
+func (s *search) goalFor(process int, behind *trail) *provenance.Content {
+	n := &s.Nodes[process]
+	for t := behind; t != nil; t = t.next {
+		c := t.content
+		// A script's clearing up is skipped in a replay, but not that of another program.
+		lasts := !c.IsPipe() && (s.Kept(c) || len(c.Writers) > 0 && c.Opened == 0 || n.Is(toolchain.Shell|toolchain.Make))
+		if isSame(n.Out, c) || lasts && slices.ContainsFunc(c.Writers, func(id int) bool { return s.Under(process, id) }) {
+			return c
+		}
+	}
+	return behind.content
+}
+
+// isSame tells whether two contents are one, or one and what was appended to it.
+func isSame(a, b *provenance.Content) bool {
+	return a == b && a != nil || a != nil && b != nil && !a.IsPipe() && a.Path == b.Path && a.Opened == b.Opened
+}

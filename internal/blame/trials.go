@@ -1,0 +1,269 @@
+package blame
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// mostSeeds is how many seeds are tried before chance is ruled out.
+const mostSeeds = 7
+
+// trial says how a replay differs from the first build. The zero value is not at all.
+type trial struct {
+	// second names the variations on their second side, and may name chance. seed is then which chance.
+	second []string
+	seed   int
+	// deep applies them to the steps that make the pipes and the files that are gone as well, and
+	// inputsOnly to the exchanged inputs alone.
+	deep, inputsOnly bool
+	// exchanged holds the inputs that are not the first build's, and allExchanged stands for all.
+	exchanged    []*provenance.Content
+	allExchanged bool
+	// pinned holds the answers whose children do not run. They are the first build's unless exchanged.
+	pinned []*provenance.Content
+	// round makes it run again, though it has run before.
+	round int
+	// strict counts it as a change if the step then fails.
+	strict bool
+	// change may edit the replay of the step itself.
+	change func(*replay.Step)
+}
+
+// outcome is a step's goal as a replay left it, and the step's status.
+type outcome struct {
+	provenance.File
+	code int
+}
+
+func (o outcome) same(other outcome) bool { return o.Same(other.File) && o.code == other.code }
+
+// measure is what counts in comparing two outcomes.
+type measure bool
+
+const anyOrder measure = true
+
+func (m measure) same(a, b outcome) bool {
+	if m != anyOrder {
+		return a.same(b)
+	}
+	var balance [256]int
+	for _, c := range a.Data {
+		balance[c]++
+	}
+	for _, c := range b.Data {
+		balance[c]--
+	}
+	return balance == [256]int{}
+}
+
+// broke tells whether a step failed in a replay, where it had one status in both builds.
+func (s *search) broke(st step, base, varied outcome) bool {
+	twin := s.Twin(st.process)
+	return varied.code != base.code && (twin == nil || twin.ExitCode == s.Nodes[st.process].ExitCode)
+}
+
+// base replays a step with nothing changed, and tells whether it then does as it did in the build.
+func (s *search) base(st step, need need) (outcome, bool) {
+	const brokenPipe = 141
+	for {
+		ran := s.failures
+		got, ok := s.output(st, trial{}, need)
+		want := s.Last(st.process).ExitCode
+		if ok && (got.code == want || want == brokenPipe) && (got.Exists || st.goal.Opened == 0) {
+			return got, true
+		}
+		if !ok && s.failures == ran {
+			return got, false // it is too slow
+		}
+		switch p := s.planOf(st); {
+		case ok && !p.ticking && len(p.skipped) > 0:
+			s.plans[st] = s.newPlan(st, false)
+			s.plans[st].ticking = true
+		case ok && !p.ticking && !s.Nodes[st.process].Is(toolchain.Passive|toolchain.Filter):
+			p.ticking = true
+		default:
+			s.onlyInside[st.process] = true
+			s.failures++
+			return got, false
+		}
+	}
+}
+
+// compare replays a step in two ways. If the leak's part of its output differs, the step is returned
+// as a culprit. settled is false if the replays were not to be had.
+func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, settled bool) {
+	need := optional
+	if ld.value == "" && ld.cause != "" && ld.sure && ld.confirmed {
+		need = needed
+	}
+	base, ok := s.base(st, need)
+	if ok && len(calm.pinned) > 0 {
+		base, ok = s.output(st, calm, need)
+	}
+	seeds := 1
+	if slices.Contains(varied.second, clues.Random) && s.isCheap(s.planOf(st).cost) && s.drawsSeeds(st.process) {
+		seeds = mostSeeds
+	}
+	for varied.seed = 1; ok && varied.seed <= seeds; varied.seed++ {
+		var got outcome
+		if got, ok = s.output(st, varied, need); ok && s.broke(st, base, got) && !varied.strict {
+			return nil, false
+		}
+		if ok && !got.same(base) && ld.isTouched(base.Data, got.Data) {
+			return &culprit{lead: ld, step: st, proven: true, judged: st, trials: [2]trial{calm, varied}, outputs: [2][]byte{base.Data, got.Data}}, true
+		}
+	}
+	return nil, ok
+}
+
+// isTouched tells whether the leak is among what differs between two outputs, as far as its text shows.
+func (ld lead) isTouched(base, varied []byte) bool {
+	if here, fit := ld.in(base); fit > 0 && !ld.debug {
+		text := []byte(here.before[max(len(here.before)-fit+1, 0):] + here.value)
+		return bytes.Count(varied, text) < bytes.Count(base, text)
+	}
+	return true
+}
+
+// drawsSeeds tells whether a step runs a program whose hash tables may be seeded.
+func (s *search) drawsSeeds(top int) bool {
+	for id := range s.Family(top, nil) {
+		if !s.Nodes[id].Is(toolchain.Passive | toolchain.Filter | toolchain.Shell | toolchain.Make | toolchain.CDriver | toolchain.Stage) {
+			return true
+		}
+	}
+	return false
+}
+
+// output replays a step, and returns its goal.
+func (s *search) output(st step, t trial, need need) (outcome, bool) {
+	n := &s.Nodes[st.process]
+	printed := isSame(n.Out, st.goal) || st.goal == s.statuses[st.process]
+	if st.goal.IsPipe() && !printed && !isSame(n.Err, st.goal) {
+		s.failures++
+		return outcome{}, false
+	}
+	replayed, ok := s.stepFor(st, t, need)
+	if !ok {
+		return outcome{}, false
+	}
+	second := t.second
+	if t.inputsOnly {
+		second = nil
+	}
+	result := s.run(replayed, second, t, s.planOf(st).cost, need)
+	switch {
+	case result == nil:
+		return outcome{}, false
+	case printed:
+		return outcome{provenance.NewFile(result.Stdout), result.ExitCode}, true
+	case isSame(n.Err, st.goal):
+		return outcome{provenance.NewFile(result.Stderr), result.ExitCode}, true
+	}
+	return outcome{result.Files[st.goal.Path], result.ExitCode}, true
+}
+
+// stepFor sets up the replay of a step, with all the inputs that are not in place.
+func (s *search) stepFor(st step, t trial, need need) (replay.Step, bool) {
+	p, n := s.planOf(st), &s.Nodes[st.process]
+	to := replay.Step{Process: st.process, Ticking: p.ticking, Files: map[string]provenance.File{}, StandIns: map[int]replay.Output{}}
+	for _, id := range p.skipped {
+		to.StandIns[id] = replay.Output{ExitCode: s.Last(id).ExitCode}
+	}
+	s.keepNames(p, &to)
+	for _, c := range t.pinned {
+		file, ok := s.content(c, t.forInput(c), need)
+		if !ok {
+			return to, false
+		}
+		for _, id := range s.makersOf(c) {
+			to.StandIns[id], file.Data = replay.Output{Stdout: file.Data, ExitCode: file.code}, nil
+		}
+	}
+	for _, input := range p.inputs {
+		exchanged := t.allExchanged || slices.Contains(t.exchanged, input.Content)
+		var file provenance.File
+		switch likeness := s.Compare(input.Content); {
+		case likeness == provenance.Unlike && exchanged:
+			file = s.Other(input.Content)
+		case s.Kept(input.Content) && (likeness != provenance.Transient || !t.deep):
+			if input.Content != n.In {
+				continue
+			}
+			file = s.Read(input.Final())
+		default:
+			made, ok := s.content(input.Content, t.forInput(input.Content), need)
+			if !ok {
+				return to, false
+			}
+			file = made.File
+		}
+		if input.Content == n.In {
+			to.Stdin = append([]byte{}, file.Data...)
+		} else if !input.IsPipe() {
+			to.Files[input.At] = file
+		}
+	}
+	if stdin := n.Stdin; n.In == nil && stdin >= 0 && stdin != s.Nodes[0].Stdin {
+		to.Stdin = s.Read(s.Trace.Files[stdin]).Data // a file of the source
+	}
+	return to, true
+}
+
+// forInput returns the trial for the steps that make an input again.
+func (t trial) forInput(c *provenance.Content) trial {
+	further := trial{round: t.round, exchanged: t.exchanged, allExchanged: t.allExchanged, inputsOnly: len(t.second) == 0}
+	if isAnswer := slices.Contains(t.pinned, c); t.deep && !isAnswer || isAnswer && slices.Contains(t.exchanged, c) {
+		further.second, further.seed, further.deep, further.allExchanged = t.second, t.seed, true, t.allExchanged || isAnswer
+	}
+	return further
+}
+
+// content makes a pipe or a file that is gone again.
+func (s *search) content(c *provenance.Content, t trial, need need) (all outcome, ok bool) {
+	if s.making[c] {
+		s.failures++
+		return all, false
+	}
+	s.making[c] = true
+	defer delete(s.making, c)
+	for i, maker := range s.makersOf(c) {
+		if _, ok := s.base(step{maker, c}, need); !ok {
+			return all, false
+		}
+		part, ok := s.output(step{maker, c}, t, need)
+		if !ok {
+			return all, false
+		}
+		// Those that print add to it, and the others leave the whole file.
+		if i > 0 && isSame(s.Nodes[maker].Out, c) {
+			part.File = provenance.NewFile(slices.Concat(all.Data, part.Data))
+		}
+		all = part
+	}
+	return all, true
+}
+
+// heldVariables names the variables that a step had alike in both builds. The build set or removed those itself.
+func (s *search) heldVariables(process int, machine *replay.Machine) []string {
+	twin := s.Twin(process)
+	if twin == nil || twin.Env == nil {
+		return nil
+	}
+	held := map[string]bool{}
+	for _, pair := range slices.Concat(s.Nodes[process].Env, machine.Env) {
+		name, _, _ := bytes.Cut([]byte(pair), []byte("="))
+		first, _ := variations.Env(s.Nodes[process].Env).Lookup(string(name))
+		if second, _ := variations.Env(twin.Env).Lookup(string(name)); first == second {
+			held[string(name)] = true
+		}
+	}
+	return slices.Collect(maps.Keys(held))
+}
