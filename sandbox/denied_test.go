@@ -9,7 +9,9 @@ import (
 
 	seccomp "github.com/seccomp/libseccomp-golang"
 
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
@@ -66,5 +68,23 @@ func TestEverywhereASupervisorThatIsDeniedACallFailsClosed(t *testing.T) {
 		if got, err := run(callNumbers(name)); err == nil && got != want {
 			t.Errorf("without %s, got %q", name, got)
 		}
+	}
+}
+
+func TestALeakyBuildNeverPassesWhereTheSupervisorIsDeniedACall(t *testing.T) {
+	sandbox.Probe() // which must see the machine as it is
+	spec, found := check.Spec{Source: t.TempDir(), Command: []string{"sh", "-c", "uname -r >out"}, Vary: []string{"kernel"}}, 0
+	for name := range strings.FieldsSeq(supervisorCalls) {
+		t.Setenv(place.DenyVariable, callNumbers(name))
+		switch check.Run(t.Context(), spec, check.Observer{}).Verdict {
+		case report.Reproducible:
+			t.Errorf("it passes without %s", name)
+		case report.Unreproducible:
+			found++
+		default:
+		}
+	}
+	if found == 0 {
+		t.Error("no check got as far as the leak")
 	}
 }

@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -66,7 +67,7 @@ func TestEverywhereDetoursAreMadeWhereTheyAreRight(t *testing.T) {
 		policy              sandbox.Policy
 		mounted, redirected string
 	}{
-		{everything(), "getuid open stat fstat ok", "getuid open stat readlink access ok"},
+		{everything(), "getuid open stat fstat ok", "getuid open stat fstat readlink access ok"},
 		{inPast, "getuid open ok", "getuid open stat readlink access ok"},
 		{readingSystem, "getuid ok", "getuid ok"},
 	} {
@@ -122,5 +123,22 @@ func TestEverywhereOddFoldersOfTheSystemChangeNoAnswer(t *testing.T) {
 		if got := run(system); got != want {
 			t.Errorf("with %.40q\n got %q\nwant %q", system, got, want)
 		}
+	}
+}
+
+// A home is the user's, and so shown as theirs, though a stub answers for what it lacks.
+func TestEverywhereAFolderOnPathLooksTheSameEachTime(t *testing.T) {
+	ask := func(noDetours bool) string {
+		var out strings.Builder
+		policy, home := everything(), cmp.Or(os.Getenv("HOME"), "/root")
+		policy.NoDetours = noDetours
+		must(sandbox.Run(t.Context(), policy, sandbox.Command{
+			Args: []string{"perl", "-e", `print((stat "$ARGV[0]/$_")[4] // "-") for ("none") x 9, "."`, home},
+			Env:  []string{"PATH=/usr/bin:" + home}, Dir: "/", Stdout: &out,
+		}))
+		return out.String()
+	}
+	if got, want := ask(false), ask(true); got != want || !strings.HasPrefix(got, "---------") {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,7 +57,7 @@ func TestPlaces(t *testing.T) {
 	if err != nil || os.WriteFile(binary, self, 0o755) != nil {
 		t.Fatal("cannot copy the test binary:", err)
 	}
-	places := append(place.All()[1:], place.Docker20())
+	places := slices.Concat(place.All()[1:], []place.Place{place.Docker20()})
 	if sandbox.Probe().Mounts {
 		places = append(places, place.NoLandlock())
 	}

@@ -32,6 +32,8 @@ type (
 )
 
 // The constants of package [spec].
+//
+//nolint:revive // each line is one family
 const (
 	HostOrder, Sorted, Reversed              = spec.HostOrder, spec.Sorted, spec.Reversed
 	AnyOrder, OldestFirst                    = spec.AnyOrder, spec.OldestFirst

@@ -64,14 +64,17 @@ func TestEverywhereMakeHasNothingLeftToDo(t *testing.T) {
 
 func TestRuntimesKeepTimeAndCount(t *testing.T) {
 	for _, start := range []time.Time{future, past} {
-		policy, year := sandbox.Policy{TimeStart: start, NumCPUs: 5}, start.Year()
+		policy, year := everything(), start.Year()
+		policy.TimeStart, policy.NumCPUs = start, 5
 		expect(t, policy, `python3 -c 'import os, threading, time
 start = time.time(); lock = threading.Lock(); lock.acquire(); lock.acquire(timeout=.02); time.sleep(.02)
 print(time.gmtime().tm_year, time.time() - start > .039, os.cpu_count())'`, fmt.Sprint(year, " True 5"))
 		expect(t, policy, `node -e 'const start = Date.now(); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)
 setTimeout(() => console.log(new Date().getFullYear(), Date.now() - start >= 38, require("os").cpus().length), 20)'`, fmt.Sprint(year, " true 5"))
 	}
-	expect(t, sandbox.Policy{TimeStart: future, NumCPUs: 5}, "java "+os.Getenv(toolsVariable)+"/Wait.java", "2036 true 5")
+	policy := everything()
+	policy.NumCPUs = 5
+	expect(t, policy, "java "+os.Getenv(toolsVariable)+"/Wait.java", "2036 true 5")
 }
 
 func TestEverywhereStaticGoIsFooled(t *testing.T) {

@@ -65,7 +65,7 @@ static void warm_up(void)
         MUST(stat_at(AT_FDCWD, "/usr/bin/env", &st, 0) == 0 && stat_of(system_file, &st, 0, 0) == 0);
         MUST(user_id(1, "", 0, 2) == user && getuid() == user && fstat(system_file, &st) == 0);
         MUST(open_at(AT_FDCWD, "/usr/none", O_RDONLY, 0) == -ENOENT && may_use((long)"/usr/none", F_OK, 0, 0) == -ENOENT);
-        MUST(read_link((long)"/usr", text, (void *)sizeof text, 0) == -EINVAL && open_here("/usr/none", O_RDONLY) == -ENOENT);
+        MUST(read_link((long)"/usr/bin", text, (void *)sizeof text, 0) == -EINVAL && open_here("/usr/none", O_RDONLY) == -ENOENT);
     }
 }
 
@@ -82,6 +82,12 @@ static void check_answers(void)
     MUST(stat_at(AT_FDCWD, "/etc/ld.so.cache", &st, 0) == 0 && st.st_uid != user);
     MUST(stat_at(AT_FDCWD, "/etc/passwd", &st, 0) == 0 && st.st_uid == faked.st_uid && st.st_ctime == faked.st_ctime);
     MUST(user_id(0, 0, 0, 0) == user);
+    // A descriptor that a stub has opened is the system's only until its number is used again.
+    long fd = open_at(AT_FDCWD, "/usr/bin/env", O_RDONLY, 0);
+    MUST(stat_of(fd, &st, 0, 0) == 0 && st.st_uid != user && stat_at(fd, "", &st, AT_EMPTY_PATH) == 0 && st.st_size > 0);
+    MUST(stat_at(fd, "", &st, 0) == -ENOENT && dup2(own_file, fd) == fd && amended(stat_of(fd, &st, 0, 0)) && close(fd) == 0);
+    MUST(stat_at(AT_FDCWD, "/usr/bin/sh", &st, 0) == 0 && S_ISREG(st.st_mode) && open("own", O_RDONLY) == fd && close(fd) == 0);
+    MUST(stat_at(AT_FDCWD, "/usr/bin/cc", &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(st.st_mode));
 }
 
 static void answers(void)

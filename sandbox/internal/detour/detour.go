@@ -20,6 +20,9 @@ import (
 // detourAfter is how many such calls cost as much as making a detour.
 const detourAfter = 4
 
+// mostSites is more than a C library has.
+const mostSites = 12
+
 // Set is the detours of a run. The zero value makes none.
 type Set struct {
 	Run
@@ -27,7 +30,8 @@ type Set struct {
 	stubs vdso.Assembled
 	// ofLoader holds those that a dynamic loader has earned, counted from its start.
 	ofLoader []Detour
-	earned   map[programSite]bool
+	// earned counts the calls of the loader's sites, and holds detourAfter for a program's that has had a detour.
+	earned map[programSite]int
 }
 
 // Run says what the supervisor does, and so what a stub may answer.
@@ -38,7 +42,7 @@ type Run struct {
 
 // New puts its stubs into the room that the patch leaves.
 func New(patch *vdso.Patch, run Run) Set {
-	return Set{Run: run, patch: patch, stubs: detourStubs(run.View.Plain), earned: map[programSite]bool{}}
+	return Set{Run: run, patch: patch, stubs: detourStubs(run.View.Plain, patch.Room), earned: map[programSite]int{}}
 }
 
 // Process is a process's share in them. A fork has a copy, as it has of the code.
@@ -46,8 +50,8 @@ type Process struct {
 	program string
 	// vdso is the address of its vDSO, or 0 if that is of no use.
 	vdso uint64
-	// sites holds the first that were seen. A C library has fewer.
-	sites [12]struct {
+	// sites holds the first that were seen.
+	sites [mostSites]struct {
 		after uint64
 		calls int
 	}
@@ -86,7 +90,11 @@ func (s *Set) Tally(c *intercept.Call, p *Process, stub Stub, value uint32) {
 	}
 	site := programSite{p.program, uint16(c.IP % uint64(os.Getpagesize()))}
 	calls := p.count(c.IP, 1)
-	if calls == 1 && s.earned[site] {
+	if p.inLoader(c) { // which is the same in every program
+		site.program = ""
+		s.earned[site]++
+	}
+	if calls == 1 && s.earned[site] >= detourAfter {
 		calls = p.count(c.IP, detourAfter-1)
 	}
 	if calls != detourAfter {
@@ -96,13 +104,15 @@ func (s *Set) Tally(c *intercept.Call, p *Process, stub Stub, value uint32) {
 	if vdso.Edit(c.TID, func(memory vdso.Memory) error { return s.install(p, memory, detour) }) != nil {
 		return
 	}
-	s.earned[site] = true
-	// A wrong guess at the loader's size costs only time: a site is checked before it is changed.
-	const loaderSize, mostKept = 256 << 10, 4
-	if detour.After -= p.loader; detour.After < loaderSize && len(s.ofLoader) < mostKept && !slices.Contains(s.ofLoader, detour) {
+	s.earned[site] = detourAfter
+	const mostKept = 5
+	if detour.After -= p.loader; p.inLoader(c) && len(s.ofLoader) < mostKept && !slices.Contains(s.ofLoader, detour) {
 		s.ofLoader = append(s.ofLoader, detour)
 	}
 }
+
+// inLoader guesses at the loader's size. What follows it in memory makes no calls.
+func (d *Process) inLoader(c *intercept.Call) bool { return d.loader != 0 && c.IP-d.loader < 256<<10 }
 
 func (s *Set) install(p *Process, memory vdso.Memory, detour Detour) error {
 	err := s.write(memory, p.vdso, p.made, detour)
@@ -142,24 +152,33 @@ func (s *Set) TallyOpen(c *intercept.Call, p *Process, path string) {
 
 // TallyPath takes a call whose handlers have nothing to do if its path is a plain one.
 func (s *Set) TallyPath(c *intercept.Call, p *Process, path string) {
-	if p.vdso == 0 || !s.View.Plain.Holds(path) {
-		return
+	if p.vdso != 0 && (s.View.Plain.Holds(path) || c.Name != "openat" && s.View.Plain.Searches(path)) {
+		s.Tally(c, p, Path, s.pathValue(c, p))
 	}
-	var value uint32
-	switch {
-	case c.Name == "newfstatat" && s.AmendsStats:
-		value = ErrorsOnly // a link may lead to a file that needs amending
-	case c.Name == "openat" && !s.View.Redirecting():
-		value = FollowLinks // mounts fake a file by whatever path it is reached
-	}
-	s.Tally(c, p, Path, value)
 }
 
-// TallyStat takes a stat that needed no amending. A clock in the past would move every
-// file's times.
-func (s *Set) TallyStat(c *intercept.Call, p *Process) {
-	if s.ClockAhead && len(s.View.Plain.Mounts) > 0 {
+func (s *Set) pathValue(c *intercept.Call, p *Process) (value uint32) {
+	switch {
+	case c.Name != "openat" && s.AmendsStats && Stat.Serves(c.Name):
+		value = ErrorsOnly // a link may lead to a file that needs amending
+	case c.Name == "openat" && (!s.View.Redirecting() || p.inLoader(c)):
+		value = FollowLinks // mounts fake a file by whatever path it is reached, and no library is faked
+	}
+	if s.ClockAhead && s.View.Redirecting() {
+		value |= AsIs
+	}
+	return value
+}
+
+// TallyStat takes a stat of this path, or of a descriptor, that needed no amending. A clock
+// in the past would move every file's times.
+func (s *Set) TallyStat(c *intercept.Call, p *Process, path string) {
+	switch {
+	case !s.ClockAhead:
+	case len(s.View.Plain.Mounts) > 0:
 		s.Tally(c, p, Stat, 0)
+	case path == "" && s.View.Redirecting() && s.View.Plain.Starts != nil: // any other was counted on its way to redirection
+		s.Tally(c, p, Path, s.pathValue(c, p))
 	}
 }
 

@@ -136,8 +136,10 @@ detour_stat:
 detour_path:
 	enter_stub
 	mov	%ecx, %r8d
-	// The old calls become those that take a descriptor first, which can bear the mark.
 	mov	%eax, %r9d
+	cmp	$__NR_fstat, %eax
+	je	.Lbranded
+	// The old calls become those that take a descriptor first, which can bear the mark.
 	cmp	$__NR_openat, %eax
 	jae	1f
 	mov	%rdx, %r10
@@ -149,10 +151,21 @@ detour_path:
 	mov	$__NR_faccessat, %r9d
 
 1:	read_path plain=1
-	lea	.Lstarts(%rip), %r11
+	cmp	%rsi, %rcx
+	jne	1f
+	cmp	$__NR_newfstatat, %r9d
+	je	.Lbranded
+1:	lea	.Lstarts(%rip), %r11
 2:	cmpb	$0, (%r11)
-	je	.Ldecline
-	mov	%rsi, %rcx
+	jne	1f
+	inc	%r11			// on to the folders that are only searched
+	xor	$SEARCHED, %r8b
+	test	$SEARCHED, %r8b
+	jz	.Ldecline
+	cmp	$__NR_openat, %r9d
+	jne	2b
+	jmp	.Ldecline
+1:	mov	%rsi, %rcx
 3:	mov	(%r11), %al
 	inc	%r11
 	test	%al, %al
@@ -160,33 +173,72 @@ detour_path:
 	inc	%rcx
 	cmp	-1(%rcx), %al
 	je	3b
+	cmpb	$0, -1(%rcx)		// the folder itself lacks only the final slash
+	jne	7f
+	cmpw	$0x002f, -1(%r11)
+	je	4f
 7:	inc	%r11			// on to the next start
 	cmpb	$0, -1(%r11)
 	jne	7b
 	jmp	2b
 
 4:	mark_descriptor
+	cmp	$__NR_openat, %r9d
+	je	.Lopen
 	cmp	$__NR_faccessat, %r9d
-	je	10f
+	je	1f
 	cmp	$__NR_faccessat2, %r9d
-	jne	11f
-10:	test	$2, %dl			// W_OK, of which the kernel knows too little
+	jne	2f
+1:	test	$2, %dl			// W_OK, of which the kernel knows too little
 	jnz	.Ldecline
-11:	cmp	$__NR_openat, %r9d
-	jne	6f
-	decline_writing
-	test	$FOLLOW_LINKS, %r8b
-	jz	5f
-6:	mov	%r9d, %eax
+2:	mov	%r9d, %eax
 	syscall
 	test	%rax, %rax
 	js	.Lanswer
 	test	$ERRORS_ONLY, %r8b
 	jz	.Lanswer
-	jmp	.Ldecline
+	// A stat that met no link has found a file of the system's.
+	and	$(AS_IS | SEARCHED), %r8b
+	cmp	$AS_IS, %r8b
+	jne	.Ldecline
+	and	$0x100, %r10d		// AT_SYMLINK_NOFOLLOW
+	shl	$9, %r10d		// O_NOFOLLOW
+	lea	012000000(%r10), %edx	// O_PATH and O_CLOEXEC
+	call	.Lopen_unlinked
+	test	%eax, %eax
+	js	.Ldecline
+	mov	%eax, %edi
+	mov	$__NR_close, %eax
+	syscall
+	jmp	.Lanswer
 
+.Lopen:
+	decline_writing
+	test	$FOLLOW_LINKS, %r8b
+	jz	1f
+	mov	%r9d, %eax
+	syscall
+	jmp	2f
 	// A link might lead to a faked file, so this open follows none.
-5:	mov	%edx, %edx
+1:	call	.Lopen_unlinked
+	cmp	$-ENOENT, %rax
+	je	.Lanswer
+	test	%rax, %rax
+	js	.Ldecline
+2:	test	%rax, %rax
+	js	.Lanswer
+	test	$AS_IS, %r8b
+	jz	.Lanswer
+	mov	%eax, %edi
+	mov	$10, %esi		// F_SETSIG
+	mov	$BRAND, %edx
+	mov	$__NR_fcntl, %eax
+	syscall
+	mov	%edi, %eax
+	jmp	.Lanswer
+
+.Lopen_unlinked:
+	mov	%edx, %edx
 	push	$4			// struct open_how: RESOLVE_NO_SYMLINKS, no mode, the flags
 	push	$0
 	push	%rdx
@@ -195,11 +247,22 @@ detour_path:
 	mov	$__NR_openat2, %eax
 	syscall
 	add	$24, %rsp
-	test	%rax, %rax
-	jns	.Lanswer
-	cmp	$-ENOENT, %rax
-	je	.Lanswer
-	jmp	.Ldecline
+	ret
+
+.Lbranded:
+	test	$AS_IS, %r8b
+	jz	.Ldecline
+	push	%rsi
+	mov	$11, %esi		// F_GETSIG
+	mov	$__NR_fcntl, %eax
+	syscall
+	pop	%rsi
+	cmp	$BRAND, %eax
+	jne	.Ldecline
+	mark_descriptor
+	mov	%r9d, %eax
+	syscall
+	jmp	.Lanswer
 
 // The kernel's own answer stands for an open to read, but of a process's status or loginuid.
 detour_open:
@@ -215,7 +278,7 @@ detour_open:
 	syscall
 	jmp	.Lanswer
 
-// The starts are put here, each with a NUL, and then another.
+// The starts are put here, each with a NUL, and then another. The searched folders follow likewise.
 .Lstarts:
 detours_end:
 

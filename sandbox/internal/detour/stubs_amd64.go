@@ -28,7 +28,7 @@ const (
 	// Stat answers a stat that fails, or finds a file on one of the plain mounts.
 	Stat Stub = "stat"
 	// Path answers a call that only reads, if its path has one of the plain starts
-	// and holds no "..". Its Value is 0, [ErrorsOnly] or [FollowLinks].
+	// and holds no "..". In a folder that is only searched it opens nothing.
 	Path Stub = "path"
 	// Open answers an open for reading, unless the file may be named status or loginuid.
 	Open Stub = "open"
@@ -41,6 +41,9 @@ const (
 	ErrorsOnly = C.ERRORS_ONLY
 	// FollowLinks has [Path] answer an open that meets a symbolic link.
 	FollowLinks = C.FOLLOW_LINKS
+	// AsIs has [Path] answer a stat in spite of ErrorsOnly, if it met no link or its
+	// descriptor came from Path. That stands in for the mounts of [Stat].
+	AsIs = C.AS_IS
 )
 
 // Serves tells whether the stub can stand in for a call.
@@ -48,9 +51,7 @@ func (s Stub) Serves(call string) bool {
 	switch call {
 	case "getuid", "geteuid", "getgid", "getegid":
 		return s == ID
-	case "fstat":
-		return s == Stat
-	case "newfstatat":
+	case "fstat", "newfstatat":
 		return s == Stat || s == Path
 	case "openat":
 		return s == Open || s == Path
@@ -66,7 +67,7 @@ func Marked() intercept.Marked {
 }
 
 // detourStubs is stubs_amd64.S, by [Stub].
-func detourStubs(system view.Plain) vdso.Assembled {
+func detourStubs(system view.Plain, room uint64) vdso.Assembled {
 	a := vdso.CopyOf(unsafe.Pointer(&C.detours), unsafe.Pointer(&C.detours_end), map[string]unsafe.Pointer{
 		string(ID):   unsafe.Pointer(&C.detour_id),
 		string(Stat): unsafe.Pointer(&C.detour_stat),
@@ -84,6 +85,12 @@ func detourStubs(system view.Plain) vdso.Assembled {
 	}
 	for _, start := range system.Starts {
 		a.Code = append(append(a.Code, start...), 0)
+	}
+	a.Code = append(a.Code, 0)
+	for _, start := range system.Searched {
+		if uint64(len(a.Code)+len(start)+2+mostSites*thunkLen) <= room {
+			a.Code = append(append(a.Code, start...), 0)
+		}
 	}
 	a.Code = append(a.Code, 0)
 	return a

@@ -5,5 +5,11 @@
 // The bits of the value of detour_path.
 #define ERRORS_ONLY 1
 #define FOLLOW_LINKS 2
+#define AS_IS 4
+#define SEARCHED 8 // set by the stub itself
+
+// A descriptor of one of the system's files is branded with this for its F_SETSIG,
+// which a file without a lease never raises.
+#define BRAND 63
 
 #define MOST_MOUNTS 4

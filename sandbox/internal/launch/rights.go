@@ -87,7 +87,7 @@ func (s Command) needsOverride() bool {
 		return false
 	}
 	return slices.ContainsFunc(s.View.Writable, func(path string) bool { return lacks(path, anyOwner) }) ||
-		slices.ContainsFunc(slices.Concat(s.View.Traced, s.Policy.System, searchPath(s.Env)), closed)
+		slices.ContainsFunc(slices.Concat(s.View.Traced, s.Policy.System, s.SearchPath()), closed)
 }
 
 // WritableDevices are those that any program takes for granted.

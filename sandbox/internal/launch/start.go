@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -37,7 +36,7 @@ func (s Command) Start() error {
 		}
 		return dir + "/" + path
 	}
-	path := lookPath(program, s.Env, onDisk)
+	path := lookPath(program, s.SearchPath(), onDisk)
 	if path == "" {
 		return &spec.StartError{Program: program, Err: unix.ENOENT, Reason: notOnPath(program, onDisk(program))}
 	}
@@ -49,12 +48,12 @@ func (s Command) Start() error {
 }
 
 // lookPath searches as a shell does, on the command's PATH and not the supervisor's.
-func lookPath(program string, env []string, onDisk func(string) string) string {
+func lookPath(program string, search []string, onDisk func(string) string) string {
 	if strings.Contains(program, "/") {
 		return program
 	}
 	forbidden := ""
-	for _, dir := range searchPath(env) {
+	for _, dir := range search {
 		path := filepath.Join(dir, program)
 		if info, err := os.Stat(onDisk(path)); err != nil || info.IsDir() {
 			continue
@@ -65,14 +64,6 @@ func lookPath(program string, env []string, onDisk func(string) string) string {
 		forbidden = path
 	}
 	return forbidden
-}
-
-func searchPath(env []string) []string {
-	search := "/usr/local/bin:/usr/bin:/bin"
-	if i := slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }); i >= 0 {
-		search = env[i][len("PATH="):]
-	}
-	return strings.Split(search, ":")
 }
 
 func notOnPath(program, inFolder string) string {

@@ -83,8 +83,8 @@ func (s *supervisor) fileIndex(host string) int32 {
 	return s.record.File(s.view.Seen(strings.TrimSuffix(host, " (deleted)")))
 }
 
-func (s *supervisor) recordAccess(c *intercept.Call, kind spec.AccessKind, path, from string) {
-	s.recordAs(c, spec.Access{Kind: kind}, path, from)
+func (s *supervisor) recordAccess(c *intercept.Call, kind spec.AccessKind, path string) {
+	s.recordAs(c, spec.Access{Kind: kind}, path, "")
 }
 
 // recordWrite takes a call that is about to write a file, and whether it discards the content.

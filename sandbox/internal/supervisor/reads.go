@@ -52,9 +52,9 @@ func (s *supervisor) openToRead(c *intercept.Call, ref abi.PathRef) {
 	case errors.Is(err, unix.ENOENT) && !strings.HasPrefix(path, pipePrefix):
 		s.notFound(c, path)
 	case stat.Mode&unix.S_IFMT == unix.S_IFLNK:
-		s.recordAccess(c, spec.Read, s.resolvedPath(c, ref), "")
+		s.recordAccess(c, spec.Read, s.resolvedPath(c, ref))
 	case stat.Mode&unix.S_IFMT != unix.S_IFDIR:
-		s.recordAccess(c, spec.Read, path, "")
+		s.recordAccess(c, spec.Read, path)
 	}
 }
 
@@ -80,7 +80,7 @@ func (s *supervisor) observingRules() (rules []intercept.Rule) {
 func (s *supervisor) listed(c *intercept.Call, fd int) func(inode uint64) uint64 {
 	if s.record.Detail > spec.RecordNothing {
 		stateOf(c.Process).Observed |= spec.SawListing
-		s.recordAccess(c, spec.Listed, abi.DescriptorPath(c.TID, fd), "")
+		s.recordAccess(c, spec.Listed, abi.DescriptorPath(c.TID, fd))
 	}
 	var stat unix.Stat_t
 	if s.disk.BlockSize == 0 || strict.Stat(abi.DescriptorLink(c.TID, fd), &stat) != nil {

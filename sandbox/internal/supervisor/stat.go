@@ -75,7 +75,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref abi.PathRef, layout *abi
 	switch errno := abi.RawStat(c, throughProc(c, ref, given), flags, buf); {
 	case (errno == unix.ENOENT || errno == unix.ENOTDIR) && given != "" && (given[0] == '/' || isOpen(c.TID, ref.Descriptor(c))):
 		c.Fail(errno)
-		s.detours.TallyStat(c, &stateOf(c.Process).detours)
+		s.detours.TallyStat(c, &stateOf(c.Process).detours, given)
 		return true
 	case errno != 0:
 		return false
@@ -86,7 +86,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref abi.PathRef, layout *abi
 	if s.amendStat(c, ref, layout, buf) != system || s.clock.Shift < 0 {
 		c.ReturnWith(0, addr, buf)
 	} else {
-		s.detours.TallyStat(c, &stateOf(c.Process).detours)
+		s.detours.TallyStat(c, &stateOf(c.Process).detours, given)
 	}
 	return true
 }

@@ -43,7 +43,7 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 			if s.Policy.Record < spec.RecordChanges {
 				continue
 			}
-			rule.Handle = func(c *intercept.Call) { s.recordAccess(c, spec.Removed, s.resolvedPath(c, ref), "") }
+			rule.Handle = func(c *intercept.Call) { s.recordAccess(c, spec.Removed, s.resolvedPath(c, ref)) }
 		case abi.Alters, abi.Chowns:
 			rule.Handle = func(c *intercept.Call) { s.alter(c, ref) }
 		default:
@@ -80,7 +80,7 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref abi.PathRef) {
 			return
 		}
 		if flags&(unix.O_ACCMODE|unix.O_TRUNC|unix.O_EXCL) == unix.O_RDWR {
-			s.recordAccess(c, spec.Read, path, "")
+			s.recordAccess(c, spec.Read, path)
 		}
 		s.recordWrite(c, spec.Wrote, path, "", flags&unix.O_TRUNC != 0)
 		return
@@ -161,7 +161,7 @@ func (s *supervisor) alter(c *intercept.Call, ref abi.PathRef) {
 	switch {
 	case !s.outside(path):
 		if s.record.Detail >= spec.RecordChanges {
-			s.recordAccess(c, spec.Altered, path, "")
+			s.recordAccess(c, spec.Altered, path)
 		}
 	case strict.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
 		c.Fail(unix.ENOENT)

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,7 +69,29 @@ func New(req *wire.Request, fakeFiles func() Files) (*View, error) {
 	if req.Namespaces.Mount {
 		return v, v.mount(req.Policy, fakeFiles)
 	}
-	return v, v.redirect(req.Private, req.Policy, fakeFiles())
+	err := v.redirect(req.Private, req.Policy, fakeFiles())
+	// Shells and compilers look for many programs in each folder on PATH.
+	for _, dir := range req.SearchPath() {
+		if v.isFixed(dir) && !v.Plain.Holds(dir+"/") && !v.Plain.Searches(dir+"/") {
+			v.Plain.Searched = append(v.Plain.Searched, dir+"/")
+		}
+	}
+	return v, err
+}
+
+// isFixed tells whether all below a folder is where it seems, and stays so.
+func (v *View) isFixed(dir string) bool {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil || !filepath.IsAbs(dir) || filepath.Clean(dir) != dir {
+		return false
+	}
+	special := slices.Concat(v.Writable, spec.PrivateFolders(), Folders{"/proc", "/dev"}, slices.Collect(maps.Keys(v.hidden)))
+	for _, m := range v.moves {
+		special = append(special, m.seen)
+	}
+	return !slices.ContainsFunc([]string{dir, resolved}, func(dir string) bool {
+		return special.Contain(dir) || slices.ContainsFunc(special, Folders{dir}.Contain)
+	})
 }
 
 func makeTemporary(dir string) error {
@@ -93,7 +116,7 @@ func plainFolders(system []string) []string {
 // systemStarts lists the beginnings of the paths of programs, libraries, the dynamic
 // loader's settings and [Policy.System]. There are none if anything there is traced.
 func systemStarts(more []string, traced Folders) []string {
-	system := Plain{Starts: []string{"/usr", "/lib", "/etc/ld."}}
+	system := Plain{Starts: []string{"/usr/", "/lib/", "/lib64/", "/etc/ld."}}
 	for _, dir := range more {
 		system.Starts = append(system.Starts, dir+"/")
 	}
@@ -180,11 +203,16 @@ func (f Folders) Contain(path string) bool {
 type Plain struct {
 	// Starts holds beginnings of paths.
 	Starts []string
+	// Searched holds further beginnings, below which no path is redirected.
+	Searched []string
 	// Mounts holds ids of mounts, of which the first few count.
 	Mounts []uint32
 }
 
 // Holds tells whether a path has one of the starts.
 func (p Plain) Holds(path string) bool {
-	return slices.ContainsFunc(p.Starts, func(start string) bool { return strings.HasPrefix(path, start) })
+	return slices.ContainsFunc(p.Starts, func(start string) bool { return strings.HasPrefix(path, start) || path+"/" == start })
 }
+
+// Searches tells whether a path lies in one of the searched folders.
+func (p Plain) Searches(path string) bool { return Plain{Starts: p.Searched}.Holds(path) }

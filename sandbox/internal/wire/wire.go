@@ -2,6 +2,9 @@
 package wire
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
 )
@@ -34,4 +37,13 @@ type Reply struct {
 	// HasInterface tells a probe that one could be added.
 	HasInterface bool
 	Start        *spec.StartError
+}
+
+// SearchPath lists the folders on the command's PATH.
+func (r *Request) SearchPath() []string {
+	search := "/usr/local/bin:/usr/bin:/bin"
+	if i := slices.IndexFunc(r.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }); i >= 0 {
+		search = r.Env[i][len("PATH="):]
+	}
+	return strings.Split(search, ":")
 }
