@@ -7,10 +7,8 @@ import (
 	"slices"
 )
 
-const (
-	// maxRest bounds the bytes outside a container's members that are gathered in memory.
-	maxRest = 16 << 20
-)
+// maxRest bounds the bytes outside a container's members that are held in memory.
+const maxRest = 16 << 20
 
 // Extent is a range of a container.
 type Extent struct{ Offset, Size int64 }
@@ -22,21 +20,21 @@ func At(offset, size int64) Extent { return Extent{offset, size} }
 // since its length follows from the members' sizes.
 func Uncovered(whole Blob, covered []Extent) Blob {
 	slices.SortFunc(covered, func(a, b Extent) int { return cmp.Compare(a.Offset, b.Offset) })
-	var rest []byte
-	var position int64
+	rest := &Scattered{Image: whole}
+	var position, size int64
 	for _, e := range append(covered, Extent{Offset: whole.Size}) {
-		gap := whole.Slice(position, e.Offset-position)
-		if gap.Size+int64(len(rest)) > maxRest {
-			return gap // a payload, such as an installer's, that dwarfs the rest
-		}
-		if data := gap.Load(nil); len(bytes.Trim(data, "\x00")) > 0 {
-			rest = append(rest, data...)
+		// A payload, such as an installer's, may be too large to look at here.
+		if gap := whole.Slice(position, e.Offset-position); gap.Size > maxRest || len(bytes.Trim(gap.Load(nil), "\x00")) > 0 {
+			if rest.Add(size, position, gap.Size) != nil {
+				return whole
+			}
+			size += gap.Size
 		}
 		if whole.Holds(e.Offset, e.Size) {
 			position = max(position, e.Offset+e.Size)
 		}
 	}
-	return Of(rest)
+	return OfFile(rest, size)
 }
 
 // TrailingData reads what follows an archive's end, without the padding before it.

@@ -3,15 +3,10 @@ package codecs
 import (
 	"bytes"
 	"fmt"
-	"io"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
-	"github.com/sandrepro/sandrepro/diffing/internal/xz"
 )
-
-// OpenXZ decodes xz and the older lzma.
-func OpenXZ(r io.Reader) (io.ReadCloser, error) { return xz.NewReader(r) }
 
 func xzHeader(head []byte) ([]field.Field, int) {
 	if len(head) < 14 {

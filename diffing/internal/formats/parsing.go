@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -96,14 +97,18 @@ func part(name string, data []byte, fields ...field.Field) *Member {
 
 // inflate decodes a small zlib stream at once.
 func (s Source) inflate(packed []byte) ([]byte, error) {
-	r, err := codecs.Decoder(zlib.NewReader).Metered(s.Budget, bytes.NewReader(packed))
+	return s.decodeAll(zlib.NewReader, packed, maxLoaded)
+}
+
+func (s Source) decodeAll(open codecs.Decoder, packed []byte, limit int64) ([]byte, error) {
+	r, err := open.Metered(s.Budget, bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	data, err := io.ReadAll(io.LimitReader(r, maxLoaded+1))
-	if len(data) > maxLoaded {
-		return nil, errTooLarge
+	data, err := io.ReadAll(io.LimitReader(r, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("a part of it decodes to over %d bytes", limit)
 	}
 	return data, err
 }

@@ -69,12 +69,7 @@ func listPE(s Source) (Listing, error) {
 }
 
 // number returns the 32 bits at offset, or zero outside the file.
-func (f *peFile) number(offset int64) int64 {
-	if !f.whole.Holds(offset, 4) {
-		return 0
-	}
-	return int64(little.Uint32(f.whole.Bytes(offset, 4)))
-}
+func (f *peFile) number(offset int64) int64 { return le(f.whole.Bytes(offset, 4), 0, 4) }
 
 func (f *peFile) take(offset, size int64) []byte {
 	f.blanked = append(f.blanked, blob.At(offset, size))

@@ -200,9 +200,7 @@ func rpmText(kind uint32, value []byte) string {
 	case kind >= rpmInt8 && kind <= rpmInt64:
 		var lines []string
 		for width := 1 << (kind - rpmInt8); len(value) > 0; value = value[width:] {
-			var number [8]byte
-			copy(number[8-width:], value)
-			lines = append(lines, fmt.Sprint(big.Uint64(number[:])))
+			lines = append(lines, fmt.Sprint(uint64(be(value, 0, int64(width)))))
 		}
 		return strings.Join(lines, "\n")
 	case kind > rpmInt64 && kind != rpmBinary:

@@ -1,6 +1,4 @@
-// Package xz decodes xz streams with liblzma, which is about twice as fast as
-// the decoders written in Go and knows every filter.
-package xz
+package codecs
 
 /*
 #cgo LDFLAGS: -llzma
@@ -30,13 +28,8 @@ import (
 // memoryLimit is four times the dictionary of xz -9.
 const memoryLimit = 257 << 20
 
-// The ways in which decoding fails, besides [io.ErrUnexpectedEOF].
-var (
-	ErrCorrupt = errors.New("corrupt data")
-	ErrMemory  = errors.New("the dictionary is over the limit of 256 MiB")
-)
-
-type reader struct {
+// xzReader uses liblzma, which is twice as fast as the decoders in Go and knows every filter.
+type xzReader struct {
 	source  io.Reader
 	stream  *C.lzma_stream
 	buffer  []byte
@@ -45,10 +38,10 @@ type reader struct {
 	err     error
 }
 
-// NewReader decodes the xz streams in source, or one in the older lzma format.
+// OpenXZ decodes the xz streams in source, or one in the lzma or lzip format.
 // The caller must close it.
-func NewReader(source io.Reader) (io.ReadCloser, error) {
-	r := &reader{
+func OpenXZ(source io.Reader) (io.ReadCloser, error) {
+	r := &xzReader{
 		source: source,
 		stream: (*C.lzma_stream)(C.calloc(1, C.sizeof_lzma_stream)),
 		buffer: make([]byte, 32<<10),
@@ -60,7 +53,7 @@ func NewReader(source io.Reader) (io.ReadCloser, error) {
 	return r, nil
 }
 
-func (r *reader) Read(out []byte) (int, error) {
+func (r *xzReader) Read(out []byte) (int, error) {
 	n := 0
 	for n == 0 && len(out) > 0 && r.err == nil {
 		if len(r.pending) == 0 && r.action == C.LZMA_RUN {
@@ -80,7 +73,7 @@ func (r *reader) Read(out []byte) (int, error) {
 	return n, r.err
 }
 
-func (r *reader) Close() error {
+func (r *xzReader) Close() error {
 	C.lzma_end(r.stream)
 	C.free(unsafe.Pointer(r.stream))
 	r.stream, r.err = nil, io.ErrClosedPipe
@@ -103,7 +96,7 @@ func statusError(status C.lzma_ret) error {
 	case C.LZMA_BUF_ERROR:
 		return io.ErrUnexpectedEOF
 	case C.LZMA_MEMLIMIT_ERROR, C.LZMA_MEM_ERROR:
-		return ErrMemory
+		return errors.New("the dictionary is over the limit of 256 MiB")
 	}
-	return ErrCorrupt
+	return errors.New("corrupt data")
 }
