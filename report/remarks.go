@@ -102,10 +102,16 @@ func artifactRemarks(r *Report) []remark {
 // causesByArtifact gives, for each artifact, the indexes of the findings that reach it.
 func causesByArtifact(r *Report) map[string][]int {
 	causes := map[string][]int{}
+	note := func(artifact string, i int) {
+		if known := causes[artifact]; len(known) == 0 || known[len(known)-1] != i {
+			causes[artifact] = append(known, i)
+		}
+	}
 	for i, finding := range r.Findings {
 		for _, place := range finding.Places {
-			if known := causes[place.Artifact]; len(known) == 0 || known[len(known)-1] != i {
-				causes[place.Artifact] = append(known, i)
+			note(place.Artifact, i)
+			if place.Field == "name" && len(place.Inside) == 0 { // The second build's name is an artifact too.
+				note(place.Second, i)
 			}
 		}
 	}

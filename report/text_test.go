@@ -122,3 +122,11 @@ func TestThePiecesMakeTheText(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatWasOnlyRenamedIsExplained(t *testing.T) {
+	r := &Report{
+		Artifacts: []Artifact{{Path: "a-1", Status: OnlyFirst}, {Path: "a-2", Status: OnlySecond}, {Path: "b", Status: OnlySecond}},
+		Findings:  []Finding{{Places: []Place{{Artifact: "a-1", Field: "name", First: "a-1", Second: "a-2"}}}},
+	}
+	wantAll(t, render(t, "text", r), "\ndiffers: b (only in the second build)\n")
+}
