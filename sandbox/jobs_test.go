@@ -17,6 +17,7 @@ func TestEverywhereRacesGoTheWayThatIsAsked(t *testing.T) {
 		"one output":       {`for n in 1 2 3; do echo $n & done >f; wait; cat f`, "1 2 3", "3 2 1"},
 		"one pipe":         {`seq 3 | xargs -P3 -n1 echo | cat`, "1 2 3", "3 2 1"},
 		"appends":          {`for n in 1 2 3; do (sh -c :; echo $n >>f) & done; wait; cat f`, "1 2 3", "3 2 1"},
+		"a busy youngster": {`echo 1 >>known & (: >a; : >b; echo 2 >>known) & wait; cat known`, "1 2", "2 1"},
 		"a slow elder":     {`(sleep 0.05; echo 1 >>known) & echo 2 >>known & wait; cat known`, "1 2", "2 1"},
 		"a slow youngster": {`echo 1 >>known & (sleep 0.05; echo 2 >>known) & wait; cat known`, "1 2", "2 1"},
 		"the last writer":  {`echo 1 >known & (sleep 0.3; echo 2 >known) & wait; cat known`, "2", "1"},

@@ -58,14 +58,14 @@ func (e *UnseenError) Error() string {
 // observe returns what each variation's probe prints, in the order of the table.
 func (p *Plan) observe(ctx context.Context, values Values, env []string, scratch string) ([]string, error) {
 	const separator = "\n--\n"
-	script := "PATH=/usr/bin:/bin:$PATH\n"
+	lines := []string{"PATH=/usr/bin:/bin:$PATH"}
 	for i, c := range p.choices {
 		if p.statuses[i].Varied && c.probe != "" {
-			script += c.probe + "\n"
+			lines = append(lines, c.probe)
 		}
-		script += "printf '" + separator + "'\n"
+		lines = append(lines, "printf '"+separator+"'")
 	}
-	setting := values.Setting(env)
+	script, setting := strings.Join(lines, "\n"), values.Setting(env)
 	policy := setting.Policy
 	// Recording changes how calls are intercepted, and builds are recorded.
 	policy.Root, policy.Scratch, policy.Record = p.root, scratch, sandbox.RecordWrites

@@ -26,8 +26,9 @@ func (c *Call) Keep() (release func()) {
 
 // Watch calls look, as if it were a handler, again and again until that returns false.
 // Most waits are over in a moment, so it begins quickly and slows down while look finds
-// nothing to do. serving tells whether some task that seems asleep is waiting for the listener.
-func (c *Call) Watch(look func(serving bool) (acted, again bool)) {
+// nothing to do. serving tells whether some task that seems asleep is waiting for the
+// listener, and is to be asked after the tasks have been looked at.
+func (c *Call) Watch(look func(serving func() bool) (acted, again bool)) {
 	const shortest, longest = 100 * time.Microsecond, 4 * time.Millisecond
 	s := c.session
 	go func() {
@@ -36,7 +37,7 @@ func (c *Call) Watch(look func(serving bool) (acted, again bool)) {
 			_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(pause))), nil) // a signal only shortens it
 			s.mu.Lock()
 			var acted bool
-			acted, again = look(s.pending() || s.serving.Load())
+			acted, again = look(func() bool { return s.pending() || s.serving.Load() })
 			s.mu.Unlock()
 			if acted {
 				pause = shortest

@@ -48,6 +48,7 @@ type Queue struct {
 	// waiting is in order of arrival.
 	waiting  []*wait
 	watching bool
+	released time.Time
 
 	// gates goes by a file's path or a pipe's name.
 	gates map[string]*gate
@@ -66,6 +67,7 @@ type gate struct {
 	writer *Job
 	// raced marks that jobs have come side by side, and jumped that one went on out of turn before.
 	raced, jumped bool
+	passed        []*Job
 	own           allowance
 }
 
@@ -198,11 +200,27 @@ func (q *Queue) hasCompany(j *Job) bool {
 
 // mayGetCompany tells whether j's parent may be about to start a job that would go before it.
 func (q *Queue) mayGetCompany(c *intercept.Call, j *Job) bool {
-	return q.order == spec.YoungestFirst && q.live[j.parent] && (j.parent.activity() == running || c.OthersWait())
+	return q.mindsParent(j.parent) && (j.parent.activity() == running || c.OthersWait())
 }
 
-func (j *Job) passed() {
-	for ; j != nil; j = j.parent {
-		j.turns++
+// mindsParent tells whether jobs wait for an ancestor to come to rest. It may start one that goes
+// before them, and what it starts next may depend on how many have ended since it last looked.
+func (q *Queue) mindsParent(parent *Job) bool {
+	return q.order != spec.OldestFirst && q.live[parent] && !parent.restless
+}
+
+func (g *gate) pass(j *Job) {
+	if len(g.passed) < 2*waitsPerFile {
+		g.passed = append(g.passed, j)
 	}
+}
+
+// turnsOf counts how often a job and its descendants have been through the gate.
+func (g *gate) turnsOf(branch *Job) (turns int) {
+	for _, j := range g.passed {
+		if j.depth >= branch.depth && isAbove(branch, j) {
+			turns++
+		}
+	}
+	return turns
 }

@@ -23,13 +23,14 @@ type Job struct {
 	born, ended int
 	// children counts those that live.
 	children int
-	// turns counts the gates that it and its descendants have passed, and waits the calls
-	// of its own that are kept.
-	turns, waits int
+	// waits counts its calls that are kept.
+	waits int
 	// prints counts the writes to its standard output that have been looked at.
 	prints int
 	// hadTurn marks that nothing before it was busy, and overdue that it kept another waiting too long.
 	hadTurn, overdue bool
+	// restless marks that it has kept a descendant waiting too long.
+	restless bool
 	// fed marks that its standard input is the output of a sibling.
 	fed     bool
 	streams [2]string

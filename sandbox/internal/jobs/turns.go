@@ -15,8 +15,10 @@ type wait struct {
 	job  *Job
 	gate *gate
 	// guess pays for it until the gate is known to be raced for.
-	guess   *allowance
-	since   time.Time
+	guess *allowance
+	since time.Time
+	// stalled is since when only sleepers and its own ancestors have held it up.
+	stalled time.Time
 	release func()
 	// free marks that nothing held it up at the last look. One look is not enough,
 	// since a process may wake another that has already been seen asleep, and fall asleep itself.
@@ -36,7 +38,7 @@ func (q *Queue) await(c *intercept.Call, w *wait) {
 	spent := q.order != spec.OneByOne && (left.waits <= 0 || left.time <= 0)
 	if spent || j.hadTurn || !q.mayGetCompany(c, j) && (!q.hasCompany(j) || len(q.rivals(j)) == 0) {
 		w.gate.jumped = w.gate.jumped || spent
-		j.passed()
+		w.gate.pass(j)
 		return
 	}
 	left.waits--
@@ -100,33 +102,34 @@ func (q *Queue) compare(a, b *wait) int {
 	case ofA == nil:
 		return 0
 	case q.order == spec.YoungestFirst:
-		return cmp.Or(cmp.Compare(ofA.turns, ofB.turns), cmp.Compare(ofB.born, ofA.born))
+		return cmp.Or(cmp.Compare(a.gate.turnsOf(ofA), b.gate.turnsOf(ofB)), cmp.Compare(ofB.born, ofA.born))
 	default:
 		return cmp.Compare(ofA.born, ofB.born)
 	}
 }
 
 // look releases the first waiting job if all its rivals are at rest, and any whose patience is spent.
-func (q *Queue) look(serving bool) (acted, again bool) {
+func (q *Queue) look(serving func() bool) (acted, again bool) {
 	if q.watching = len(q.waiting) > 0; !q.watching {
 		return false, false
 	}
 	first := slices.MinFunc(q.waiting, q.compare)
 	busy := q.busyRival(first)
 	wasFree := first.free
-	if first.free = busy == nil && !serving; first.free && wasFree {
+	if first.free = busy == nil && !serving(); first.free && wasFree {
 		// Those who are born later come after it, so it need not wait again.
 		first.job.hadTurn = q.order != spec.YoungestFirst
 		q.release(first)
 		return true, true
 	}
-	// Even where another has waited longer, the first goes first.
-	if slices.ContainsFunc(q.waiting, q.isImpatient) {
-		if busy != nil && time.Since(first.since) > longPatience {
-			first.giveUpOn(busy)
+	if i := slices.IndexFunc(q.waiting, q.isImpatient); i >= 0 {
+		// Even where another has waited longer, the first at that gate goes first.
+		late := slices.MinFunc(slices.DeleteFunc(slices.Clone(q.waiting), func(w *wait) bool { return w.gate != q.waiting[i].gate }), q.compare)
+		if late == first && busy != nil && time.Since(late.since) > longPatience {
+			late.giveUpOn(busy)
 		}
-		first.gate.jumped = true
-		q.release(first)
+		late.gate.jumped = true
+		q.release(late)
 		return true, true
 	}
 	return first.free, true
@@ -134,7 +137,7 @@ func (q *Queue) look(serving bool) (acted, again bool) {
 
 func (q *Queue) isImpatient(w *wait) bool {
 	if q.order == spec.OneByOne {
-		return time.Since(w.since) > strictPatience
+		return time.Since(w.since) > strictPatience && time.Since(q.released) > strictPatience
 	}
 	return time.Since(w.since) > w.allowance().patience
 }
@@ -142,33 +145,49 @@ func (q *Queue) isImpatient(w *wait) bool {
 // busyRival returns a process that is going to get further without the waiting job, if there is any.
 func (q *Queue) busyRival(w *wait) *Job {
 	watched := q.rivals(w.job)
-	for above := w.job.parent; q.order == spec.YoungestFirst && above != nil; above = above.parent {
-		watched = append(watched, above)
+	for above := w.job.parent; above != nil; above = above.parent {
+		if q.mindsParent(above) {
+			watched = append(watched, above)
+		}
 	}
 	for _, other := range watched {
 		if other.waits > 0 || !q.live[other] {
 			continue
 		}
-		switch doing := other.activity(); {
+		doing := other.activity()
+		switch {
 		case doing == blocked:
-		case doing == running:
-			return other
-		case !w.gate.raced && q.order != spec.OneByOne:
+			continue
+		case doing == sleeping && !w.gate.raced && q.order != spec.OneByOne:
 			// A sleep in the background, as automake's, is not worth a wait on a mere guess.
 			w.gate.jumped = true
-		case time.Since(w.since) < longPatience:
+			continue
+		case doing == running && !isAbove(other, w.job):
+			w.stalled = time.Time{}
 			return other
-		default: // It may be polling for the very job that waits.
+		case w.stalled.IsZero():
+			w.stalled = time.Now()
+		case time.Since(w.stalled) > longPatience:
+			// It may be polling for the very job that waits, or be a parent with work of its own.
 			w.giveUpOn(other)
+			continue
 		}
+		return other
 	}
 	return nil
+}
+
+func isAbove(parent, j *Job) bool {
+	branch, _ := branches(parent, j)
+	return branch == nil
 }
 
 // giveUpOn spares all later waits for a rival's branch.
 func (w *wait) giveUpOn(rival *Job) {
 	if _, theirs := branches(w.job, rival); theirs != nil {
 		theirs.overdue = true
+	} else {
+		rival.restless = true
 	}
 }
 
@@ -180,6 +199,7 @@ func (q *Queue) release(w *wait) {
 	// Those that wait at one time cost that time once.
 	w.allowance().time -= time.Since(w.since) / time.Duration(len(q.waiting)+1)
 	w.job.waits--
-	w.job.passed()
+	q.released = time.Now()
+	w.gate.pass(w.job)
 	w.release()
 }
