@@ -16,6 +16,10 @@ var userGroup = variation{
 	choose: func(r Request) choice {
 		self := r.Host.User
 		shells := append(r.Host.installed("/bin/bash", "/bin/sh", "/bin/dash", "/bin/ash"), "/bin/sh", "/bin/sh")
+		// By its own name dash stays dash, whatever the shell variation makes of /bin/sh.
+		if dash := r.Host.installed("/bin/dash"); len(dash) > 0 && shells[1] == "/bin/sh" && r.Host.ownShell() == "dash" {
+			shells[1] = dash[0]
+		}
 		// The first build keeps the caller's ids, and so needs no stat intercepted.
 		first := sandbox.User{
 			UID: self.UID, GID: self.GID, Name: "kilnbot", Group: "tinkerfolk", GECOS: "Kiln Automaton", Shell: shells[0],
