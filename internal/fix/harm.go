@@ -130,6 +130,8 @@ func (l *leeway) exceeded(changes *diffing.Result) string {
 			switch {
 			case d.Kind == diffing.OnlySecond && !isProgram(d):
 				balance, moved = balance+max(d.Count, 1), name
+			case d.Kind == diffing.OnlyFirst && isProgram(d) && l.parts[name] != nil && !strings.Contains(d.Inside[len(d.Inside)-1], "debug"):
+				// The linker makes sections as the code needs them.
 			case d.Kind == diffing.OnlyFirst && !l.headers[headerKey(file, d)] && d.DigestOf == nil:
 				return "it took " + strings.Join(append([]string{file.Path}, d.Inside...), " / ") + " away"
 			case d.Kind == diffing.OnlyFirst && !isProgram(d):

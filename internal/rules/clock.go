@@ -79,7 +79,12 @@ func clockRules() []rule {
 
 // fixedDate gives date the time to print. BSD's date takes it with another option than GNU's.
 func fixedDate(s *site, command edit.Command) {
-	if matches(givenTime, command.Args()) {
+	// A second date that stands in for a first which fails is never reached.
+	standsIn := slices.ContainsFunc(s.file.Commands(s.at), func(first edit.Command) bool {
+		return first.Program() == "date" && first.End < command.Start && first.Output == command.Output &&
+			!matches(givenTime, first.Args()) && matches(`^[^;&]*\|\|\s*$`, s.file.Text[first.End:command.Start])
+	})
+	if standsIn || matches(givenTime, command.Args()) {
 		return
 	}
 	rest := slices.DeleteFunc(slices.Clone(command.Words[1:]), func(w edit.Word) bool { return w.Text == "-u" || w.Text == "--utc" })

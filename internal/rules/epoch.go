@@ -10,7 +10,7 @@ import (
 // An edit takes the time from SOURCE_DATE_EPOCH, else from the last commit, else from a
 // constant. This file spells that in each language.
 
-const epochRemark = "The time that goes into the output, so that one source always gives the same."
+const epochRemark = "A fixed date keeps the output reproducible."
 
 func definesEpoch(f *edit.File) bool {
 	return f.Has(`^[ \t]*(?:export |const |my \$)?(?i:` + epochName + `|sourceDateEpoch) *[:?]?=|^include /usr/share/dpkg/(?:pkg-info|default)\.mk|^func sourceDateEpoch\(`)
@@ -56,8 +56,8 @@ func (s *site) define(f *edit.File, name string, lines []string) {
 	at, remark := f.Top(), "# "
 	switch f.Language {
 	case golang:
-		at, remark = len(f.Text), "// sourceDateEpoch returns "
-		lines = append(list(remark+"t"+epochRemark[1:]), lines...)
+		at = len(f.Text)
+		lines = append(list("// sourceDateEpoch returns a fixed date, which keeps the output reproducible."), lines...)
 	case js, java:
 		remark = "// "
 		fallthrough
