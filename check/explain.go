@@ -28,7 +28,7 @@ func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Res
 			First: first.Recorded(), Second: builds.second.Recorded(), Varied: j.plan.Varied(), Canaries: j.plan.Canaries(), Env: first.Env,
 		},
 		Source: j.source, Root: j.Root, Differences: differences, Seen: first.Copy.SeenPath, Name: first.Copy.Name,
-		Lab: lab, MaxBuilds: j.rebuildsLeft(), Thorough: len(j.Accept) > 0, Found: j.onFound,
+		Lab: lab, MaxBuilds: j.rebuildsLeft(), Thorough: len(j.Accept) > 0, Found: j.onFound, Tried: j.Try,
 	})
 }
 

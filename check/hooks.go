@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sandrepro/sandrepro/internal/blame"
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/report"
 )
 
 // Hooks fit a check to a kind of source, such as a Debian package. Any may be nil.
@@ -22,7 +24,13 @@ type Hooks struct {
 	// Built sees the first and then the second build before they are removed, whatever
 	// the verdict. If none was reached, artifacts may be empty.
 	Built func(b *Build, artifacts []string) error
+	// Try hears of each finding, not yet masked, while its step can still be replayed.
+	Try func(finding report.Finding, replay Replay)
 }
+
+// Replay tells whether a finding's leak is gone if some files of the source, named by their
+// paths, hold other text. It returns [errors.ErrUnsupported] where only a whole build could tell.
+type Replay = blame.Try
 
 // Build is a build as [Hooks] see it: its Name, the variations that are on their Second
 // side, the Tree where its copy lies and the Dir where it sees that, its Command, Env and Policy.

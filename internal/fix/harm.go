@@ -100,7 +100,7 @@ func newLeeway(leaks *diffing.Result, findings []report.Finding) *leeway {
 			}
 			part := cmp.Or(l.parts[name], &leakedPart{})
 			part.lines = append(part.lines, linesOf(d))
-			part.whole = part.whole || d.Kind != diffing.Text || d.Reordered || d.Count > 0 || file.Omitted > 0
+			part.whole = part.whole || d.Kind != diffing.Text || d.Reordered || d.Count > 0 || d.Note != "" || file.Omitted > 0
 			l.parts[name] = part
 		}
 	}

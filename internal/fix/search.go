@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/edit"
 	"github.com/sandrepro/sandrepro/report"
@@ -45,7 +46,11 @@ type attempt struct {
 	also []*attempt
 }
 
-type failure struct{ change, why string }
+// failure is an edit that was no good. It is cheap if it took no whole check to find that out.
+type failure struct {
+	change, why string
+	cheap       bool
+}
 
 // leakKey tells a leak from others across checks.
 type leakKey struct{ cause, rule, where string }
@@ -55,7 +60,7 @@ func newSearch(project *rules.Project, command []string, lab laboratory) *search
 }
 
 func (s *search) run(ctx context.Context) error {
-	s.best, s.checks = s.lab.check(ctx, s.project.Tree), 1
+	s.best = s.check(ctx, s.project.Tree)
 	for room := 0; s.best.report.Verdict == report.Unreproducible && s.checks < mostChecks; {
 		batch := s.propose()
 		if len(batch) == 0 {
@@ -76,25 +81,56 @@ func (s *search) run(ctx context.Context) error {
 	return s.prune(ctx)
 }
 
+// check checks a tree. While the builds are there, it tries the edits for each of their leaks by a replay.
+func (s *search) check(ctx context.Context, edited *edit.Tree) *trial {
+	s.checks++
+	project := *s.project
+	project.Tree = edited
+	return s.lab.check(ctx, edited, func(f report.Finding, replay check.Replay) {
+		for _, a := range s.untried(&project, f) {
+			candidate, files := edited.Clone(), map[string][]byte{}
+			a.remedy.Apply(candidate)
+			for _, file := range editedBetween(edited, candidate) {
+				files[file.Path] = []byte(file.Text)
+			}
+			// The next check has the last word on an edit that a replay favours, or cannot judge.
+			if gone, err := replay(ctx, files); gone || err != nil {
+				return
+			}
+			s.failed[a.key] = append(s.failed[a.key], failure{change: a.change, why: "the leak stayed when its step was replayed", cheap: true})
+		}
+	})
+}
+
+// untried returns the edits for a finding that have not failed, best first.
+func (s *search) untried(project *rules.Project, f report.Finding) []*attempt {
+	key, before := keyOf(project.Tree, f), rules.Diff(project.Tree)
+	failed := s.failed[key]
+	if len(slices.DeleteFunc(slices.Clone(failed), func(f failure) bool { return f.cheap })) >= mostTries {
+		return nil
+	}
+	var attempts []*attempt
+	for _, remedy := range project.Remedies(s.leak(f)) {
+		change := newLines(before, remedy.Diff)
+		if !slices.ContainsFunc(failed, func(f failure) bool { return f.change == change }) {
+			attempts = append(attempts, &attempt{finding: unpatched(project.Tree, f), key: key, remedy: remedy, change: change})
+		}
+	}
+	return attempts
+}
+
 // propose returns the best untried edit for each leak that is left.
 func (s *search) propose() []*attempt {
 	var times, edits, pins []*attempt
 	for _, finding := range s.best.report.Findings {
-		key := keyOf(s.best.tree, finding)
-		for _, remedy := range s.project.Remedies(s.leak(finding)) {
-			a := &attempt{finding: unpatched(s.best.tree, finding), key: key, remedy: remedy, change: newLines(rules.Diff(s.best.tree), remedy.Diff)}
-			if tried := s.failed[key]; len(tried) >= mostTries || slices.ContainsFunc(tried, func(f failure) bool { return f.change == a.change }) {
-				continue
-			}
-			switch {
-			case remedy.Rule == "":
-				pins = append(pins, a)
-			case key.cause == variations.Time:
-				times = append(times, a)
-			default:
-				edits = append(edits, a)
-			}
-			break
+		switch attempts := s.untried(s.project, finding); {
+		case len(attempts) == 0:
+		case attempts[0].remedy.Rule == "":
+			pins = append(pins, attempts[0])
+		case finding.Variation == variations.Time:
+			times = append(times, attempts[0])
+		default:
+			edits = append(edits, attempts[0])
 		}
 	}
 	// A setting for the whole build is the last resort.
@@ -128,7 +164,7 @@ func (s *search) try(ctx context.Context, batch []*attempt) (together int, err e
 	clean := true
 	for _, a := range made {
 		if why != "" || next.has(a.key) {
-			s.failed[a.key], clean = append(s.failed[a.key], failure{a.change, cmp.Or(why, "the leak stayed")}), false
+			s.failed[a.key], clean = append(s.failed[a.key], failure{change: a.change, why: cmp.Or(why, "the leak stayed")}), false
 		}
 	}
 	if !clean {
@@ -144,8 +180,7 @@ func (s *search) try(ctx context.Context, batch []*attempt) (together int, err e
 
 // judge checks an edited tree, and says why its edits must not stay, if so.
 func (s *search) judge(ctx context.Context, before *trial, edited *edit.Tree, edits []*attempt) (next *trial, why string, err error) {
-	next = s.lab.check(ctx, edited)
-	s.checks++
+	next = s.check(ctx, edited)
 	if ctx.Err() != nil {
 		return nil, "", context.Cause(ctx)
 	}
@@ -179,8 +214,8 @@ func (s *search) prune(ctx context.Context) error {
 		for _, a := range rest {
 			a.remedy.Apply(edited)
 		}
-		without := s.lab.check(ctx, edited)
-		if s.checks++; ctx.Err() != nil {
+		without := s.check(ctx, edited)
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if without.report.Error == nil && places(without.report) <= places(s.best.report) && !without.has(s.kept[i].key) {
@@ -240,11 +275,11 @@ func unpatched(edited *edit.Tree, f report.Finding) report.Finding {
 	return f
 }
 
-// newLines returns what one diff adds and removes that another does not.
+// newLines returns the lines that one diff adds and another does not.
 func newLines(before, after string) string {
 	old := slices.Collect(strings.Lines(before))
 	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(after)), func(line string) bool {
-		return line[0] != '+' && line[0] != '-' || slices.Contains(old, line)
+		return line[0] != '+' || strings.HasPrefix(line, "+++ ") || slices.Contains(old, line)
 	}), "")
 }
 

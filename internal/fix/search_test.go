@@ -2,10 +2,12 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/edit"
 	"github.com/sandrepro/sandrepro/report"
@@ -16,11 +18,11 @@ type pretender struct {
 	// leaks returns the causes on a line, given the whole script.
 	leaks func(line, script string) string
 	// breaks and harms are words whose presence makes the build fail, or its product change.
-	breaks, harms string
-	likely        bool
+	breaks, harms   string
+	likely, replays bool
 }
 
-func (p pretender) check(_ context.Context, tree *edit.Tree) *trial {
+func (p pretender) check(_ context.Context, tree *edit.Tree, try func(report.Finding, check.Replay)) *trial {
 	r, script := &report.Report{Verdict: report.Reproducible}, tree.Open("build.sh").Text
 	for i, line := range strings.Split(script, "\n") {
 		for cause := range strings.FieldsSeq(p.leaks(line, script)) {
@@ -29,6 +31,15 @@ func (p pretender) check(_ context.Context, tree *edit.Tree) *trial {
 				Variation: cause, Source: &report.Source{Path: "build.sh", Line: i + 1, Proven: !p.likely}, Places: []report.Place{{Artifact: "out"}},
 			})
 		}
+	}
+	for _, f := range r.Findings {
+		try(f, func(_ context.Context, files map[string][]byte) (bool, error) {
+			if !p.replays {
+				return false, errors.ErrUnsupported
+			}
+			edited := string(files["build.sh"])
+			return p.leaks(strings.Split(edited, "\n")[f.Source.Line-1], edited) == "", nil
+		})
 	}
 	if p.breaks != "" && strings.Contains(script, p.breaks) {
 		r = &report.Report{Verdict: report.CouldNotTell, Error: &report.Error{Cause: "the build failed"}}
@@ -47,21 +58,24 @@ func byCommand(line, _ string) string {
 	return map[string]string{"hostname": "domain_host", "whoami": "user_group", "uname -r": "kernel", "uname -a": "kernel domain_host"}[line]
 }
 
+func stubborn(line, script string) string {
+	return byCommand(strings.Replace(line, "echo localhost", "hostname", 1), script)
+}
+
 func TestSearch(t *testing.T) {
 	for name, c := range map[string]struct {
 		pretender
-		script, want string
+		script, want  string
 		cures, checks int
 		note          string
 	}{
-		"all at once":     {pretender{leaks: byCommand}, "hostname\nwhoami", "echo localhost\necho unknown", 2, 2, ""},
-		"one edit of two": {pretender{leaks: byCommand}, "uname -a", "uname -sm", 2, 2, ""},
-		"nothing to do":   {pretender{leaks: byCommand}, "true", "true", 0, 1, ""},
-		"one breaks":      {pretender{leaks: byCommand, breaks: "unknown"}, "hostname\nwhoami\nuname -r", "echo localhost\nwhoami\nuname -s", 2, 6, "then the build failed"},
-		"one harms":       {pretender{leaks: byCommand, harms: "localhost"}, "hostname\nwhoami", "hostname\necho unknown", 1, 4, "it did harm"},
-		"one is useless": {pretender{leaks: func(line, _ string) string {
-			return map[string]string{"hostname": "domain_host", "echo localhost": "domain_host", "whoami": "user_group"}[line]
-		}}, "hostname\nwhoami", "hostname\necho unknown", 1, 3, "the leak stayed"},
+		"all at once":      {pretender{leaks: byCommand}, "hostname\nwhoami", "echo localhost\necho unknown", 2, 2, ""},
+		"one edit of two":  {pretender{leaks: byCommand}, "uname -a", "uname -sm", 2, 2, ""},
+		"nothing to do":    {pretender{leaks: byCommand}, "true", "true", 0, 1, ""},
+		"one breaks":       {pretender{leaks: byCommand, breaks: "unknown"}, "hostname\nwhoami\nuname -r", "echo localhost\nwhoami\nuname -s", 2, 6, "then the build failed"},
+		"one harms":        {pretender{leaks: byCommand, harms: "localhost"}, "hostname\nwhoami", "hostname\necho unknown", 1, 4, "it did harm"},
+		"one is useless":   {pretender{leaks: stubborn}, "hostname\nwhoami", "hostname\necho unknown", 1, 3, "the leak stayed"},
+		"a replay says so": {pretender{leaks: stubborn, replays: true}, "hostname\nwhoami", "hostname\necho unknown", 1, 2, "was replayed"},
 		"one hides another": {pretender{leaks: func(line, script string) string {
 			if line == "whoami" && strings.Contains(script, "hostname") {
 				return ""

@@ -25,7 +25,8 @@ type trial struct {
 
 // laboratory is a [checker], but in tests.
 type laboratory interface {
-	check(context.Context, *edit.Tree) *trial
+	// check calls try, unless that is nil, for each finding whose step it can replay.
+	check(ctx context.Context, edited *edit.Tree, try func(report.Finding, check.Replay)) *trial
 	// harm says what a trial changed beside the leaks of the one before it, if anything.
 	harm(ctx context.Context, before, after *trial, edits []*attempt) (string, error)
 }
@@ -39,14 +40,11 @@ type checker struct {
 	count    int
 }
 
-func (c *checker) check(ctx context.Context, edited *edit.Tree) *trial {
-	spec, observer := c.spec, c.observer
-	c.count++
+func (c *checker) check(ctx context.Context, edited *edit.Tree, try func(report.Finding, check.Replay)) *trial {
+	spec, hooks := c.spec, c.hooks
+	c.count, hooks.Try = c.count+1, try
 	spec.Patch, spec.Keep = rules.Diff(edited), filepath.Join(c.scratch, strconv.Itoa(c.count))
-	if spec.Patch != "" && observer.Step != nil {
-		observer.Step("writing patch " + strconv.Itoa(c.count-1))()
-	}
-	return &trial{tree: edited, report: c.hooks.Run(ctx, spec, observer), kept: spec.Keep}
+	return &trial{tree: edited, report: hooks.Run(ctx, spec, c.observer), kept: spec.Keep}
 }
 
 // discard frees the disk early. What will not go is removed with the scratch folder.
