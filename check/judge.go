@@ -2,12 +2,12 @@ package check
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/accept"
+	"github.com/sandrepro/sandrepro/internal/blame"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/report"
@@ -28,9 +28,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 		j.announce()
 		err = guard.Call(func() (err error) { findings, err = j.search(ctx, builds); return err })
 	}
-	// What the observer has seen keeps its place.
-	findings = slices.Concat(j.found, slices.DeleteFunc(findings, j.wasFound))
-	j.report.Findings, j.report.UnusedAccepts = accept.Apply(findings, j.Accept, j.differing)
+	j.report.Findings, j.report.UnusedAccepts = accept.Apply(j.afterFound(findings), j.Accept, j.differing)
 	if err != nil {
 		j.report.Findings, j.report.UnusedAccepts = j.unfinished(j.report.Findings), nil
 		j.note("the search for causes is unfinished: " + build.Explained(ctx, err).Cause)
@@ -48,7 +46,7 @@ func (j *job) search(ctx context.Context, builds pair) ([]report.Finding, error)
 	return j.stages.explain(ctx, builds, differences)
 }
 
-// onFound hears of findings that are final while the search goes on, from any goroutine.
+// onFound hears of findings that are certain while the search goes on, from any goroutine.
 func (j *job) onFound(findings ...report.Finding) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -56,8 +54,17 @@ func (j *job) onFound(findings ...report.Finding) {
 	j.announce()
 }
 
-func (j *job) wasFound(finding report.Finding) bool {
-	return slices.ContainsFunc(j.found, func(f report.Finding) bool { return reflect.DeepEqual(f, finding) })
+// afterFound lets what the observer has seen keep its place, though it may have reached more places since.
+func (j *job) afterFound(findings []report.Finding) []report.Finding {
+	all := slices.Clone(j.found)
+	for _, f := range findings {
+		if at := slices.IndexFunc(j.found, func(seen report.Finding) bool { return blame.Key(seen) == blame.Key(f) }); at >= 0 {
+			all[at] = f
+		} else {
+			all = append(all, f)
+		}
+	}
+	return all
 }
 
 // announce shows the observer the findings so far that fail the check. Where leaks are

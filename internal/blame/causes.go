@@ -7,6 +7,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -102,7 +103,7 @@ func (s *search) causesOf(st step, ld lead, need need) (causes []string, settled
 		varied, ok := s.output(st, trial{second: set, deep: true}, need)
 		return ok && !unit.same(base, varied) && !s.broke(st, base, varied), ok
 	}
-	if !slices.Contains(ld.cleared, clues.Random) && s.isChancy(st, base, need) {
+	if !slices.Contains(ld.cleared, clues.Random) && s.isChancy(st, base, fewSeeds, need) {
 		// Which order a hash table takes also depends on addresses, and so on anything at all.
 		causes, unit = []string{clues.Random}, anyOrder
 	}
@@ -118,17 +119,20 @@ func (s *search) causesOf(st step, ld lead, need need) (causes []string, settled
 	}
 	more, settled := s.halve(suspects, differs)
 	causes = append(causes, more...)
+	if len(causes) == 0 && need == needed && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
+		!s.Nodes[st.process].Is(toolchain.Shell|toolchain.Make) && s.isChancy(st, base, mostSeeds, need) {
+		causes = []string{clues.Random}
+	}
 	if slices.Contains(causes, variations.Time) { // these then only spell the date
 		causes = bisect.Without(causes, []string{variations.Timezone, variations.Locales})
 	}
 	return s.repeatable(st, base, causes, need), settled
 }
 
-// isChancy tells whether a step's output follows its seed. With few outcomes it takes several to show.
-func (s *search) isChancy(st step, base outcome, need need) bool {
-	seeds := 1
-	if s.isCheap(s.planOf(st).cost) && s.drawsSeeds(st.process) {
-		seeds = mostSeeds
+// isChancy tells whether a step's output follows its seed.
+func (s *search) isChancy(st step, base outcome, seeds int, need need) bool {
+	if !s.isCheap(s.planOf(st).cost) || !s.drawsSeeds(st.process) {
+		seeds = 1
 	}
 	for seed := 1; seed <= seeds; seed++ {
 		if other, ok := s.output(st, trial{second: []string{clues.Random}, seed: seed, deep: true}, need); !ok || !other.same(base) {

@@ -40,14 +40,17 @@ func (gs *groups) reset(leaks []decode.Leak) {
 	*gs = groups{leaks: leaks, byKey: map[string]*group{}, placed: map[*decode.Leak]bool{}, byCulprit: map[string]*group{}}
 }
 
-// get returns the group of an origin's cause and line, or else of its cause and program.
-func (gs *groups) get(origin report.Finding, c *culprit) *group {
-	key := origin.Variation
-	if origin.Source != nil {
-		key = fmt.Sprint(key, " ", origin.Source.Path, ":", origin.Source.Line)
-	} else if len(origin.Process) > 0 {
-		key += " " + origin.Process[0]
+// Key tells the findings of a diagnosis apart: by their cause and line, or else their cause and program.
+func Key(f report.Finding) string {
+	if f.Source != nil {
+		return fmt.Sprint(f.Variation, " ", f.Source.Path, ":", f.Source.Line)
 	}
+	return fmt.Sprint(f.Variation, f.Process[:min(1, len(f.Process))])
+}
+
+// get returns the group that has an origin's key.
+func (gs *groups) get(origin report.Finding, c *culprit) *group {
+	key := Key(origin)
 	g := gs.byKey[key]
 	if g == nil {
 		g = &group{origin: origin, culprit: c}
@@ -75,6 +78,10 @@ func (d *diagnosis) record(t *target, culprits []*culprit) {
 	if len(culprits) == 0 {
 		culprits = []*culprit{{lead: t.lead, step: step{process: -1}}}
 	}
+	// Beside a proof, a guess at the same cause is no second leak.
+	culprits = slices.DeleteFunc(slices.Clone(culprits), func(c *culprit) bool {
+		return !c.proven && slices.ContainsFunc(culprits, func(other *culprit) bool { return other.proven && other.cause == c.cause })
+	})
 	for _, c := range culprits {
 		own := slices.DeleteFunc(slices.Clone(t.leaks), func(l *decode.Leak) bool {
 			return !c.changes(l) && slices.ContainsFunc(culprits, func(other *culprit) bool { return other.changes(l) })

@@ -30,6 +30,7 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 		switch {
 		case s.isAnswer(st.process, input.Content) && s.Nodes[input.Writers[0]].Name == "mktemp":
 			names = append(names, input.Content)
+		case s.isAnswer(st.process, input.Content) && s.isLog(input.Content, ld):
 		case s.isAnswer(st.process, input.Content):
 			if culprits := s.follow(input.Content, ld.unsure(), behind); len(culprits) > 0 {
 				answers = append(answers, answer{input.Content, culprits})
@@ -42,7 +43,7 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 	}
 	found = through(merge(found, s.confirm(st, ld, answers)...), here)
 	tried := ld.sure || ld.blind || s.isPlausible(st.process, ld)
-	if tried && (len(found) == 0 || !s.isInert(st.process) && s.isCheap(s.planOf(st).cost) && ld.value == "") {
+	if tried && (!slices.ContainsFunc(found, (*culprit).isProven) || !s.isInert(st.process) && s.isCheap(s.planOf(st).cost) && ld.value == "") {
 		found = merge(found, s.byItself(st, ld, answers)...)
 	}
 	for _, c := range kept {
@@ -66,6 +67,12 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 		found = []*culprit{{lead: ld, step: st, proven: eliminated, way: []hop{here}}}
 	}
 	return found
+}
+
+// isLog tells whether an answer is the chatter of a trial build, such as CMake's, which is full of paths.
+func (s *search) isLog(c *provenance.Content, ld lead) bool {
+	writer := &s.Nodes[c.Writers[0]]
+	return ld.isFolder() && writer.Is(toolchain.Incremental|toolchain.Compiler)
 }
 
 // byValue follows the value into the inputs and arguments that hold it.
@@ -150,7 +157,8 @@ func (s *search) confirm(st step, ld lead, answers []answer) (found []*culprit) 
 			return found
 		}
 	}
-	if len(fitting) == 0 {
+	fits := len(fitting) > 0
+	if !fits {
 		fitting = answers
 	}
 	// The longest text that is in the output, and of those the last before it was written.
@@ -162,7 +170,7 @@ func (s *search) confirm(st step, ld lead, answers []answer) (found []*culprit) 
 	})
 	found = through(best.culprits)
 	for _, c := range found {
-		c.proven = c.proven && len(fitting) == 1 && (ld.value != "" || ld.sure)
+		c.proven = c.proven && fits && len(fitting) == 1 && (ld.value != "" || ld.sure)
 	}
 	return found
 }

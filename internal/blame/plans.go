@@ -45,7 +45,9 @@ func (s *search) newPlan(st step, lean bool) *plan {
 	for ; len(queue) > 0; queue = queue[1:] {
 		n := &s.Nodes[queue[0]]
 		for _, input := range s.usedInputs(queue[0]) {
-			if read = append(read, input); input.Final() != input.At || !s.Kept(input.Content) {
+			// A shell that runs again empties the files that it redirects to.
+			emptied := slices.ContainsFunc(input.Writers, func(id int) bool { return p.live[id] })
+			if read = append(read, input); emptied || input.Final() != input.At || !s.Kept(input.Content) {
 				add(input.Writers...)
 			}
 		}

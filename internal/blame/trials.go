@@ -12,8 +12,9 @@ import (
 	"github.com/sandrepro/sandrepro/variations"
 )
 
-// mostSeeds is how many seeds are tried before chance is ruled out.
-const mostSeeds = 7
+// Chance with few outcomes takes several seeds to show, and a Go map of two keys gives one order seven
+// times in eight. The larger number is for a leak that nothing else explains.
+const fewSeeds, mostSeeds = 4, 40
 
 // trial says how a replay differs from the first build. The zero value is not at all.
 type trial struct {
@@ -109,7 +110,9 @@ func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, sett
 	}
 	seeds := 1
 	if slices.Contains(varied.second, clues.Random) && s.isCheap(s.planOf(st).cost) && s.drawsSeeds(st.process) {
-		seeds = mostSeeds
+		if seeds = fewSeeds; ld.confirmed {
+			seeds = mostSeeds
+		}
 	}
 	for varied.seed = 1; ok && varied.seed <= seeds; varied.seed++ {
 		var got outcome

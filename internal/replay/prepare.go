@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -44,6 +45,7 @@ func (r *run) prepare() error {
 			}
 		}
 	}
+	r.addEntries(files, made)
 	r.addStandIns(files)
 	for _, seen := range slices.Sorted(maps.Keys(files)) {
 		if err := r.put(seen, files[seen]); err != nil {
@@ -100,6 +102,21 @@ func (r *run) movedInputs() map[string]provenance.File {
 	return files
 }
 
+// addEntries fills the folders that the step listed and that are gone. Only the names are known.
+func (r *run) addEntries(files map[string]provenance.File, made map[string]bool) {
+	umask := *cmp.Or(r.Machine.Policy.Umask, new(fs.FileMode))
+	for _, id := range r.live {
+		for _, seen := range r.Graph.Nodes[id].Entries {
+			if _, given := files[seen]; !given && !made[seen] && !made[path.Dir(seen)] {
+				files[seen] = provenance.File{Exists: true, Mode: 0o666 &^ umask}
+				if r.Graph.IsFolder(seen) {
+					files[seen] = provenance.Folder()
+				}
+			}
+		}
+	}
+}
+
 // makeFolder brings back a folder that is gone, unless the step is to make it.
 func (r *run) makeFolder(seen string, made map[string]bool) error {
 	now, owned := r.Graph.Owned(seen)
@@ -140,7 +157,7 @@ func (r *run) put(seen string, file provenance.File) error {
 	}
 	trace := r.Graph.Trace
 	began := trace.Start.Add(trace.ClockShift + r.Graph.Nodes[r.Process].Began + r.Machine.Ahead)
-	return errors.Join(os.WriteFile(now, file.Data, file.Mode.Perm()), os.Chtimes(now, began, began))
+	return errors.Join(os.WriteFile(now, file.Data, 0o600), os.Chmod(now, file.Mode.Perm()), os.Chtimes(now, began, began))
 }
 
 // addStandIns writes a script for each stand-in.

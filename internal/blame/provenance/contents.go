@@ -83,6 +83,10 @@ func (g *Graph) followFiles() {
 			g.write(e, seen, e.access.Anew)
 		case sandbox.Linked, sandbox.Renamed:
 			g.place(e, seen)
+		case sandbox.Listed:
+			if now, owned := g.Owned(seen); owned && len(g.entries[seen]) > 0 && !tree.Exists(now) {
+				g.Nodes[e.process].Entries = append(g.Nodes[e.process].Entries, g.entries[seen]...)
+			}
 		default:
 		}
 	}
@@ -150,6 +154,8 @@ func (g *Graph) write(e event, seen string, anew bool) *Content {
 func (g *Graph) put(seen string, c *Content) {
 	if old := g.current[seen]; old != nil {
 		old.lies = ""
+	} else {
+		g.entries[path.Dir(seen)] = append(g.entries[path.Dir(seen)], seen)
 	}
 	g.current[seen], c.lies = c, seen
 	for dir := path.Dir(seen); !g.folders[dir]; dir = path.Dir(dir) {

@@ -16,8 +16,10 @@ type Graph struct {
 	Nodes []Node
 
 	// current holds the last content of each path, and folders the paths that have any below them.
-	current  map[string]*Content
-	folders  map[string]bool
+	current map[string]*Content
+	folders map[string]bool
+	// entries holds, by folder, the paths that have had any content.
+	entries  map[string][]string
 	byEnding map[string][]*Content
 }
 
@@ -33,6 +35,8 @@ type Node struct {
 	// Inputs holds what it read of the build's own making. Sources holds the paths of the rest.
 	Inputs  []Input
 	Sources []string
+	// Entries holds the paths that the build had written in the folders that it listed, where those are gone.
+	Entries []string
 	// In, Out and Err are its standard streams. They are nil for the log and for devices.
 	In, Out, Err *Content
 	// Facts is what it and its subshells asked about the machine.
@@ -56,7 +60,7 @@ func (n *Node) Is(roles toolchain.Role) bool {
 // New builds the graph of a build.
 func New(build *Build) *Graph {
 	processes := build.Trace.Processes
-	g := &Graph{Build: build, Nodes: make([]Node, len(processes)), current: map[string]*Content{}, folders: map[string]bool{}}
+	g := &Graph{Build: build, Nodes: make([]Node, len(processes)), current: map[string]*Content{}, folders: map[string]bool{}, entries: map[string][]string{}}
 	for id := range processes {
 		p := &processes[id]
 		g.Nodes[id] = Node{Process: p, Name: toolchain.Name(p.Program), Caller: g.Owner(p.Parent)}
