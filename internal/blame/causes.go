@@ -22,7 +22,7 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 		found = merge(found, through(s.follow(c, further, behind), here)...)
 	}
 	need := needed
-	if len(found) > 0 || ld.minor {
+	if len(found) > 0 && !s.isCheap(s.planOf(st).cost) || ld.minor {
 		need = optional
 	}
 	var causes []string
@@ -74,10 +74,10 @@ func (s *search) upstream(process int) (inputs []*provenance.Content, acts bool)
 }
 
 // mattering returns the inputs whose second content changes a step's output. Where that cannot be
-// tried in a moment, all may.
+// tried, all may.
 func (s *search) mattering(st step, ld lead, inputs []*provenance.Content, acts bool) []*provenance.Content {
 	const mostTried = 4
-	if !acts || len(inputs) > mostTried || len(inputs) == 0 || !s.isCheap(s.planOf(st).cost) {
+	if !acts || len(inputs) > mostTried || s.Nodes[st.process].Is(toolchain.Compiler) && !s.isCheap(s.planOf(st).cost) {
 		return inputs
 	}
 	return slices.DeleteFunc(slices.Clone(inputs), func(c *provenance.Content) bool {
@@ -92,22 +92,22 @@ func (s *search) causesOf(st step, ld lead, need need) (causes []string, settled
 	if !ok {
 		return nil, false
 	}
-	if !s.Kept(st.goal) || s.Read(st.goal.Final()).Sum != base.Sum {
-		// Races, process ids and the addresses that a container will not hold are not seeded.
-		if again, ok := s.output(st, trial{round: 1}, need); ok && !again.same(base) {
-			return []string{s.causeOfUnrest(st)}, true
-		}
+	if s.isRestless(st, trial{}, base, need) {
+		return bisect.Without([]string{s.causeOfUnrest(st)}, ld.cleared), true
 	}
+	suspects := bisect.Without(s.Varied, ld.cleared)
 	var unit measure
 	differs := func(set []string) (bool, bool) {
 		varied, ok := s.output(st, trial{second: set, deep: true}, need)
 		return ok && !unit.same(base, varied) && !s.broke(st, base, varied), ok
 	}
-	if !slices.Contains(ld.cleared, clues.Random) && s.isChancy(st, base, fewSeeds, need) {
+	if slices.Contains(ld.cleared, clues.Random) || s.isChancy(st, base, fewSeeds, need) {
 		// Which order a hash table takes also depends on addresses, and so on anything at all.
-		causes, unit = []string{clues.Random}, anyOrder
+		// Generators stir the machine's state into their seeds as well.
+		causes, unit = bisect.Without([]string{clues.Random}, ld.cleared), anyOrder
+		suspects = bisect.Without(suspects, []string{variations.ASLR, variations.CPUModel, variations.Resources, variations.Scheduling})
 	}
-	suspects := s.withoutBreakers(st, base, bisect.Without(s.Varied, ld.cleared), need)
+	suspects = s.withoutBreakers(st, base, suspects, need)
 	guess := ld.guess
 	if guess == "" && ld.shuffled {
 		guess = variations.FileOrdering
@@ -119,7 +119,7 @@ func (s *search) causesOf(st step, ld lead, need need) (causes []string, settled
 	}
 	more, settled := s.halve(suspects, differs)
 	causes = append(causes, more...)
-	if len(causes) == 0 && need == needed && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
+	if len(causes) == 0 && need == needed && !slices.Contains(ld.cleared, clues.Random) && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
 		!s.Nodes[st.process].Is(toolchain.Shell|toolchain.Make) && s.isChancy(st, base, mostSeeds, need) {
 		causes = []string{clues.Random}
 	}

@@ -206,7 +206,7 @@ func (s *search) secondLook(seen string, times, modes bool) (look replay.Look, d
 
 func keyOf(to replay.Step, second []string, round int) [sha256.Size]byte {
 	key := sha256.New()
-	fmt.Fprintf(key, "%d %q %d %t %d %q %q %x\n", to.Process, second, to.Seed, to.Ticking, round, to.Args, to.Env, sha256.Sum256(to.Stdin))
+	fmt.Fprintf(key, "%d %q %d %t %t %d %q %q %x\n", to.Process, second, to.Seed, to.Ticking, to.Steady && len(to.Files) > 0, round, to.Args, to.Env, sha256.Sum256(to.Stdin))
 	for _, seen := range slices.Sorted(maps.Keys(to.Files)) {
 		fmt.Fprintf(key, "%q %t %x\n", seen, to.Files[seen].Exists, sha256.Sum256(to.Files[seen].Data))
 	}

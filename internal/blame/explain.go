@@ -14,6 +14,7 @@ package blame
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
@@ -120,6 +121,16 @@ func (d *diagnosis) locate(t *target) (doubted []*decode.Leak) {
 	found := d.culpritsOf(t)
 	if slices.ContainsFunc(found, (*culprit).isProven) || slices.ContainsFunc(t.leaks, func(l *decode.Leak) bool { return !l.Doubtful }) {
 		d.record(t, found)
+		// Digits that follow a time pass for its fraction, and so can other additions for a part of a value.
+		if slices.ContainsFunc(found, func(c *culprit) bool {
+			return c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
+		}) {
+			rest := *t
+			rest.cause, rest.minor, rest.cleared = "", true, d.known[t.leaks[0].File.Path]
+			if more := d.culpritsOf(&rest); len(more) > 0 {
+				d.record(&rest, more)
+			}
+		}
 		return nil
 	}
 	for _, l := range t.leaks {
@@ -138,8 +149,8 @@ func (d *diagnosis) settle(t *target) {
 	if t.minor {
 		t.cleared = known
 	}
-	found := slices.DeleteFunc(d.culpritsOf(t), func(c *culprit) bool { return c.cause == "" })
-	if len(found) == 0 && (!t.minor || d.Thorough) || t.minor && d.Thorough {
+	found := d.culpritsOf(t)
+	if len(found) == 0 && !t.minor || t.minor && d.Thorough {
 		found = append(found, d.byRebuilds(t)...)
 	}
 	if len(found) == 0 && t.minor && !t.unsettled {

@@ -114,9 +114,9 @@ func (c *culprit) changes(l *decode.Leak) bool {
 func (d *diagnosis) groupOf(c *culprit, l *decode.Leak) *group {
 	// Past this many, a culprit gets the line of the last run of its program.
 	const mostLines = 500
-	origin := report.Finding{Variation: cmp.Or(c.cause, report.Unknown), Evidence: cmp.Or(l.Evidence, c.evidence)}
-	if origin.Evidence == "" && c.cause != "" {
-		origin.Evidence = report.ByReplay
+	origin := report.Finding{Variation: cmp.Or(c.cause, report.Unknown), Evidence: l.Evidence}
+	if c.cause != l.Cause {
+		origin.Evidence = cmp.Or(c.evidence, report.ByReplay)
 	}
 	if c.process < 0 || c.cause == "" {
 		return d.groups.get(origin, nil)

@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // findOrigins looks for where a known cause came into a step: with an input, with its arguments,
@@ -69,10 +69,10 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 	return found
 }
 
-// isLog tells whether an answer is the chatter of a trial build, such as CMake's, which is full of paths.
+// isLog tells whether an answer is the chatter of a trial build, such as CMake's.
 func (s *search) isLog(c *provenance.Content, ld lead) bool {
 	writer := &s.Nodes[c.Writers[0]]
-	return ld.isFolder() && writer.Is(toolchain.Incremental|toolchain.Compiler)
+	return writer.Is(toolchain.Incremental) || writer.Is(toolchain.Compiler) && ld.cause != variations.CPUModel
 }
 
 // byValue follows the value into the inputs and arguments that hold it.
@@ -176,7 +176,7 @@ func (s *search) confirm(st step, ld lead, answers []answer) (found []*culprit) 
 }
 
 // printed is what the first culprit behind an answer wrote in its replay.
-func (a answer) printed() string { return string(bytes.TrimSpace(a.culprits[0].outputs[0])) }
+func (a answer) printed() string { return a.culprits[0].printed }
 
 // isLine tells whether an answer is in the leak's own line.
 func isLine(a answer, ld lead) bool {

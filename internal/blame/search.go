@@ -80,11 +80,20 @@ type culprit struct {
 	judged  step
 	trials  [2]trial
 	outputs [2][]byte
+	// printed is its own output, if that is short.
+	printed string
 	// way leads from its process towards the artifact.
 	way []hop
 }
 
 func (c *culprit) isProven() bool { return c.proven }
+
+func causesIn(culprits []*culprit) (causes []string) {
+	for _, c := range culprits {
+		causes = append(causes, c.cause)
+	}
+	return causes
+}
 
 // hop is a content on a leak's way, or else a process.
 type hop struct {
@@ -140,8 +149,12 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 	}
 	for _, writer := range writers {
 		// A shell opens the file for each command that it redirects, and mostly adds nothing.
-		if len(found) > 0 && s.opensFor(writer, writers) && (!s.isCheap(s.planOf(step{writer, c}).cost) || s.printedAll(c, writers, writer)) {
-			continue
+		each := each
+		if len(found) > 0 && slices.ContainsFunc(writers, func(id int) bool { return s.Nodes[id].Caller == writer }) {
+			if !s.isCheap(s.planOf(step{writer, c}).cost) || ld.cause != "" && s.printedAll(c, writers, writer) {
+				continue
+			}
+			each.minor, each.cleared = true, slices.Concat(ld.cleared, causesIn(found))
 		}
 		found = merge(found, s.examine(step{writer, c}, each, behind)...)
 	}

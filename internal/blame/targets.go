@@ -8,6 +8,7 @@ import (
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/blame/decode"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // target is leaks that look alike and lie in one file, so that one search serves them all.
@@ -89,6 +90,9 @@ func (d *diagnosis) startOf(l *decode.Leak) *provenance.Content {
 func (d *diagnosis) culpritsOf(t *target) (found []*culprit) {
 	seen := d.Seen(t.leaks[0].File.Path)
 	switch {
+	case t.start != nil && t.cause == variations.Timezone && d.dater(t.leaks[0]) >= 0:
+		dater := d.dater(t.leaks[0])
+		found = []*culprit{{lead: t.lead, step: step{process: dater}, proven: true, way: []hop{{process: dater}, {content: t.start}}}}
 	case t.start != nil && t.format != "":
 		found = d.packer(t.start, t.lead)
 	case t.start != nil:
@@ -101,6 +105,19 @@ func (d *diagnosis) culpritsOf(t *target) (found []*culprit) {
 		found = through(found, d.packing(t.start, artifact)...)
 	}
 	return found
+}
+
+// dater returns the process that set a member's time by hand, or -1. Only a zip holds local times, so
+// in any other archive it is that process which looked at the zone.
+func (d *diagnosis) dater(l *decode.Leak) int {
+	if n := len(l.Diff.Inside); n > 0 && l.InHeader && l.Diff.Format != diffing.Zip {
+		for _, c := range d.Named(l.Diff.Inside[n-1]) {
+			if last := c.Writers[len(c.Writers)-1]; d.Nodes[last].Name == "touch" {
+				return last
+			}
+		}
+	}
+	return -1
 }
 
 // packing returns the way from a member's file to the artifact that holds it.

@@ -110,7 +110,7 @@ func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, sett
 	}
 	seeds := 1
 	if slices.Contains(varied.second, clues.Random) && s.isCheap(s.planOf(st).cost) && s.drawsSeeds(st.process) {
-		if seeds = fewSeeds; ld.confirmed {
+		if seeds = fewSeeds; ld.confirmed && ld.sure {
 			seeds = mostSeeds
 		}
 	}
@@ -119,11 +119,30 @@ func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, sett
 		if got, ok = s.output(st, varied, need); ok && s.broke(st, base, got) && !varied.strict {
 			return nil, false
 		}
-		if ok && !got.same(base) && ld.isTouched(base.Data, got.Data) {
-			return &culprit{lead: ld, step: st, proven: true, judged: st, trials: [2]trial{calm, varied}, outputs: [2][]byte{base.Data, got.Data}}, true
+		if !ok || got.same(base) || !ld.isTouched(base.Data, got.Data) {
+			continue
 		}
+		// What differs in any two replays shows nothing, unless the second build's value has come in.
+		if shown := len(ld.other) >= distinctLength && bytes.Count(got.Data, []byte(ld.other)) > bytes.Count(base.Data, []byte(ld.other)); !shown && ld.cause != clues.Random && s.isRestless(st, calm, base, need) {
+			return nil, false
+		}
+		const longest = 256
+		c = &culprit{lead: ld, step: st, proven: true, judged: st, trials: [2]trial{calm, varied}, outputs: [2][]byte{base.Data, got.Data}}
+		c.printed = string(bytes.TrimSpace(base.Data[:min(len(base.Data), longest)]))
+		return c, true
 	}
 	return nil, ok
+}
+
+// isRestless tells whether a replay comes out otherwise when it is repeated. Races, process ids and the
+// addresses that a container will not hold are not seeded.
+func (s *search) isRestless(st step, t trial, first outcome, need need) bool {
+	if s.Kept(st.goal) && s.Read(st.goal.Final()).Sum == first.Sum || s.Nodes[st.process].Is(toolchain.Reporter) && len(s.Nodes[st.process].Children) == 0 {
+		return false
+	}
+	t.round++
+	again, ok := s.output(st, t, need)
+	return ok && !again.same(first)
 }
 
 // isTouched tells whether the leak is among what differs between two outputs, as far as its text shows.
@@ -138,7 +157,7 @@ func (ld lead) isTouched(base, varied []byte) bool {
 // drawsSeeds tells whether a step runs a program whose hash tables may be seeded.
 func (s *search) drawsSeeds(top int) bool {
 	for id := range s.Family(top, nil) {
-		if !s.Nodes[id].Is(toolchain.Passive | toolchain.Filter | toolchain.Shell | toolchain.Make | toolchain.CDriver | toolchain.Stage) {
+		if !s.Nodes[id].Is(toolchain.Utility | toolchain.Packer | toolchain.Shell | toolchain.Make | toolchain.CDriver | toolchain.Stage) {
 			return true
 		}
 	}
@@ -176,7 +195,7 @@ func (s *search) output(st step, t trial, need need) (outcome, bool) {
 // stepFor sets up the replay of a step, with all the inputs that are not in place.
 func (s *search) stepFor(st step, t trial, need need) (replay.Step, bool) {
 	p, n := s.planOf(st), &s.Nodes[st.process]
-	to := replay.Step{Process: st.process, Ticking: p.ticking, Files: map[string]provenance.File{}, StandIns: map[int]replay.Output{}}
+	to := replay.Step{Process: st.process, Ticking: p.ticking, Steady: t.deep || len(t.second) == 0 || t.inputsOnly, Files: map[string]provenance.File{}, StandIns: map[int]replay.Output{}}
 	for _, id := range p.skipped {
 		to.StandIns[id] = replay.Output{ExitCode: s.Last(id).ExitCode}
 	}

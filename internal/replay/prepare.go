@@ -137,7 +137,7 @@ func (b *Bench) reach(seen string) (string, bool) {
 	return now, owned && (err != nil || dir == filepath.Dir(now))
 }
 
-// put leaves a file at a path, as if it had been written just before the step.
+// put leaves a file at a path.
 func (r *run) put(seen string, file provenance.File) error {
 	now, ok := r.reach(seen)
 	if !file.Exists && (!ok || !tree.Exists(now)) {
@@ -156,7 +156,14 @@ func (r *run) put(seen string, file provenance.File) error {
 		return os.Symlink(string(file.Data), now)
 	}
 	trace := r.Graph.Trace
-	began := trace.Start.Add(trace.ClockShift + r.Graph.Nodes[r.Process].Began + r.Machine.Ahead)
+	began := trace.Start.Add(trace.ClockShift + r.Graph.Nodes[r.Process].Began)
+	if !r.Steady {
+		began = began.Add(r.Machine.Ahead)
+	} else if file.Mode &= 0o100; file.Mode != 0 {
+		file.Mode = 0o755
+	} else {
+		file.Mode = 0o644
+	}
 	return errors.Join(os.WriteFile(now, file.Data, 0o600), os.Chmod(now, file.Mode.Perm()), os.Chtimes(now, began, began))
 }
 

@@ -64,6 +64,9 @@ type Step struct {
 	Stdin     []byte
 	// Files are put in place first. One that does not exist is removed.
 	Files map[string]provenance.File
+	// Steady gives those one time and one mode on every machine. Otherwise they are as if the
+	// machine had just written them.
+	Steady bool
 	// Looks, if set, may give other modes and times to the files that the step looked at.
 	Looks func(seen string) (Look, bool)
 	// StandIns holds the processes of the step that do not run, and what each prints instead.

@@ -27,6 +27,8 @@ func (s *scanner) byStructure(file *diffing.File, d *diffing.Difference) (Leak, 
 		l.Cause = variations.UserGroup
 	case d.Field == diffing.FieldMode && s.canaries.byUmask(first, second):
 		l.Cause = variations.Umask
+	case d.Field == diffing.FieldUUID:
+		l.Cause = clues.Random
 	case d.Field == diffing.FieldInode:
 		// A replay tells the file system's numbers from those that count the members.
 	case d.Field == diffing.FieldMemberOrder:
