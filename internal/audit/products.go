@@ -102,14 +102,14 @@ func (p *products) addMake(makefile, database, cleaning string) {
 		p.silent = append(p.silent, makefile)
 	}
 	for name, needed := range db.products {
-		name = resolve(db.dir, name)
+		name = tree.From(db.dir, name)
 		p.needed[name] = p.needed[name] || needed
 	}
 	if !db.cleans {
 		return
 	}
 	for _, pattern := range removedBy(cleaning) {
-		pattern, isTree := resolve(db.dir, pattern), strings.HasSuffix(pattern, "/")
+		pattern, isTree := tree.From(db.dir, pattern), strings.HasSuffix(pattern, "/")
 		if _, known := p.cleaned[pattern]; !known && strings.ContainsAny(pattern, "*?[{") {
 			p.wild = append(p.wild, pattern)
 		}
@@ -121,7 +121,7 @@ func (p *products) addNinjaLog(log workspace.OldFile) {
 	for line := range strings.Lines(head(log.Original, log.Size)) {
 		// The fields are start, end, mtime, output and the command's hash.
 		if fields := strings.Split(line, "\t"); len(fields) == 5 {
-			name := resolve(path.Dir(log.Seen), fields[3])
+			name := tree.From(path.Dir(log.Seen), fields[3])
 			p.needed[name], p.cleaned[name] = true, false
 		}
 	}
@@ -139,11 +139,4 @@ func (p *products) isCleaned(file string) bool {
 		}
 	}
 	return false
-}
-
-func resolve(dir, name string) string {
-	if path.IsAbs(name) {
-		dir = "/"
-	}
-	return path.Join(dir, name)
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace"
-	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
@@ -140,7 +139,7 @@ func (r *Builder) layout(values variations.Values) workspace.Layout {
 		Home:  cmp.Or(values.Home, filepath.Join(r.Space.Dir(), "home")),
 		Umask: *cmp.Or(values.Umask, new(fs.FileMode(0o022))),
 		Clock: cmp.Or(values.TimeStart, r.opened).Add(values.ClockShift),
-		Clone: checkout.Variant(values.Clone),
+		Clone: values.Clone,
 	}
 }
 

@@ -39,7 +39,7 @@ func scriptFault(b *Build) *report.Error {
 	for _, process := range b.Trace.Processes {
 		args := process.Args[min(1, len(process.Args)):]
 		if i := slices.IndexFunc(args, isOperand); i >= 0 && toolchain.Is(process.Program, toolchain.Shell) {
-			if fault := damaged(args[i], b.realPath(process.Dir, args[i])); fault != nil {
+			if fault := damaged(args[i], b.Copy.RealPath(tree.From(process.Dir, args[i]))); fault != nil {
 				return fault
 			}
 		}
@@ -77,19 +77,11 @@ func (b *Build) findProgram(name string) string {
 		return ""
 	}
 	for _, process := range slices.Backward(b.Trace.Processes) {
-		if path := b.realPath(process.Dir, name); tree.Exists(path) {
+		if path := b.Copy.RealPath(tree.From(process.Dir, name)); tree.Exists(path) {
 			return path
 		}
 	}
-	return b.realPath(b.Dir, name)
-}
-
-// realPath says where a file that the build named in the folder dir is now.
-func (b *Build) realPath(dir, name string) string {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(dir, name)
-	}
-	return b.Copy.RealPath(name)
+	return b.Copy.RealPath(tree.From(b.Dir, name))
 }
 
 // damaged describes the script at a path, which the build knows by a name, if an editor spoilt it.

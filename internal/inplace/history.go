@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -88,18 +87,9 @@ func (h *history) look(name string, f usedFile) (usedFile, bool) {
 		f.Size, f.MTime, f.Digest = info.Size(), info.ModTime().UnixNano(), ""
 	}
 	if f.Read && f.Digest == "" {
-		f.Digest = digest(path)
+		f.Digest, _ = tree.Digest(path) // What cannot be read counts as edited.
 	}
 	return f, true
-}
-
-func digest(path string) string {
-	hash := sha256.New()
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		_, _ = io.Copy(hash, file) // What cannot be read counts as edited.
-	}
-	return fmt.Sprintf("%.12x", hash.Sum(nil))
 }
 
 // save adds a run, which saw the folder at the path seen.

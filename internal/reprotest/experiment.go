@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -49,7 +50,7 @@ func (a *arguments) experiments() ([]experiment, error) {
 }
 
 func newExperiment(name string, s spec) (experiment, error) {
-	e := experiment{name: name, varied: s.names(), held: without(variations.Names(), s.names())}
+	e := experiment{name: name, varied: s.names(), held: bisect.Without(variations.Names(), s.names())}
 	for _, template := range s.params[paramVariables] {
 		v, err := parseVariable(template)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/progress"
@@ -91,7 +92,7 @@ func (j *Job) runExperiment(ctx context.Context, options settings, e experiment)
 		return nil, err
 	}
 	// Under Vary, a variation that this machine lacks would fail a job that never named it.
-	options.Skip, options.Classic = slices.Clone(e.held), len(without(e.varied, reprotestsOwn())) == 0
+	options.Skip, options.Classic = slices.Clone(e.held), len(bisect.Without(e.varied, reprotestsOwn())) == 0
 	notes := slices.Clone(e.notes)
 	cpus := sandbox.Probe().CPUs
 	if options.Given.NumCPUs = min(j.args.minCPUs, cpus); e.cpus > 0 {
@@ -110,7 +111,9 @@ func (j *Job) runExperiment(ctx context.Context, options settings, e experiment)
 	}
 	run := func() *report.Report { return options.Run(ctx, options.Spec, options.observer) }
 	if j.debian {
-		run = func() *report.Report { return debian.Check(ctx, debian.Request{Spec: options.Spec, Hooks: options.Hooks}, options.observer) }
+		run = func() *report.Report {
+			return debian.Check(ctx, debian.Request{Spec: options.Spec, Hooks: options.Hooks}, options.observer)
+		}
 		options.Source = filepath.Join(options.Source, j.dsc)
 	}
 
@@ -162,7 +165,7 @@ func merge(experiments []experiment, reports []*report.Report) *report.Report {
 				merged.Findings = append(slices.Clip(merged.Findings), finding)
 			}
 		}
-		merged.Notes = append(merged.Notes, without(r.Notes, merged.Notes)...)
+		merged.Notes = append(merged.Notes, bisect.Without(r.Notes, merged.Notes)...)
 		merged.Notes = append(merged.Notes, fmt.Sprintf("%s (%s): %s", experiments[i].name, strings.Join(experiments[i].varied, ", "), r.Verdict))
 	}
 	return &merged

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -91,7 +92,7 @@ func (s spec) toggle(operator byte, name string) error {
 	case name == "all":
 		names = reprotestsOwn()
 	case name == "extra":
-		names = without(variations.Names(), reprotestsOwn())
+		names = bisect.Without(variations.Names(), reprotestsOwn())
 	default:
 		var err error
 		if names, err = variations.Select([]string{name}, nil); err != nil {
@@ -131,15 +132,11 @@ func (s spec) assign(param, change string) error {
 	case param == paramPath:
 		values = []string{filepath.Clean(operand)}
 	case operator == "+":
-		values = slices.Concat(old, without(values, old))
+		values = slices.Concat(old, bisect.Without(values, old))
 	case operator == "-":
-		values = without(old, values)
+		values = bisect.Without(old, values)
 	}
 	name, _, _ := strings.Cut(param, ".")
 	s.on[name], s.params[param] = true, values
 	return nil
-}
-
-func without(values, unwanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(unwanted, value) })
 }

@@ -1,9 +1,7 @@
 package reprotest
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -93,22 +91,14 @@ func (s *store) addSum(path, name string) error {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return err
-	}
+	sum, err := tree.Digest(path)
 	// sha256sum marks a line whose name it had to escape.
 	escaped := strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`).Replace(name)
 	if escaped != name {
 		s.sums.WriteByte('\\')
 	}
-	fmt.Fprintf(&s.sums, "%x  ./%s\n", sum.Sum(nil), escaped)
-	return nil
+	fmt.Fprintf(&s.sums, "%s  ./%s\n", sum, escaped)
+	return err
 }
 
 // record stores an experiment's report. As with reprotest, that file is empty and

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/sandrepro/sandrepro/check"
+	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/variations"
@@ -43,7 +44,7 @@ func (j *Job) stage(ctx context.Context, options settings, scratch string) (stri
 		if err != nil {
 			return "", err
 		}
-		paths = slices.Concat(files, without(paths, files))
+		paths = slices.Concat(files, bisect.Without(paths, files))
 	}
 	if len(paths) == 0 {
 		paths = []string{"."}

@@ -24,14 +24,6 @@ func DependencyFolder(name string) string {
 // IsDependency tells whether a relative path lies in a [DependencyFolder].
 func IsDependency(name string) bool { return DependencyFolder(name) != "" }
 
-// IsThirdParty tells whether a relative path is other people's code. Beside the dependencies,
-// that is what a project bundles and builds itself, where an old object is still a leftover.
-func IsThirdParty(name string) bool {
-	return IsDependency(name) || slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
-		return folder == "third_party" || folder == "inc" // Perl's Module::Install lives in inc
-	})
-}
-
 // IsToolsOwn tells whether a path in a home or a temporary folder is where tools keep their
 // caches, downloads or unfinished work. The folders into which they install programs are not.
 func IsToolsOwn(name string) bool {

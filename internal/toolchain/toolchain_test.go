@@ -33,9 +33,6 @@ func TestFolders(t *testing.T) {
 			t.Errorf("%s lies in %q, want %q", name, got, want)
 		}
 	}
-	if !IsThirdParty("third_party/z/a.c") || IsThirdParty("src/a.c") {
-		t.Error("bundled code is not told from the project's own")
-	}
 }
 
 func TestOwner(t *testing.T) {

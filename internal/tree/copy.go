@@ -57,7 +57,7 @@ type hardLink struct {
 func (c Copier) Copy(ctx context.Context, root *Node, from, to string) (Copied, error) {
 	job := &copying{Copier: c, workers: newPool(), links: map[[2]uint64]*hardLink{}}
 	var last int32
-	for node := range root.Nodes() {
+	for _, node := range root.All() {
 		last = max(last, node.serial)
 	}
 	job.copied.stamps = make([]Stamp, last+1)
@@ -65,19 +65,19 @@ func (c Copier) Copy(ctx context.Context, root *Node, from, to string) (Copied, 
 	if !root.IsDir() {
 		visit = job.node
 	}
-	err := visit(ctx, root, ".", place{cwd(), from}, place{cwd(), to})
+	err := visit(ctx, root, ".", entry{cwd(), from}, entry{cwd(), to})
 	return job.copied, err
 }
 
-// place is a name in an open folder.
-type place struct {
+// entry is a name in an open folder.
+type entry struct {
 	dir  folder
 	name string
 }
 
-func (p place) fail(op string, err error) error { return p.dir.fail(op, p.name, err) }
+func (p entry) fail(op string, err error) error { return p.dir.fail(op, p.name, err) }
 
-func (c *copying) node(ctx context.Context, node *Node, path string, from, to place) error {
+func (c *copying) node(ctx context.Context, node *Node, path string, from, to entry) error {
 	var err error
 	switch node.Type() {
 	case unix.S_IFDIR:
@@ -98,7 +98,7 @@ func (c *copying) node(ctx context.Context, node *Node, path string, from, to pl
 	return forgive(c.Forgive, err)
 }
 
-func (c *copying) dir(ctx context.Context, node *Node, path string, from, to place) error {
+func (c *copying) dir(ctx context.Context, node *Node, path string, from, to entry) error {
 	source, err := from.dir.open(from.name)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (c *copying) dir(ctx context.Context, node *Node, path string, from, to pla
 	}
 	defer target.close()
 	err = c.workers.each(ctx, node.Children, func(child *Node) error {
-		return c.node(ctx, child, Join(path, child.Name), place{source, child.Name}, place{target, child.Name})
+		return c.node(ctx, child, Join(path, child.Name), entry{source, child.Name}, entry{target, child.Name})
 	})
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func (c *copying) dir(ctx context.Context, node *Node, path string, from, to pla
 	return c.finish(node, to)
 }
 
-func (c *copying) fileOrHardLink(node *Node, path string, from, to place) error {
+func (c *copying) fileOrHardLink(node *Node, path string, from, to entry) error {
 	if !node.linked || c.look(node).Unshared {
 		return c.file(node, path, from, to)
 	}
@@ -149,7 +149,7 @@ func (c *copying) fileOrHardLink(node *Node, path string, from, to place) error 
 	return c.finish(node, to)
 }
 
-func (c *copying) file(node *Node, path string, from, to place) error {
+func (c *copying) file(node *Node, path string, from, to entry) error {
 	// O_NONBLOCK keeps a file that has since become a FIFO from hanging the copy.
 	source, err := unix.Openat(from.dir.fd, from.name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -175,7 +175,7 @@ func (c *copying) file(node *Node, path string, from, to place) error {
 	return to.fail("write", errors.Join(err, unix.Close(target)))
 }
 
-func (c *copying) symlink(node *Node, path string, from, to place) error {
+func (c *copying) symlink(node *Node, path string, from, to entry) error {
 	target := node.target
 	if target == "" {
 		var buffer [unix.PathMax]byte

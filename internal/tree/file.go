@@ -1,8 +1,8 @@
 package tree
 
 import (
-	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"io"
 	"os"
 	"path/filepath"
@@ -41,19 +41,22 @@ func Head(root, path string, n int64) string {
 
 // Equal tells whether the files at one path below two roots can be read and have the same bytes.
 func Equal(firstRoot, secondRoot, path string) bool {
-	first, firstErr := Digest(firstRoot, path)
-	second, secondErr := Digest(secondRoot, path)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+	first, firstErr := digest(open(firstRoot, path))
+	second, secondErr := digest(open(secondRoot, path))
+	return firstErr == nil && secondErr == nil && first == second
 }
 
-// Digest is the SHA-256 of a file below root.
-func Digest(root, path string) ([]byte, error) {
-	file, err := open(root, path)
+// Digest is the SHA-256 of a file, in hex. It never waits for a FIFO to open.
+func Digest(path string) (string, error) {
+	return digest(os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0))
+}
+
+func digest(file *os.File, err error) (string, error) {
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer func() { _ = file.Close() }()
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
-	return hash.Sum(nil), err
+	return hex.EncodeToString(hash.Sum(nil)), err
 }

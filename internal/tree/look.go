@@ -35,7 +35,7 @@ func (l Look) times() [2]unix.Timespec {
 }
 
 // finish gives a copy its look and records its stamp.
-func (c *copying) finish(node *Node, to place) error {
+func (c *copying) finish(node *Node, to entry) error {
 	look := c.look(node)
 	if node.Type() != unix.S_IFLNK {
 		if err := unix.Fchmodat(to.dir.fd, to.name, look.Perm, 0); err != nil {

@@ -99,15 +99,6 @@ func (n *Node) walk(path string, yield func(string, *Node) bool) bool {
 	return true
 }
 
-// Nodes is [Node.All] without the cost of the paths.
-func (n *Node) Nodes() iter.Seq[*Node] {
-	return func(yield func(*Node) bool) { n.visit(yield) }
-}
-
-func (n *Node) visit(yield func(*Node) bool) bool {
-	return yield(n) && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.visit(yield) })
-}
-
 // Pairs yields the children of two folders, paired by name and in order. The side
 // that lacks a name has nil, and either folder may be nil itself.
 func Pairs(first, second *Node) iter.Seq2[*Node, *Node] {

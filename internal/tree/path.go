@@ -2,6 +2,7 @@ package tree
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -46,4 +47,21 @@ func Exists(path string) bool {
 func Reachable(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// From returns the clean path that a name stands for in the folder dir.
+func From(dir, name string) string {
+	if filepath.IsAbs(name) {
+		dir = "/"
+	}
+	return filepath.Join(dir, name)
+}
+
+// Resolve returns an absolute path with no links in it.
+func Resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
 }

@@ -33,7 +33,7 @@ func (s Scanner) Scan(ctx context.Context, root string) (*Node, error) {
 		return nil, err
 	}
 	var serial int32
-	for each := range node.Nodes() {
+	for _, each := range node.All() {
 		each.serial = serial
 		serial++
 	}

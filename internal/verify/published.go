@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -48,10 +47,7 @@ func readPublished(files []string) (all []published, err error) {
 
 func measureFile(name string) (file published, err error) {
 	file.name = filepath.Base(name)
-	if file.path, err = filepath.Abs(name); err == nil {
-		file.path, err = filepath.EvalSymlinks(file.path)
-	}
-	if err == nil {
+	if file.path, err = tree.Resolve(name); err == nil {
 		file.Digest, err = measure(file.path)
 	}
 	return file, err
@@ -64,8 +60,8 @@ func measure(file string) (report.Digest, error) {
 	} else if !info.Mode().IsRegular() {
 		return report.Digest{}, fmt.Errorf("%s is no plain file", file)
 	}
-	sum, err := tree.Digest(filepath.Dir(file), filepath.Base(file))
-	return report.Digest{Size: info.Size(), SHA256: hex.EncodeToString(sum)}, err
+	sum, err := tree.Digest(file)
+	return report.Digest{Size: info.Size(), SHA256: sum}, err
 }
 
 // parseSums reads what sha256sum prints, with --tag or without, and perhaps signed in the clear.

@@ -15,6 +15,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Layout is how one build sees its folders.
@@ -30,7 +31,7 @@ type Layout struct {
 	Umask fs.FileMode
 	Clock time.Time
 	// Clone is how the repository of a git work tree departs from the source's.
-	Clone checkout.Variant
+	Clone variations.Clone
 }
 
 // Folders are the folders of one build.
@@ -84,8 +85,8 @@ func (w *Workspace) NewCopy(ctx context.Context, layout Layout) (*Copy, error) {
 	return c, c.populate(ctx)
 }
 
-// place works out the paths of the folders.
-func (c *Copy) place() error {
+// choosePaths works out the paths of the folders.
+func (c *Copy) choosePaths() error {
 	c.layout.Tree, c.layout.Home = filepath.Clean(c.layout.Tree), filepath.Clean(c.layout.Home)
 	if c.layout.Clock.IsZero() {
 		c.layout.Clock = c.workspace.opened
@@ -103,7 +104,7 @@ func (c *Copy) place() error {
 }
 
 func (c *Copy) populate(ctx context.Context) (err error) {
-	if err := c.place(); err != nil {
+	if err := c.choosePaths(); err != nil {
 		return err
 	}
 	c.binds, err = c.home.Create(ctx, c.Real.Home, c.view())
@@ -131,7 +132,7 @@ func (c *Copy) checkedOut() time.Time {
 }
 
 // vary turns the copy's repository from one variant into that of its layout.
-func (c *Copy) vary(from checkout.Variant) error {
+func (c *Copy) vary(from variations.Clone) error {
 	repository := c.source.repositories["."]
 	if repository == nil || from == c.layout.Clone {
 		return nil
@@ -183,7 +184,7 @@ func (c *Copy) copySource(ctx context.Context) error {
 			}
 		}
 	}
-	if err := c.vary(checkout.Variant{}); err != nil {
+	if err := c.vary(variations.Clone{}); err != nil {
 		return err
 	}
 	c.ready, err = tree.AwaitTick(c.slot)

@@ -21,15 +21,15 @@ const (
 	tmpName  = "$TMPDIR"
 )
 
-// place is a folder of the build's own that is not its tree.
-type place struct{ name, seen, real string }
+// outsideFolder is a folder of the build's own that is not its tree.
+type outsideFolder struct{ name, seen, real string }
 
-func (c *Copy) places() []place {
-	places := []place{{homeName, c.Seen.Home, c.Real.Home}, {tmpName, c.Seen.Tmp, c.Real.Tmp}}
+func (c *Copy) outsideFolders() []outsideFolder {
+	folders := []outsideFolder{{homeName, c.Seen.Home, c.Real.Home}, {tmpName, c.Seen.Tmp, c.Real.Tmp}}
 	for _, folder := range sandbox.PrivateFolders() {
-		places = append(places, place{folder, folder, c.private() + folder})
+		folders = append(folders, outsideFolder{folder, folder, c.private() + folder})
 	}
-	return places
+	return folders
 }
 
 // outsideNames pairs the caller's folders, which its shell may have put in a glob, with the names of a build's own.
@@ -56,7 +56,7 @@ func (c *Copy) isPrivate(seen string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Size() > 0 || !tree.Exists(seen)
 }
 
-// isOutside tells whether a name or a glob begins as those of a [place] do.
+// isOutside tells whether a name or a glob begins as those of an [outsideFolder] do.
 func isOutside(name string) bool {
 	return isBelowAny(name+"/", homeName, tmpName) || path.IsAbs(name)
 }
@@ -65,7 +65,7 @@ func isOutside(name string) bool {
 // may have a folder named "~" too, which then comes first.
 func (c *Copy) locate(name string) (seen, actual string) {
 	if isOutside(name) && !c.wrote(name) {
-		for _, p := range c.places() {
+		for _, p := range c.outsideFolders() {
 			if rest, ok := tree.Below(p.name, name); ok {
 				return p.seen + rest, p.real + rest
 			}
@@ -88,7 +88,7 @@ func (c *Copy) SeenPath(name string) string {
 
 // Name is the inverse of [Copy.SeenPath]. It fails for a path that is not the build's own.
 func (c *Copy) Name(seen string) (string, bool) {
-	for i, p := range c.places() {
+	for i, p := range c.outsideFolders() {
 		// The scratch space, and so the tree, often lies in /tmp.
 		if _, beside := tree.Within(c.folders()[0], seen); beside && i == 2 {
 			name, err := filepath.Rel(c.Seen.Tree, seen)
@@ -102,7 +102,7 @@ func (c *Copy) Name(seen string) (string, bool) {
 }
 
 // writtenOutside lists the files and links that the build wrote at or below an outside name.
-// With ownWork set, that name is a place's, and what tools keep there is left out.
+// With ownWork set, that name is an outside folder's, and what tools keep there is left out.
 func (c *Copy) writtenOutside(name string, ownWork bool) (names []string) {
 	// Whatever was there before the build is older than its copy. What cannot be listed was not left to be shipped.
 	root, err := tree.Scanner{Forgive: true, Visit: func(dir string, node *tree.Node) {
@@ -122,9 +122,9 @@ func (c *Copy) writtenOutside(name string, ownWork bool) (names []string) {
 	return names
 }
 
-// askedOutside lists what the build wrote outside its tree, and an artifact glob names with its place.
+// askedOutside lists what the build wrote outside its tree, and an artifact glob names with its folder.
 func (c *Copy) askedOutside() (names []string) {
-	for _, p := range c.places() {
+	for _, p := range c.outsideFolders() {
 		asked := slices.DeleteFunc(slices.Clone(c.workspace.artifacts), func(g glob) bool { return !strings.HasPrefix(string(g)+"/", p.name+"/") })
 		if len(asked) > 0 {
 			names = append(names, slices.DeleteFunc(c.writtenOutside(p.name, false), func(name string) bool { return !asked.match(name) })...)

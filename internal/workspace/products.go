@@ -17,7 +17,7 @@ import (
 func (c *Copy) products(builds []*Copy) (names []string) {
 	first := builds[0]
 	flows := sync.OnceValue(func() *flows { return newFlows(first.trace) })
-	for _, p := range c.places() {
+	for _, p := range c.outsideFolders() {
 		for _, name := range c.writtenOutside(p.name, true) {
 			kind := toolchain.ProductOf(name, func() string { return tree.Head(p.real, name[len(p.name)+1:], toolchain.HeadSize) })
 			if kind == toolchain.Package && p.name == homeName {

@@ -7,7 +7,6 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -150,7 +149,7 @@ func (c *Copy) digest(p preparation, policy sandbox.Policy, command sandbox.Comm
 			fmt.Fprintln(sum, node.MTime.UnixNano())
 		}
 		if node.IsFile() && (used || changed) {
-			sumFile(sum, filepath.Join(c.source.top, name), node.MTime)
+			fmt.Fprintln(sum, contentOf(filepath.Join(c.source.top, name), node.MTime))
 		}
 	}
 	for _, file := range p.Outside {
@@ -161,13 +160,13 @@ func (c *Copy) digest(p preparation, policy sandbox.Policy, command sandbox.Comm
 	return string(sum.Sum(nil))
 }
 
-// sumFile adds a file's content, and something that never comes again if it has changed since it was listed.
-func sumFile(sum io.Writer, name string, listed time.Time) {
-	digest, err := tree.Digest(filepath.Dir(name), filepath.Base(name))
+// contentOf is a file's digest, or something that never comes again if it has changed since it was listed.
+func contentOf(name string, listed time.Time) string {
+	digest, err := tree.Digest(name)
 	if info, _ := os.Stat(name); err != nil || info == nil || !info.ModTime().Equal(listed) {
-		digest = []byte(time.Now().String())
+		return time.Now().String()
 	}
-	_, _ = sum.Write(digest)
+	return digest
 }
 
 // recall returns the preparation on a label, if nothing that it depended on has changed.
@@ -181,7 +180,7 @@ func (c *Copy) restore(ctx context.Context, p preparation) error {
 	old := filepath.Join(parent+"-old", filepath.Base(c.layout.Tree))
 	// What it made must stay newer than the checkout.
 	c.layout.Clock, c.trace = p.Clock, &p.Trace
-	if err := errors.Join(c.place(), os.Rename(parent, parent+"-old")); err != nil {
+	if err := errors.Join(c.choosePaths(), os.Rename(parent, parent+"-old")); err != nil {
 		return err
 	}
 	err := c.copySource(ctx)
@@ -207,7 +206,7 @@ func (c *Copy) remember(ctx context.Context, shelved *scratch.Shelved, p prepara
 		return
 	}
 	var size int64
-	for node := range root.Nodes() {
+	for _, node := range root.All() {
 		size += node.Size
 	}
 	if size <= scratch.FolderLimit {

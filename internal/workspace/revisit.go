@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Visit is the folders of a build that has run, seen at the paths of some layout.
@@ -76,7 +76,7 @@ func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.
 }
 
 // reclone makes a finished copy, which is one variant of a clone, that of its layout. What the build wrote keeps its times.
-func (c *Copy) reclone(from checkout.Variant) error {
+func (c *Copy) reclone(from variations.Clone) error {
 	if from.Old != c.layout.Clone.Old {
 		for name, node := range c.source.root.All() {
 			if node.Marks&fresh != 0 && node.IsFile() && c.kept(name) {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 func TestAVisitSeesAnotherCloneAndLeavesNoneOfIt(t *testing.T) {
@@ -14,7 +14,7 @@ func TestAVisitSeesAnotherCloneAndLeavesNoneOfIt(t *testing.T) {
 	c := newCopy(t, w, usualLayout(w))
 	run(t, c, "touch out")
 	other := usualLayout(w)
-	other.Clone = checkout.Variant{Branch: "other", User: "u", Email: "e", Abbrev: 9, Old: true}
+	other.Clone = variations.Clone{Branch: "other", User: "u", Email: "e", Abbrev: 9, Old: true}
 	for _, step := range []struct {
 		layout Layout
 		want   string

@@ -68,7 +68,7 @@ func (s *source) objectDirs() []string {
 func (s *source) isLarge() bool {
 	const largest = 20_000
 	files := 0
-	for range s.root.Nodes() {
+	for range s.root.All() {
 		files++
 	}
 	return files > largest
@@ -84,14 +84,14 @@ func (s *source) index(ctx context.Context) {
 	})
 	s.names = sync.OnceValue(func() map[string]bool {
 		names := map[string]bool{}
-		for node := range s.root.Nodes() {
+		for _, node := range s.root.All() {
 			names[node.Name] = true
 		}
 		return names
 	})
 	s.timeline = sync.OnceValue(func() timeline {
 		var times []time.Time
-		for node := range s.root.Nodes() {
+		for _, node := range s.root.All() {
 			if node.Marks&fresh != 0 {
 				times = append(times, node.MTime)
 			}

@@ -28,7 +28,7 @@ func (c *Copy) view() home.View {
 	options := c.workspace.options
 	view := home.View{Seen: c.Seen.Home, Mounts: options.Mounts, Source: options.Source}
 	for _, path := range options.Writable {
-		if path, err := resolve(path); err == nil {
+		if path, err := tree.Resolve(path); err == nil {
 			view.Writable = append(view.Writable, path)
 		}
 	}

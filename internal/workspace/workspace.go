@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/internal/toolchain"
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 )
@@ -110,16 +111,8 @@ func NewScratch(source string) (*scratch.Space, error) {
 	return space, nameFullDisk(err, os.TempDir())
 }
 
-func resolve(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
-}
-
 func resolveSource(path string) (string, error) {
-	dir, err := resolve(path)
+	dir, err := tree.Resolve(path)
 	if err == nil {
 		_, err = os.Stat(dir + "/.")
 	}

@@ -157,7 +157,7 @@ func (r *Repository) ObjectDirs() []string {
 	for i := 0; i < len(dirs) && i < maxDirs; i++ {
 		text, _ := os.ReadFile(filepath.Join(dirs[i], "info/alternates"))
 		for line := range strings.Lines(string(text)) {
-			if dir := resolve(dirs[i], strings.TrimRight(line, "\n")); tree.Reachable(dir) && !slices.Contains(dirs, dir) {
+			if dir := tree.From(dirs[i], strings.TrimRight(line, "\n")); tree.Reachable(dir) && !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
 		}

@@ -59,14 +59,7 @@ func At(top string, env []string) *Repository {
 func readPointer(file, prefix string) (string, bool) {
 	text, err := os.ReadFile(file)
 	target, ok := strings.CutPrefix(strings.TrimRight(string(text), "\r\n"), prefix)
-	return resolve(filepath.Dir(file), target), ok && err == nil
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return tree.From(filepath.Dir(file), target), ok && err == nil
 }
 
 // Locates tells whether an environment entry points git at a repository, as those

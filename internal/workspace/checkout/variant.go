@@ -10,16 +10,8 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/variations"
 )
-
-// Variant is how a clone departs from its original. Its fields are those of variations.Clone, which explains them.
-type Variant struct {
-	Branch      string
-	User, Email string
-	Mirror      string
-	Abbrev      int
-	Old         bool
-}
 
 // Commit is what HEAD stands for. It is zero in a repository that has none yet.
 type Commit struct {
@@ -56,10 +48,10 @@ func (r *Repository) HeadFile() string { return filepath.Join(r.gitDir, "HEAD") 
 
 // Vary turns the clone at top, which is one variant, into another. It changes the repository's own
 // files and not the environment, so that libraries see it as git does, and other repositories do not.
-func (r *Repository) Vary(top string, from, to Variant, head Commit, dates Dates) error {
+func (r *Repository) Vary(top string, from, to variations.Clone, head Commit, dates Dates) error {
 	gitDir, common := r.cloneDirs(top)
 	original, _ := os.ReadFile(filepath.Join(r.common, "config"))
-	config := configure(to.apply(string(original), !head.Described))
+	config := configure(applyClone(to, string(original), !head.Described))
 	err := replace(filepath.Join(common, "config"), []byte(config))
 	// A reftable holds HEAD too, in a format of its own.
 	if !tree.Exists(filepath.Join(common, "reftable")) {
@@ -81,9 +73,9 @@ func replace(path string, data []byte) error {
 	return errors.Join(tree.Remove(path), tree.WriteFile(path, data))
 }
 
-// apply takes the old values out of a configuration: `git config` refuses to set a key that stands twice.
-func (v Variant) apply(config string, abbreviates bool) string {
-	if v == (Variant{}) {
+// applyClone takes the old values out of a configuration: `git config` refuses to set a key that stands twice.
+func applyClone(v variations.Clone, config string, abbreviates bool) string {
+	if v == (variations.Clone{}) {
 		return config
 	}
 	var out strings.Builder

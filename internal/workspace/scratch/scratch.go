@@ -54,10 +54,7 @@ func New(parents []string, avoid string) (*Space, error) {
 }
 
 func usable(parent string) (string, error) {
-	absolute, err := filepath.Abs(parent)
-	if err == nil {
-		absolute, err = filepath.EvalSymlinks(absolute)
-	}
+	absolute, err := tree.Resolve(parent)
 	if err == nil {
 		err = unix.Access(absolute+"/", unix.W_OK|unix.X_OK)
 	}
