@@ -19,7 +19,8 @@ func TestPrograms(t *testing.T) {
 		"python3.11":                       {"python", Interpreter, false},
 		"gmake":                            {"gmake", Make | Incremental, false},
 		"avr-gcc":                          {"avr-gcc", 0, true},
-		"bzip2":                            {"bzip2", 0, false},
+		"bzip2":                            {"bzip2", Packer, false},
+		"m4":                               {"m4", 0, false},
 	} {
 		if name := Name(program); name != want.name || roleOf(name) != want.role || MayCompile(program) != want.compiles {
 			t.Errorf("%s is %s, with the roles %b, and may compile: %v", program, name, roleOf(name), MayCompile(program))
