@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -58,14 +59,10 @@ func oneReport(_ *cobra.Command, args []string) error {
 
 func renderStored(command *cobra.Command, path, formatName string, outputs []string) error {
 	format, err := report.FormatNamed(formatName)
-	if err != nil {
+	if err := cmp.Or(err, checkReportPaths(outputs)); err != nil {
 		return usageError(err)
 	}
-	for _, output := range outputs {
-		if err := report.CheckPath(output); err != nil {
-			return usageError(err)
-		}
-	}
+
 	r, err := readStored(command.InOrStdin(), path)
 	if err != nil {
 		return usageError(fmt.Errorf("cannot read the report %s: %w", path, err))

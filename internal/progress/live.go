@@ -28,10 +28,6 @@ const (
 
 func (l *live) interval() time.Duration { return frameTime }
 
-func (l *live) started(string) {}
-
-func (l *live) ended(string, string, time.Duration) {}
-
 func (l *live) print(line string) { fmt.Fprintln(l.to, l.erase()+line) }
 
 func (l *live) refresh(tasks []*Task) {

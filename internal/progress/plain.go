@@ -21,12 +21,6 @@ type plain struct {
 
 func (p *plain) interval() time.Duration { return time.Second }
 
-func (p *plain) started(name string) { p.print(name + ": started") }
-
-func (p *plain) ended(name, outcome string, took time.Duration) {
-	p.print(fmt.Sprintf("%s: %s (%s)", name, outcome, report.Duration(took)))
-}
-
 func (p *plain) print(line string) {
 	fmt.Fprintln(p.to, line)
 	p.last = time.Now()

@@ -6,6 +6,7 @@
 package progress
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -30,10 +31,10 @@ type Options struct {
 // Display shows the tasks that are running.
 type Display struct {
 	verbose bool
-	// showsLogs is false in a CI log, unless that is verbose.
-	showsLogs bool
-	masker    *report.Masker
-	stop      func()
+	// isLog is false on a terminal, which shows each task by its last line and keeps none.
+	isLog  bool
+	masker *report.Masker
+	stop   func()
 
 	mu     sync.Mutex
 	screen screen
@@ -42,9 +43,7 @@ type Display struct {
 
 // A screen is a way to show tasks. The display calls it under its lock.
 type screen interface {
-	// started and ended tell of a task that deserves a line in a log.
-	started(name string)
-	ended(name, outcome string, took time.Duration)
+
 	// print shows a line for good.
 	print(line string)
 	// refresh is called with the running tasks, at each interval and when one ends.
@@ -63,8 +62,7 @@ func New(w io.Writer, options Options) *Display {
 
 func start(s screen, options Options) *Display {
 	d := &Display{verbose: options.Verbose, masker: report.NewMasker(options.Secrets), screen: s}
-	_, isLive := s.(*live)
-	d.showsLogs = isLive || d.verbose
+	_, d.isLog = s.(*plain)
 	done := make(chan struct{})
 	var ticking sync.WaitGroup
 	ticking.Go(func() { d.tick(done) })
@@ -119,13 +117,13 @@ func (d *Display) add(name string, logged bool) *Task {
 	if d == nil {
 		return nil
 	}
-	task := &Task{display: d, name: report.Printable(name), logged: logged, began: time.Now()}
+	task := &Task{display: d, name: report.Printable(name), logged: logged && d.isLog, began: time.Now()}
 	task.log = d.masker.Writer(lineWriter{task})
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.tasks = append(d.tasks, task)
-	if logged {
-		d.screen.started(task.name)
+	if task.logged {
+		d.screen.print(task.name + ": started")
 	}
 	return task
 }
@@ -145,7 +143,7 @@ type Task struct {
 
 // Write adds to the task's log.
 func (t *Task) Write(p []byte) (int, error) {
-	if t == nil || !t.display.showsLogs {
+	if t == nil {
 		return len(p), nil
 	}
 	t.writing.Lock()
@@ -172,7 +170,7 @@ func (t *Task) Done(outcome string) {
 	}
 	d.tasks = slices.Delete(d.tasks, i, i+1)
 	if t.logged {
-		d.screen.ended(t.name, report.Printable(outcome), time.Since(t.began))
+		d.screen.print(fmt.Sprintf("%s: %s (%s)", t.name, report.Printable(outcome), report.Duration(time.Since(t.began))))
 	}
 	d.screen.refresh(d.tasks)
 }
