@@ -24,7 +24,7 @@ const restName = "(other bytes)"
 // not come yet waits for it.
 type archiveWalk struct {
 	c        *comparison
-	at       place
+	at       location
 	listings [2]formats.Listing
 	current  [2]*member
 	read     [2]int
@@ -36,7 +36,7 @@ type archiveWalk struct {
 	derived      []Difference
 }
 
-func (c *comparison) compareArchives(at place, format formats.Format, sources [2]formats.Source) error {
+func (c *comparison) compareArchives(at location, format formats.Format, sources [2]formats.Source) error {
 	at = at.in(Format(format.Name))
 	w := archiveWalk{c: c, at: at, parked: c.newSpools(), held: c.newSpools(), waiting: [2]map[string][]*member{{}, {}}}
 	defer w.parked.reset()
@@ -72,7 +72,7 @@ func (c *comparison) compareArchives(at place, format formats.Format, sources [2
 	if c.found > before {
 		for _, d := range w.derived {
 			d.Follows = true
-			c.add(place{inside: d.Inside, format: at.format}, d)
+			c.add(location{inside: d.Inside, format: at.format}, d)
 		}
 	}
 	return w.compareRest()
@@ -157,7 +157,7 @@ func (w *archiveWalk) comparePair(a, b *member) error {
 	return nil
 }
 
-func (w *archiveWalk) compareMemberContent(at place, a, b *member) error {
+func (w *archiveWalk) compareMemberContent(at location, a, b *member) error {
 	streamed := a.Stream != nil || b.Stream != nil
 	compareUnequal := w.c.compareUnequal
 	if a.Name == "" {
@@ -222,7 +222,7 @@ func (w *archiveWalk) compareRest() error {
 
 // compareTrailing compares what belongs to no member, without its padding. Another
 // archive may follow, as in an initramfs, and needs its last zeros.
-func (c *comparison) compareTrailing(at place, a, b blob.Blob) {
+func (c *comparison) compareTrailing(at location, a, b blob.Blob) {
 	if _, open := sharedFormat(a, b); open == nil && max(a.Size, b.Size) <= windowSize {
 		a, b = blob.Of(bytes.TrimRight(a.Load(nil), "\x00")), blob.Of(bytes.TrimRight(b.Load(nil), "\x00"))
 	}

@@ -50,7 +50,7 @@ func (b *binaryChanges) addFollowing(h align.Hunk) {
 }
 
 // compareBinary records the strings that differ, then the other bytes.
-func (c *comparison) compareBinary(at place, a, b blob.Blob, rules binaryRules) {
+func (c *comparison) compareBinary(at location, a, b blob.Blob, rules binaryRules) {
 	var changes changeSet
 	c.eachWindow(a, b, windowing{size: windowSize, align: align.Bytes}, func(w window) {
 		// Past the cap, changes are only counted, which needs no search for strings.

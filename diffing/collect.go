@@ -53,9 +53,9 @@ type group struct {
 }
 
 // add records d at a place.
-func (k *collector) add(at place, d Difference) { k.record(at, d, false) }
+func (k *collector) add(at location, d Difference) { k.record(at, d, false) }
 
-func (k *collector) record(at place, d Difference, repeat bool) {
+func (k *collector) record(at location, d Difference, repeat bool) {
 	d.Inside, d.Format, d.Note = at.inside, at.format, joinNotes(at.note, d.Note)
 	if !d.Follows {
 		k.found++
@@ -82,7 +82,7 @@ type changeSet struct {
 
 // addChange records one of a member's changes. Past the cap it still tells a new
 // change from a repeat, so that 30,000 dates do not hide the host name after them.
-func (k *collector) addChange(at place, set *changeSet, build func() Difference) {
+func (k *collector) addChange(at location, set *changeSet, build func() Difference) {
 	if !set.full && len(set.seen) > k.max {
 		set.full = true
 		k.leave(at.inside, k.capNote())

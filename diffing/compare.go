@@ -98,7 +98,7 @@ func (c *comparison) compareBlobs(a, b blob.Blob) {
 	for side := range c.budgets {
 		c.budgets[side] = blob.Budget{MaxMembers: int64(c.opts.MaxMembers), MaxExpanded: c.opts.MaxExpanded, Stopped: c.ctx.Err}
 	}
-	c.compare(place{}, a, b)
+	c.compare(location{}, a, b)
 }
 
 // fileContent reads a pipe or a small file to its end, whatever size it

@@ -30,8 +30,8 @@ func newComparison(ctx context.Context, opts Options) *comparison {
 	return &comparison{ctx: ctx, fail: fail, opts: opts, collector: collector{max: opts.withDefaults(0).MaxDifferences}}
 }
 
-// place is where in a file the comparison is.
-type place struct {
+// location is where in a file the comparison is.
+type location struct {
 	inside []string
 	format Format
 	depth  int
@@ -39,26 +39,26 @@ type place struct {
 }
 
 // in returns the same place, seen as a container of the given format.
-func (p place) in(format Format) place {
+func (p location) in(format Format) location {
 	p.format = format
 	return p
 }
 
 // member returns the place of a member. A body with no name stays where it is.
-func (p place) member(name string) place {
+func (p location) member(name string) location {
 	if name != "" {
 		p.inside = append(slices.Clip(p.inside), name)
 	}
 	return p
 }
 
-func (p place) noting(note string) place {
+func (p location) noting(note string) location {
 	p.note = note
 	return p
 }
 
 // name returns the innermost member's name.
-func (p place) name() string {
+func (p location) name() string {
 	if len(p.inside) == 0 {
 		return ""
 	}
@@ -66,14 +66,14 @@ func (p place) name() string {
 }
 
 // compare records how a and b differ, if they do.
-func (c *comparison) compare(at place, a, b blob.Blob) {
+func (c *comparison) compare(at location, a, b blob.Blob) {
 	if !c.equal(a, b) {
 		c.compareUnequal(at, a, b)
 	}
 }
 
 // compareUnequal records at least one difference that follows from no other.
-func (c *comparison) compareUnequal(at place, a, b blob.Blob) {
+func (c *comparison) compareUnequal(at location, a, b blob.Blob) {
 	name, open := sharedFormat(a, b)
 	if open == nil {
 		c.compareContent(at, a, b)
@@ -101,7 +101,7 @@ func (c *comparison) compareUnequal(at place, a, b blob.Blob) {
 
 // opener compares two unequal containers. An error makes the caller fall back
 // to their bytes.
-type opener func(c *comparison, at place, a, b blob.Blob) error
+type opener func(c *comparison, at location, a, b blob.Blob) error
 
 // sharedFormat returns the format that both sides have, if any. Compression
 // is undone even if only one side has it.
@@ -115,7 +115,7 @@ func sharedFormat(a, b blob.Blob) (string, opener) {
 	}
 	for _, format := range formats.All() {
 		if format.Matches(headA, a) && format.Matches(headB, b) {
-			return format.Name, func(c *comparison, at place, a, b blob.Blob) error {
+			return format.Name, func(c *comparison, at location, a, b blob.Blob) error {
 				return c.compareArchives(at, format, [2]formats.Source{{Whole: a}, {Whole: b}})
 			}
 		}
@@ -132,7 +132,7 @@ func codecOf(head []byte) *codecs.Codec {
 }
 
 // compareContent compares unequal content that is not opened further.
-func (c *comparison) compareContent(at place, a, b blob.Blob) {
+func (c *comparison) compareContent(at location, a, b blob.Blob) {
 	before := c.found
 	if isText(a) && isText(b) {
 		c.compareText(at, a, b)
@@ -145,7 +145,7 @@ func (c *comparison) compareContent(at place, a, b blob.Blob) {
 }
 
 // firstUnequalByte records where a and b part, and looks no further.
-func (c *comparison) firstUnequalByte(at place, a, b blob.Blob) {
+func (c *comparison) firstUnequalByte(at location, a, b blob.Blob) {
 	c.add(at, c.partingPoint(a, b))
 }
 

@@ -83,7 +83,7 @@ func (c *comparison) withUnpacked(a, b blob.Blob, use func(x, y *unpacking) erro
 }
 
 // compareCompressed compares what two compressed files hold, then how it was packed.
-func (c *comparison) compareCompressed(at place, a, b blob.Blob) error {
+func (c *comparison) compareCompressed(at location, a, b blob.Blob) error {
 	return c.withUnpacked(a, b, func(x, y *unpacking) error {
 		packing := at.in(x.format)
 		if x.format == "" {
@@ -122,7 +122,7 @@ func (c *comparison) compareCompressed(at place, a, b blob.Blob) error {
 
 // compareUnpacked reads both sides to their ends. Archives that can be read in
 // order are compared as they come, so that they take no room.
-func (c *comparison) compareUnpacked(at place, x, y *unpacking) error {
+func (c *comparison) compareUnpacked(at location, x, y *unpacking) error {
 	for _, format := range formats.All() {
 		if format.Kind == formats.Stream && format.Matches(x.head(), blob.Blob{}) && format.Matches(y.head(), blob.Blob{}) {
 			return c.compareArchives(at, format, [2]formats.Source{{Stream: x.content}, {Stream: y.content}})
@@ -131,7 +131,7 @@ func (c *comparison) compareUnpacked(at place, x, y *unpacking) error {
 	return c.compareWhole(at, x, y)
 }
 
-func (c *comparison) compareWhole(at place, x, y *unpacking) error {
+func (c *comparison) compareWhole(at location, x, y *unpacking) error {
 	held := c.newSpools()
 	defer held.reset()
 	equal, err := held.holdUnequal(x.content, y.content)

@@ -124,7 +124,7 @@ func TestPendingDigestsAreBoundedInBytes(t *testing.T) {
 	k := collector{max: 10}
 	line := Side{Data: make([]byte, longLine)}
 	for range excerptBudget / longLine {
-		k.addDigest(place{inside: []string{"sums"}}, Difference{Kind: Text, First: line, Second: line}, "")
+		k.addDigest(location{inside: []string{"sums"}}, Difference{Kind: Text, First: line, Second: line}, "")
 	}
 	if held := len(k.digests.pending) * 2 * longLine; held > excerptBudget+2*longLine {
 		t.Errorf("%d bytes are held", held)

@@ -110,7 +110,7 @@ func isArchive(name Format) bool {
 }
 
 // addDigest records a line in which only digests changed.
-func (k *collector) addDigest(at place, d Difference, subject string) {
+func (k *collector) addDigest(at location, d Difference, subject string) {
 	if len(at.inside) == 0 || len(k.digests.pending) >= maxPendingDigests || k.digests.held > excerptBudget {
 		k.add(at, d)
 		return

@@ -61,14 +61,14 @@ func isCompressed(s *elf.Section) bool {
 // elfComparison compares two ELF files section by section.
 type elfComparison struct {
 	*comparison
-	at     place
+	at     location
 	a, b   elfFile
 	shifts *addressShifts
 	held   *spools
 	linked [2]*indexedSymbols
 }
 
-func (c *comparison) compareELF(at place, a, b blob.Blob) error {
+func (c *comparison) compareELF(at location, a, b blob.Blob) error {
 	x, errA := openELF(a, 0)
 	y, errB := openELF(b, 1)
 	if err := eitherSide(errA, errB); err != nil {

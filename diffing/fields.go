@@ -20,7 +20,7 @@ func sideOf(f field.Field) Side {
 // compareFields records the fields that differ; one that a side lacks is
 // empty there. A derived one follows if the content explains it, or an earlier
 // field that is not derived.
-func (c *comparison) compareFields(at place, a, b []field.Field, explained bool) {
+func (c *comparison) compareFields(at location, a, b []field.Field, explained bool) {
 	if slices.Equal(a, b) {
 		return
 	}

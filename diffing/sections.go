@@ -80,7 +80,7 @@ func pairSections(a, b elfFile) (pairs []sectionPair, order memberOrder) {
 }
 
 // compareIdentity records a build id, or the link to a file of debug information.
-func (e *elfComparison) compareIdentity(at place, a, b blob.Blob, explained bool) {
+func (e *elfComparison) compareIdentity(at location, a, b blob.Blob, explained bool) {
 	identity := func(content blob.Blob) field.Field {
 		const noteHeader = 16 // three numbers, and "GNU" or "Go" padded to four bytes
 		data := content.Bytes(0, maxExcerpt)
@@ -98,7 +98,7 @@ func (e *elfComparison) compareIdentity(at place, a, b blob.Blob, explained bool
 
 // compareGoBuildInfo compares the toolchain version, modules and settings as
 // lines. It reports false for the layout before Go 1.18, which holds pointers.
-func (e *elfComparison) compareGoBuildInfo(at place, a, b blob.Blob) bool {
+func (e *elfComparison) compareGoBuildInfo(at location, a, b blob.Blob) bool {
 	x, y := goBuildText(a), goBuildText(b)
 	if x == nil || y == nil || bytes.Equal(x, y) {
 		return false

@@ -120,7 +120,7 @@ func (s symbol) describe() string {
 }
 
 // compareTable records the changes of a table that no shifted content explains.
-func (e *elfComparison) compareTable(at place, p sectionPair) {
+func (e *elfComparison) compareTable(at location, p sectionPair) {
 	var name Field
 	var changes iter.Seq2[string, string]
 	switch p.a.Type {

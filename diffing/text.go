@@ -33,7 +33,7 @@ func isText(content blob.Blob) bool {
 }
 
 // compareText records the lines that differ.
-func (c *comparison) compareText(at place, a, b blob.Blob) {
+func (c *comparison) compareText(at location, a, b blob.Blob) {
 	// An image's JSON is one line, in which a date must not hide among digests.
 	cutter := lineCutter{longest: longLine, apart: piecesApart}
 	if isImageIndex(at.name()) {

@@ -134,13 +134,13 @@ func compareEntries(ctx context.Context, trees [2]Tree, names [2]string, opts Op
 	file := File{Path: names[0]}
 	if names[0] != names[1] {
 		file.SecondPath = names[1]
-		c.add(place{}, renamed(names[0], names[1]))
+		c.add(location{}, renamed(names[0], names[1]))
 	}
 	if a.Type() != b.Type() {
-		c.compareFields(place{}, a.Fields[:1], b.Fields[:1], false)
+		c.compareFields(location{}, a.Fields[:1], b.Fields[:1], false)
 		return c.conclude(file)
 	}
-	c.compareFields(place{}, a.Fields, b.Fields, false)
+	c.compareFields(location{}, a.Fields, b.Fields, false)
 	if a.Unpack != nil {
 		c.compareFiles(trees[0].Path(names[0]), trees[1].Path(names[1]))
 	}
@@ -150,24 +150,15 @@ func compareEntries(ctx context.Context, trees [2]Tree, names [2]string, opts Op
 // walk lists all that a folder holds.
 func walk(root string) (Tree, error) {
 	tree := Tree{Root: root}
-	// Unlike io/fs, this takes names that are not UTF-8.
-	var list func(folder string) error
-	list = func(folder string) error {
-		entries, err := os.ReadDir(filepath.Join(root, folder))
+	// Unlike the one in io/fs, this takes names that are not UTF-8.
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return fmt.Errorf("cannot list a folder: %w", err)
 		}
-		for _, entry := range entries {
-			path := filepath.Join(folder, entry.Name())
+		if path, err = filepath.Rel(root, path); path != "." {
 			tree.Paths = append(tree.Paths, path)
-			if entry.IsDir() {
-				if err := list(path); err != nil {
-					return err
-				}
-			}
 		}
-		return nil
-	}
-	err := list("")
+		return err
+	})
 	return tree, err
 }

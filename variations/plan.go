@@ -154,6 +154,23 @@ func (p *Plan) Thirds(ctx context.Context) (rounds [][]Third) {
 	return rounds
 }
 
+// Against returns a plan with the same first side. Its second differs from that in the
+// named variations as before, and in the third values.
+func (p *Plan) Against(second []string, thirds ...Third) *Plan {
+	plan := *p
+	plan.bold = nil
+	for i, status := range plan.statuses {
+		if !slices.Contains(second, status.Name) {
+			plan.statuses[i].Varied, plan.sides[i][1] = false, plan.sides[i][0]
+		}
+	}
+	for _, third := range thirds {
+		i := slices.Index(Names(), third.Variation)
+		plan.statuses[i].Varied, plan.statuses[i].Second, plan.sides[i][1] = true, third.Value, third.side
+	}
+	return &plan
+}
+
 // Values returns what a build sees with the named variations on their second side
 // and the rest on their first. So Values() is the first build's, and
 // Values(p.Varied()...) the second's.
@@ -199,7 +216,7 @@ func (p *Plan) String() string {
 			verdict = "works in part"
 		}
 		fmt.Fprintf(&out, "%-13s %s: %s\n", status.Name, verdict, status.Summary)
-		fmt.Fprintf(&out, "  first       %s\n  second      %s\n", p.choices[i].first.spell(), p.choices[i].second.spell())
+		fmt.Fprintf(&out, "  first       %s\n  second      %s\n", p.choices[i].first.listFields(), p.choices[i].second.listFields())
 		if status.Limit != "" {
 			fmt.Fprintf(&out, "  because     %s\n", status.Limit)
 		}
@@ -207,8 +224,8 @@ func (p *Plan) String() string {
 	return out.String()
 }
 
-// spell gives the fields, less those that are part of the leading one.
-func (s side) spell() string {
+// listFields gives the fields, less those that are part of the leading one.
+func (s side) listFields() string {
 	var parts []string
 	for _, f := range s.fields {
 		if f.value != "" && (len(parts) == 0 || !strings.Contains(parts[0], f.value)) {

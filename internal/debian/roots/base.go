@@ -61,7 +61,7 @@ func (a *Archive) makeBase(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(mirrorFault(err, "mmdebstrap could not make a base system"), tree.Remove(root))
 	}
-	if err := errors.Join(a.takeSources(root), furnish(root)); err != nil {
+	if err := errors.Join(a.takeSources(root), addHostFiles(root)); err != nil {
 		return err
 	}
 	return os.Rename(root, a.path(base))
@@ -105,8 +105,8 @@ func withSources(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// furnish gives a system what builds and installations expect of a build daemon's.
-func furnish(root string) error {
+// addHostFiles gives a system what builds and installations expect of a build daemon's.
+func addHostFiles(root string) error {
 	return errors.Join(
 		os.WriteFile(filepath.Join(root, "etc/hosts"), []byte("127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"), 0o644),
 		// No package starts its daemon.

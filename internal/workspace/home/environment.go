@@ -10,6 +10,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // movers maps each variable that moves a folder of the home to that folder. One
@@ -99,11 +100,7 @@ func cacheSwitches(env []string, online bool) []string {
 }
 
 // Lookup returns a variable's first value, as getenv(3) does.
-func Lookup(env []string, name string) string {
-	for _, entry := range env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+func Lookup(env variations.Env, name string) string {
+	value, _ := env.Lookup(name)
+	return value
 }

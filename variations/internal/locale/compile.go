@@ -3,6 +3,7 @@ package locale
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -84,4 +85,15 @@ func compile(ctx context.Context, folder string, archived []archivedLocale, name
 		}
 	}
 	return os.Rename(draft, folder)
+}
+
+// fingerprint changes when one of the files does, as on an upgrade of glibc.
+func fingerprint(paths ...string) string {
+	hash := sha256.New()
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
