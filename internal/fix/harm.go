@@ -81,8 +81,8 @@ type leeway struct {
 }
 
 type leakedPart struct {
-	// lines holds the first and last of each run of lines that leaked. If whole is set, any may change.
-	lines [][2]int
+	// lines holds the numbers of those that leaked. If whole is set, any may change.
+	lines map[int]bool
 	whole bool
 }
 
@@ -98,8 +98,10 @@ func newLeeway(leaks *diffing.Result, findings []report.Finding) *leeway {
 					continue
 				}
 			}
-			part := cmp.Or(l.parts[name], &leakedPart{})
-			part.lines = append(part.lines, linesOf(d))
+			part := cmp.Or(l.parts[name], &leakedPart{lines: map[int]bool{}})
+			for _, line := range linesOf(d) {
+				part.lines[line] = true
+			}
 			part.whole = part.whole || d.Kind != diffing.Text || d.Reordered || d.Count > 0 || d.Note != "" || file.Omitted > 0
 			l.parts[name] = part
 		}
@@ -163,8 +165,7 @@ func (l *leeway) allowsHeader(file diffing.File, d diffing.Difference) bool {
 
 func (l *leeway) allowsContent(file diffing.File, d diffing.Difference) bool {
 	if part := l.parts[partName(file, d)]; part != nil {
-		changed := linesOf(d)
-		if part.whole || l.shuffled || slices.ContainsFunc(part.lines, func(run [2]int) bool { return run[0] <= changed[0] && changed[1] <= run[1] }) {
+		if part.whole || l.shuffled || !slices.ContainsFunc(linesOf(d), func(line int) bool { return !part.lines[line] }) {
 			return true
 		}
 	}
@@ -218,7 +219,11 @@ func headerKey(file diffing.File, d diffing.Difference) string {
 	return file.Path + "\x00" + string(d.Field) + "\x00" + strings.Join(d.Inside, "\x00")
 }
 
-// linesOf returns the first and the last line that a difference in text takes up in the first build.
-func linesOf(d diffing.Difference) [2]int {
-	return [2]int{d.First.Line, d.First.Line + strings.Count(strings.TrimSuffix(string(d.First.Data), "\n"), "\n")}
+// linesOf returns the lines that a difference in text takes up in the first build, or the one before which it adds some.
+func linesOf(d diffing.Difference) []int {
+	lines := []int{d.First.Line}
+	for i := range strings.Count(strings.TrimSuffix(string(d.First.Data), "\n"), "\n") {
+		lines = append(lines, d.First.Line+1+i)
+	}
+	return lines
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
@@ -25,7 +26,9 @@ func compilerRules() []rule {
 			for _, p := range m.Ancestors[:min(len(m.Ancestors), 3)] {
 				linked += " " + strings.Join(p.Args, " ")
 			}
-			return !m.inDebugInfo() && matches(runPath+`/`, linked) && strings.Contains(linked, "CMakeFiles/") && !matches(runPath, m.line.text)
+			// CMake writes the path into the linker's arguments, so either of the two may be blamed.
+			byCMake := m.Process.name() == "cmake" && slices.Contains(m.Inside, ".dynstr") || matches(runPath+`/`, linked) && strings.Contains(linked, "CMakeFiles/")
+			return byCMake && !m.inDebugInfo() && !matches(`(?i)rpath`, m.line.text)
 		}).say("Set CMAKE_BUILD_RPATH_USE_ORIGIN to ON (CMake 3.14 or later), which makes the run path of the build tree relative.").fix(func(s *site) {
 			s.afterProject("CMakeLists.txt", "RPATH_USE_ORIGIN", func(*edit.File) []string {
 				return list("# Keep the build folder out of the run path.", "set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)")
