@@ -38,7 +38,8 @@ test-race:
 
 test-old-kernel: bin/sandrepro
 	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt
-	scripts/test-old-kernel
+	scripts/test-old-kernel bullseye
+	scripts/test-old-kernel bookworm
 
 # A cache shared between checkouts replays findings with the other checkout's paths.
 lint:

@@ -21,7 +21,7 @@ func TestEverywhereHardProgramsBehave(t *testing.T) {
 }
 
 // dash installs its SIGCHLD handler without SA_RESTART, and takes EINTR for "no such file".
-func TestStatIsNeverInterrupted(t *testing.T) {
+func TestEverywhereStatIsNeverInterrupted(t *testing.T) {
 	expect(t, everything(), `: >marker; failed=0
 		for job in $(seq 1000); do
 			true &

@@ -57,16 +57,15 @@ func TestPlaces(t *testing.T) {
 	if err != nil || os.WriteFile(binary, self, 0o755) != nil {
 		t.Fatal("cannot copy the test binary:", err)
 	}
-	places := slices.Concat(place.All()[1:], []place.Place{place.Docker20()})
-	if sandbox.Probe().Mounts {
-		places = append(places, place.NoLandlock())
-	}
-	for _, p := range places {
+	// One has mounts, where the machine does, and the other none.
+	old := []place.Place{place.All()[1].Old(), place.Docker20().Old()}
+	places := slices.Concat(place.All()[1:], old)
+	for i, p := range places {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
 			cmd := p.Command(binary, "-test.run=^TestEverywhere", "-test.v")
 			cmd.Dir = "/"
-			if p.Name == place.Docker20().Name || p.Name == place.NoLandlock().Name { // one without mounts, and one with
+			if i >= len(places)-len(old) {
 				cmd.Env = append(os.Environ(), noDetoursVariable+"=1")
 			}
 			if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS")) {

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -15,7 +14,7 @@ import (
 
 // Abilities is what this machine lets the sandbox do.
 type Abilities struct {
-	// Unusable says why nothing can run here. It is nil where writes can be confined.
+	// Unusable says why nothing can run here. It is nil on Linux 5.10 and later.
 	Unusable error
 	// Mounts tells whether mount namespaces work, as Root and most Binds require.
 	Mounts bool
@@ -52,9 +51,7 @@ var probe = sync.OnceValue(func() machine {
 	m.Memory, m.CPUID = confine.Memory(), confine.TrapsCPUID()
 	m.Mounts, m.OwnLoopback, m.CPUs = m.namespaces.Mount, m.namespaces.Network, runtime.NumCPU()
 	m.NoASLR, m.ASLR = confine.ProbeASLR()
-	if confine.LandlockABI() == 0 && !m.Mounts {
-		m.Unusable = fmt.Errorf("%w (this is Linux %s)", confine.ErrUnconfined, confine.KernelRelease())
-	}
+	m.Unusable = confine.TooOld(confine.KernelRelease())
 	return m
 })
 

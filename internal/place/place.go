@@ -30,6 +30,7 @@ type Place struct {
 	container        bool
 	// plainCPU marks one that cannot trap cpuid.
 	plainCPU bool
+	old      bool
 }
 
 // All returns the machine as it is, and then the three places.
@@ -46,9 +47,12 @@ func All() []Place {
 	}
 }
 
-// NoLandlock is the machine with a kernel that was built without Landlock.
-func NoLandlock() Place {
-	return Place{Name: "no-landlock", missing: []string{"landlock_create_ruleset"}}
+// Old is the place under Linux 5.10. Hiding what that lacks also stands in for 5.14 and 5.15.
+func (p Place) Old() Place {
+	p.Name, p.old = p.Name+"-5.10", true
+	p.refused = slices.DeleteFunc(slices.Clone(p.refused), func(name string) bool { return name == "mount_setattr" })
+	p.missing = append(p.missing, "landlock_create_ruleset", "mount_setattr")
+	return p
 }
 
 // Docker20 is a container under the profile of Docker 20.10, which also keeps one process out of another's memory.
@@ -67,7 +71,10 @@ func (p Place) Command(name string, args ...string) *exec.Cmd {
 
 // Named returns the place of that name.
 func Named(name string) (Place, bool) {
-	places := append(All(), NoLandlock(), Docker20())
+	places := append(All(), Docker20())
+	for _, p := range places {
+		places = append(places, p.Old())
+	}
 	i := slices.IndexFunc(places, func(p Place) bool { return p.Name == name })
 	return places[max(i, 0)], i >= 0
 }
@@ -129,6 +136,10 @@ func (p Place) filter() error {
 	}
 	for _, name := range p.missing {
 		fail(name, unix.ENOSYS)
+	}
+	if p.old {
+		const flag = unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+		fail("seccomp", unix.EINVAL, seccomp.ScmpCondition{Argument: 1, Op: seccomp.CompareMaskedEqual, Operand1: flag, Operand2: flag})
 	}
 	if p.plainCPU {
 		const archSetCPUID = 0x1012

@@ -325,6 +325,15 @@ static void storm(void)
         MUST(fd >= 0 && fstat(fd, &st) == 0 && fchmod(fd, 0600) == 0 && close(fd) == 0);
         MUST(stat("/tmp/file", &st) == 0 && getuid() == st.st_uid);
     }
+    // Nor does a listing lose an entry.
+    for (int i = 0; i < 300; i++) {
+        int count = 0;
+        DIR *dir = opendir("/tmp");
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 1 + i % 100}}, NULL);
+        for (struct dirent *entry; (entry = readdir(dir));)
+            count += !strcmp(entry->d_name, "file");
+        MUST(count == 1 && closedir(dir) == 0);
+    }
     // One that really blocks is interrupted.
     MUST(mkfifo("fifo", 0600) == 0 && mkfifo("/tmp/fifo", 0600) == 0);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL);

@@ -10,20 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ErrUnconfined says that neither Landlock nor mounts work.
-var ErrUnconfined = errors.New("nothing here can confine a build's writes: " +
-	"use Linux 5.19 or later with Landlock enabled (lsm=landlock), or allow user namespaces")
-
-// LandlockABI is the version of Landlock that works here, or 0. The first version
-// counts as none, since it forbids every rename between folders.
-func LandlockABI() int {
-	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	if errno != 0 || abi < 2 {
-		return 0
-	}
-	return int(abi)
-}
-
 const (
 	// Truncation is left to the supervisor, as it must be before Linux 6.2. To govern it,
 	// Landlock walks up the path of every file that is opened, even for reading.
@@ -84,11 +70,4 @@ func allow(ruleset uintptr, rights uint64, path string) error {
 		return errno
 	}
 	return nil
-}
-
-// KernelRelease is the running kernel's, for a message.
-func KernelRelease() string {
-	var name unix.Utsname
-	_ = unix.Uname(&name) // the message is then shorter
-	return unix.ByteSliceToString(name.Release[:])
 }

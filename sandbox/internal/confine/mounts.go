@@ -194,8 +194,15 @@ func BindLink(link, path string) error {
 	return nil
 }
 
-// SetReadOnly makes the mount at path, and all below it, read-only.
-func SetReadOnly(path string) error {
-	err := unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+// SetReadOnly makes the mount at path read-only, and all below it where the kernel can.
+func SetReadOnly(path string) (err error) {
+	var fs unix.Statfs_t
+	if ThisKernel().MountSetattr {
+		err = unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	} else if err = unix.Statfs(path, &fs); err == nil {
+		// A user namespace may not drop these, which statfs gives as mount takes them.
+		locked := uintptr(fs.Flags) & (unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC)
+		err = unix.Mount("", path, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY|locked, "")
+	}
 	return os.NewSyscallError("make "+path+" read-only", err)
 }

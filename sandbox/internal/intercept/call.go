@@ -16,7 +16,7 @@ type Call struct {
 	stopped   bool
 	wantsStop bool
 	// notice is the id of its notification, and kept marks that [Call.Keep] has taken that.
-	notice uint64
+	notice *notification
 	kept   bool
 	// viaSocketcall marks arguments that came from an array in memory.
 	viaSocketcall bool

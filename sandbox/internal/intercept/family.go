@@ -44,6 +44,8 @@ type task struct {
 	scratch uint64
 	// summoned marks that a SIGSTOP of the listener's is on its way.
 	summoned bool
+	// kept is the call that waits for its release.
+	kept *notification
 	// held is the call whose exit the tracer awaits.
 	held *heldCall
 	// affinity is the mask that it is told it has, if one was set.

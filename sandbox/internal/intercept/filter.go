@@ -178,10 +178,10 @@ func export(filter *seccomp.ScmpFilter) ([]unix.SockFilter, error) {
 // load puts the program on the calling thread alone and returns its listener.
 // libseccomp's own loader knows WAIT_KILLABLE_RECV only from version 2.6.
 func load(program []unix.SockFilter) (int, error) {
-	// Once a call is received, only a fatal signal ends its wait, so a handler never
-	// writes into the memory of a call that has since been abandoned.
-	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV |
-		unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW
+	flags := uintptr(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW)
+	if confine.ThisKernel().KillableWait {
+		flags |= unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+	}
 	prog := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&prog)))
 	if errno != 0 {
@@ -198,7 +198,7 @@ func whyNoListener(errno unix.Errno, release string) error {
 	case errno == unix.EBUSY:
 		return fmt.Errorf("another sandbox already listens to this process's system calls: run outside it (%w)", errno)
 	case errno == unix.EINVAL:
-		return fmt.Errorf("this kernel, Linux %s, lacks a seccomp feature of Linux 5.19: use a newer one (%w)", release, errno)
+		return fmt.Errorf("this kernel, Linux %s, has no seccomp listeners: use one that is built with CONFIG_SECCOMP_FILTER (%w)", release, errno)
 	default:
 		return fmt.Errorf("cannot listen to system calls: allow seccomp(2) in the container's profile, or use a kernel that has it (%w)", errno)
 	}

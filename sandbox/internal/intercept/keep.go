@@ -2,7 +2,6 @@ package intercept
 
 import (
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -12,13 +11,15 @@ import (
 // Keep leaves a notified call waiting, unseen by later handlers, until a handler, a hook
 // or [Call.Watch] calls release. All its handlers then run again, and find it [Call.Stopped].
 func (c *Call) Keep() (release func()) {
-	c.kept = true
-	s, tid, id := c.session, c.TID, c.notice
+	s, t, kept := c.session, c.session.tasks[c.TID], *c.notice
+	c.kept, t.kept = true, &kept
 	return func() {
+		if t.kept == &kept {
+			t.kept = nil
+		}
 		// A task that was killed, or that a signal took out of the call, must not be summoned.
-		_, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&id))
-		if t := s.tasks[tid]; strict.Check("seccomp ioctl", errno, unix.ENOENT) && t != nil {
-			r := t.summon(id)
+		if s.stands(kept.id) {
+			r := t.summon(kept.id)
 			s.send(&r)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
@@ -67,6 +68,12 @@ func (s *Session) send(r *response) {
 	}
 }
 
+// stands tells whether a notified call is still waiting for its answer.
+func (s *Session) stands(id uint64) bool {
+	_, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ID_VALID, unsafe.Pointer(&id))
+	return strict.Check("seccomp ioctl", errno, unix.ENOENT)
+}
+
 // summon has a notified call made again under ptrace. The signal, which cannot be blocked
 // and is never delivered, brings the task to the tracer on its way to restarting the call.
 func (t *task) summon(id uint64) response {
@@ -105,6 +112,15 @@ func (s *Session) respond(n *notification, call *Call) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := s.tasks[tid]
+	// A handler must not write into the memory of a call that has been abandoned. One that still stands
+	// is safe: a signal that takes it back now finds the tracer waiting for the lock, and then restarts it.
+	if !confine.ThisKernel().KillableWait && !s.stands(n.id) {
+		return goOn
+	}
+	if t != nil && t.kept != nil && t.kept.nr == n.nr && t.kept.args == n.args { // so restarted
+		t.kept.id, call.kept = n.id, true
+		return goOn
+	}
 	if t != nil && t.held != nil && t.held.call.file != nil && !t.held.call.answered {
 		return response{id: n.id, result: s.addFile(n.id, t.held.call.file)}
 	}
@@ -115,7 +131,7 @@ func (s *Session) respond(n *notification, call *Call) response {
 	if r == nil {
 		return goOn
 	}
-	call.IP, call.notice = n.ip, n.id
+	call.IP, call.notice = n.ip, n
 	r.handle(call)
 	switch {
 	case call.answered:
@@ -138,7 +154,7 @@ func (s *Session) addFile(id uint64, file *madeFile) int64 {
 	strict.Check("pwrite", err)
 	add := addFD{id: id, source: uint32(fd), targetFlags: file.flags}
 	target, errno := s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&add))
-	if !strict.Check("seccomp ioctl", errno, unix.EMFILE, unix.ENOENT, unix.ESRCH) {
+	if !strict.Check("seccomp ioctl", errno, unix.EMFILE, unix.ENOENT, unix.ESRCH, unix.EINPROGRESS) {
 		return -int64(errno)
 	}
 	return int64(target)

@@ -33,13 +33,11 @@ func (s Command) Confine() error {
 			return err
 		}
 	}
-	if abi := confine.LandlockABI(); abi > 0 {
+	if abi := confine.ThisKernel().Landlock; abi > 0 {
 		paths := slices.Concat(s.View.Writable, s.View.Temporary, WritableDevices(), writableStdio(), []string{confine.QueueFolder()})
 		if err := confine.RestrictWrites(abi, paths); err != nil {
 			return err
 		}
-	} else if !s.View.Sealed {
-		return confine.ErrUnconfined
 	}
 	return errors.Join(s.ObeyModes(), s.Namespaces.DropCapabilities())
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
@@ -23,6 +24,8 @@ func Rules(order spec.DirOrder, listed func(c *intercept.Call, fd int) func(inod
 	if borrows {
 		unix.Close(own)
 	}
+	// A call that a signal may take back must not move a cursor.
+	borrows = borrows && confine.ThisKernel().KillableWait
 	return []intercept.Rule{{Call: "getdents64", Stop: !borrows, Handle: l.list}, {Call: "getdents", Stop: !borrows, Handle: l.list}}
 }
 

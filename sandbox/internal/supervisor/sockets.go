@@ -91,6 +91,9 @@ func (s *supervisor) socketFile(c *intercept.Call, path string) (abi.FileID, boo
 
 func (s *supervisor) bind(c *intercept.Call) {
 	a := s.addressArg(c, 1)
+	if a.path != "" && s.guardEntry(c, s.walkerFor(c, false).Resolve(s.baseOf(c, abi.ByPath(abi.None), a.path), a.path), unix.EACCES) {
+		return
+	}
 	s.claim(c)
 	c.OnExit(func(result int64) int64 {
 		switch {

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
+	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 	"github.com/sandrepro/sandrepro/sandbox/internal/launch"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
@@ -16,7 +17,8 @@ import (
 const writeFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 
 // writeRules watch every change to a file. Landlock refuses most of those outside
-// the writable folders by itself; here they are noted, and the rest refused.
+// the writable folders by itself; here they are noted, and the rest refused. Without
+// Landlock all are refused here.
 func (s *supervisor) writeRules() (rules []intercept.Rule) {
 	for _, call := range abi.PathCalls() {
 		ref := call.Paths[len(call.Paths)-1]
@@ -40,10 +42,10 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 		case abi.HardLinks:
 			rule.Handle = func(c *intercept.Call) { s.place(c, spec.Linked, call.Paths[0], ref) }
 		case abi.Removes:
-			if s.Policy.Record < spec.RecordChanges {
+			if s.Policy.Record < spec.RecordChanges && hasLandlock() {
 				continue
 			}
-			rule.Handle = func(c *intercept.Call) { s.recordAccess(c, spec.Removed, s.resolvedPath(c, ref)) }
+			rule.Handle = func(c *intercept.Call) { s.remove(c, ref) }
 		case abi.Alters, abi.Chowns:
 			rule.Handle = func(c *intercept.Call) { s.alter(c, ref) }
 		default:
@@ -103,6 +105,8 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref abi.PathRef) {
 	s.deny(c, kind, s.view.Seen(path))
 	if flags&unix.O_TRUNC != 0 && exists && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 		c.Fail(unix.EACCES) // with O_RDONLY, Landlock lets it through
+	} else if !hasLandlock() && (!exists || flags&unix.O_ACCMODE != unix.O_RDONLY) {
+		c.Fail(unix.EACCES)
 	}
 }
 
@@ -143,17 +147,39 @@ func (s *supervisor) create(c *intercept.Call, ref abi.PathRef) {
 	case strict.Lstat(path, new(unix.Stat_t)) == nil: // as mkdir -p finds on its way down
 	case s.outside(path):
 		s.deny(c, spec.DeniedWrite, path)
+		s.guardEntry(c, path, unix.EACCES)
 	default:
 		s.recordAs(c, spec.Access{Kind: spec.Wrote, Made: true, Anew: true}, path, "")
 	}
 }
 
 func (s *supervisor) place(c *intercept.Call, kind spec.AccessKind, from, to abi.PathRef) {
-	if path := s.resolvedPath(c, to); s.outside(path) {
+	path, source := s.resolvedPath(c, to), s.resolvedPath(c, from)
+	refused := s.guardEntry(c, path, unix.EACCES) || !hasLandlock() && strict.Lstat(source, new(unix.Stat_t)) == nil && s.guardEntry(c, source, unix.EXDEV)
+	if s.outside(path) {
 		s.deny(c, spec.DeniedWrite, path)
-	} else if s.record.Detail > spec.RecordNothing {
-		s.recordWrite(c, kind, path, s.resolvedPath(c, from), true)
+	} else if !refused {
+		s.recordWrite(c, kind, path, source, true)
 	}
+}
+
+func (s *supervisor) remove(c *intercept.Call, ref abi.PathRef) {
+	path := s.resolvedPath(c, ref)
+	refused := !hasLandlock() && strict.Lstat(path, new(unix.Stat_t)) == nil && s.guardEntry(c, path, unix.EACCES)
+	if !refused && s.record.Detail >= spec.RecordChanges {
+		s.recordAccess(c, spec.Removed, path)
+	}
+}
+
+func hasLandlock() bool { return confine.ThisKernel().Landlock > 0 }
+
+// guardEntry stands in for Landlock where a call would change a folder's entry, and tells whether it refused.
+func (s *supervisor) guardEntry(c *intercept.Call, path string, errno unix.Errno) bool {
+	refused := !hasLandlock() && (s.outside(path) || s.outside(filepath.Dir(path)))
+	if refused {
+		c.Fail(errno)
+	}
+	return refused
 }
 
 func (s *supervisor) alter(c *intercept.Call, ref abi.PathRef) {

@@ -14,8 +14,7 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 	if policy.Root != "" {
 		system = []spec.Bind{{From: policy.Root, To: "/"}, {From: "/dev", To: "/dev"}, {From: "/proc", To: "/proc"}, {From: "/sys", To: "/sys"}}
 	}
-	landlock := confine.LandlockABI() > 0
-	binds := v.binds(policy, landlock)
+	binds := v.binds(policy)
 	var trees []confine.Tree
 	for _, bind := range slices.Concat(system, binds) {
 		tree, err := confine.Detach(bind.From)
@@ -39,12 +38,6 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 		return err
 	}
 	v.separate(&mounts, policy, "/usr", "/etc")
-	if !landlock {
-		if err := confine.SetReadOnly("/"); err != nil {
-			return err
-		}
-		mounts, v.Sealed = confine.Mounts{}, true // its folders take no more mount points
-	}
 	for dir := range v.private {
 		if err := attachTemporary(&mounts, kept, dir); err != nil {
 			return err
@@ -84,13 +77,13 @@ func (v *View) separate(mounts *confine.Mounts, policy spec.Policy, dirs ...stri
 // cannot cross from one mount to another, so no more are made than must be. What is
 // shown in a private folder must be a read-only mount, since Landlock's leave to
 // write in that folder reaches all below it.
-func (v *View) binds(policy spec.Policy, landlock bool) []spec.Bind {
+func (v *View) binds(policy spec.Policy) []spec.Bind {
 	paths := slices.Clone(v.shown)
 	if policy.Root != "" {
 		paths = append(paths, policy.Readable...)
 	}
 	for _, path := range policy.Writable {
-		if policy.Root != "" || !landlock || v.shown.Contain(path) {
+		if policy.Root != "" || v.shown.Contain(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -29,8 +29,6 @@ type View struct {
 	// private holds the temporary folders that are the run's own, by seen path,
 	// each with a descriptor for the host's folder of that name.
 	private map[string]int
-	// Sealed marks that all else is mounted read-only, so that Landlock is not needed.
-	Sealed bool
 	// Plain is where detours may answer.
 	Plain Plain
 	Redirects
