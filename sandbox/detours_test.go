@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
@@ -18,6 +20,10 @@ func TestEverywhereDetoursChangeNoAnswer(t *testing.T) {
 	notReading := everything()
 	notReading.Record = sandbox.RecordWrites
 	for _, topic := range []string{"answers", "paths", "storm", "become", "filter", "threaded", "dispatch"} {
+		// Root in a container loses sight of a process that becomes another user.
+		if topic == "become" && os.Geteuid() == 0 && must(unix.PrctlRetInt(unix.PR_CAPBSET_READ, unix.CAP_SYS_PTRACE, 0, 0, 0)) == 0 {
+			continue
+		}
 		t.Run(topic, func(t *testing.T) {
 			expect(t, everything(), "detours "+topic, "ok")
 			expect(t, notReading, "detours "+topic, "ok")

@@ -15,7 +15,7 @@ func TestEverywhereHardProgramsBehave(t *testing.T) {
 	for _, topic := range []string{"storm", "threads", "jobs", "deep"} {
 		t.Run(topic, func(t *testing.T) {
 			expectAnswer(t, everything(), "", topic, "ok")
-			expectAnswer(t, sandbox.Policy{}, "", topic, "ok") // which follows fewer execs
+			expectAnswer(t, sandbox.Policy{}, "", topic, "ok")
 		})
 	}
 }

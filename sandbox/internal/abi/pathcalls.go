@@ -151,19 +151,6 @@ func OpenFlags(c *intercept.Call, ref PathRef) uint64 {
 	return c.Args[ref.Flags]
 }
 
-// CloneRules hand over the births whose flags, under mask, equal value.
-func CloneRules(mask, value uint64, handle func(*intercept.Call)) []intercept.Rule {
-	return []intercept.Rule{
-		{Call: "clone", Handle: handle, When: [][]intercept.Cond{{intercept.Masked(0, mask, value)}}},
-		{Call: "clone3", Handle: func(c *intercept.Call) {
-			var args [8]byte // struct clone_args begins with the flags
-			if c.Read(c.Args[0], args[:]) && c.Word(args[:])&mask == value {
-				handle(c)
-			}
-		}},
-	}
-}
-
 // ProcPath is a file in a task's folder of /proc.
 func ProcPath(tid int, name string) string { return "/proc/" + strconv.Itoa(tid) + "/" + name }
 

@@ -10,9 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
-	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/internal/vdso"
 	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 )
@@ -101,7 +99,7 @@ func (s *Set) Tally(c *intercept.Call, p *Process, stub Stub, value uint32) {
 		return
 	}
 	detour := Detour{After: c.IP, Number: c.Number, Stub: stub, Value: value}
-	if vdso.Edit(c.TID, func(memory vdso.Memory) error { return s.install(p, memory, detour) }) != nil {
+	if intercept.Edit(c.TID, func(memory intercept.MemoryFile) error { return s.install(p, memory, detour) }) != nil {
 		return
 	}
 	s.earned[site] = detourAfter
@@ -114,7 +112,7 @@ func (s *Set) Tally(c *intercept.Call, p *Process, stub Stub, value uint32) {
 // inLoader guesses at the loader's size. What follows it in memory makes no calls.
 func (d *Process) inLoader(c *intercept.Call) bool { return d.loader != 0 && c.IP-d.loader < 256<<10 }
 
-func (s *Set) install(p *Process, memory vdso.Memory, detour Detour) error {
+func (s *Set) install(p *Process, memory intercept.MemoryFile, detour Detour) error {
 	err := s.write(memory, p.vdso, p.made, detour)
 	if err == nil {
 		p.made++
@@ -125,14 +123,14 @@ func (s *Set) install(p *Process, memory vdso.Memory, detour Detour) error {
 // Execed starts anew for a program whose vDSO lies at base. It returns the edit, if any, that
 // gives it the detours which its loader has earned in others: most programs end before it
 // would earn them again.
-func (s *Set) Execed(p *Process, program string, base, loader uint64) func(vdso.Memory) {
+func (s *Set) Execed(p *Process, program string, base, loader uint64) func(intercept.MemoryFile) {
 	if *p = (Process{program: program, loader: loader, barred: p.barred}); s.patch != nil {
 		p.vdso = base
 	}
 	if len(s.ofLoader) == 0 || p.vdso == 0 || loader == 0 || p.barred {
 		return nil
 	}
-	return func(memory vdso.Memory) {
+	return func(memory intercept.MemoryFile) {
 		for _, detour := range s.ofLoader {
 			if detour.After += loader; s.install(p, memory, detour) == nil {
 				p.count(detour.After, detourAfter)
@@ -185,10 +183,7 @@ func (s *Set) TallyStat(c *intercept.Call, p *Process, path string) {
 // Bar ends those of a process, and keeps its descendants from having any.
 func (s *Set) Bar(c *intercept.Call, p *Process) {
 	if p.made > 0 && !p.barred {
-		err := vdso.Edit(c.TID, func(m vdso.Memory) error { return s.disable(m, p.vdso) })
-		if err != nil && strict.ReadLink(abi.ProcPath(c.TID, "exe")) != "" { // or it has been killed
-			strict.Check("write to /proc/PID/mem", err)
-		}
+		intercept.MustEdit(c.TID, func(m intercept.MemoryFile) error { return s.disable(m, p.vdso) })
 	}
 	p.barred = true
 }
@@ -196,9 +191,15 @@ func (s *Set) Bar(c *intercept.Call, p *Process) {
 // Rules watch for what detours cannot bear: a program's own watch on its calls,
 // which might not allow the stubs', and memory that is shared other than by threads.
 func Rules(bar func(*intercept.Call)) []intercept.Rule {
-	return append(abi.CloneRules(unix.CLONE_VM|unix.CLONE_THREAD|unix.CLONE_VFORK, unix.CLONE_VM, bar),
-		intercept.Rule{Call: "seccomp", Handle: bar},
-		intercept.Rule{Call: "prctl", Handle: bar, When: [][]intercept.Cond{
-			{intercept.Is(0, unix.PR_SET_SECCOMP)}, {intercept.Is(0, unix.PR_SET_SYSCALL_USER_DISPATCH)},
-		}})
+	const sharing = unix.CLONE_VM | unix.CLONE_THREAD | unix.CLONE_VFORK
+	return []intercept.Rule{
+		{Call: "clone", Handle: bar, When: [][]intercept.Cond{{intercept.Masked(0, sharing, unix.CLONE_VM)}}},
+		{Call: "clone3", Handle: func(c *intercept.Call) {
+			if flags, _ := c.Pair(c.Args[0]); flags&sharing == unix.CLONE_VM { // with which struct clone_args begins
+				bar(c)
+			}
+		}},
+		{Call: "seccomp", Handle: bar},
+		{Call: "prctl", Handle: bar, When: [][]intercept.Cond{{intercept.Is(0, unix.PR_SET_SECCOMP)}, {intercept.Is(0, unix.PR_SET_SYSCALL_USER_DISPATCH)}}},
+	}
 }

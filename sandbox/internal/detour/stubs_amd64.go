@@ -117,7 +117,7 @@ const (
 
 // write puts the detour into a process whose vDSO lies at base, and that has slot
 // detours already. No other thread may be running in that memory.
-func (s *Set) write(memory vdso.Memory, base uint64, slot int, d Detour) error {
+func (s *Set) write(memory intercept.MemoryFile, base uint64, slot int, d Detour) error {
 	if uint64(len(s.stubs.Code)+(slot+1)*thunkLen) > s.patch.Room {
 		return errors.New("the vDSO has no room for another detour")
 	}
@@ -130,10 +130,7 @@ func (s *Set) write(memory vdso.Memory, base uint64, slot int, d Detour) error {
 		return errors.New("the call is made in another way")
 	}
 	mov := found[len(found)-syscallLen-movLen:][:movLen]
-	stubs := &code{start: s.stubsAt(base)}
-	if slot == 0 {
-		stubs.op(s.stubs.Code...)
-	}
+	stubs := &code{start: s.stubsAt(base), bytes: s.stubs.Code}
 	thunk := &code{start: stubs.start - uint64(slot+1)*thunkLen}
 	thunk.op(0x48, 0x8d, 0x64, 0x24, 0x80)                          // lea -128(%rsp), %rsp: past the red zone
 	thunk.op(mov...)                                                // what the jump replaces
@@ -147,7 +144,7 @@ func (s *Set) write(memory vdso.Memory, base uint64, slot int, d Detour) error {
 	if thunk.tooFar || jump.tooFar {
 		return errors.New("the call lies too far from the vDSO")
 	}
-	for _, c := range []*code{stubs, thunk, jump} {
+	for _, c := range []*code{stubs, thunk, jump}[min(slot, 1):] { // the stubs go in with the first
 		if err := memory.Write(c.start, c.bytes); err != nil {
 			return err
 		}
@@ -171,7 +168,7 @@ func endsInCall(text []byte, number int32) bool {
 }
 
 // disable makes every detour of a process decline from now on. Its threads may be running.
-func (s *Set) disable(memory vdso.Memory, base uint64) error {
+func (s *Set) disable(memory intercept.MemoryFile, base uint64) error {
 	return memory.Write(s.stubsAt(base)+s.stubs.Labels[offSwitch], []byte{1})
 }
 

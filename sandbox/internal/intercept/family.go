@@ -31,7 +31,6 @@ type Process struct {
 
 // Alone tells whether this task is the only one that the process's program has had: it
 // is no child of vfork, and neither it nor what it was forked from has started a thread.
-// It needs [Hooks.Execed].
 func (p *Process) Alone() bool { return !p.shared }
 
 // Threaded tells whether the process has more than one thread now.
@@ -52,8 +51,6 @@ type task struct {
 	affinity *unix.CPUSet
 	// movedTo holds its new cores, which a child that it was bearing meanwhile lacks.
 	movedTo *unix.CPUSet
-	// stopsAtExec marks that the tracer has asked for that stop of this task alone.
-	stopsAtExec bool
 }
 
 // family keeps track of who descends from whom. A new task's first stop and its
@@ -132,10 +129,8 @@ func (s *Session) execed(t *task) {
 	}
 	*t = task{tid: t.tid, process: process, affinity: t.affinity}
 	process.spareScratch, process.shared, process.trapsCPUID = nil, false, false
-	if s.hooks.Execed != nil {
-		regs, _ := getRegisters(t.tid) // a killed task reads as empty
-		s.hooks.Execed(process, s.readImage(t.tid, &regs))
-	}
+	regs, _ := getRegisters(t.tid) // a killed task reads as empty
+	s.hooks.Execed(process, s.readImage(t.tid, &regs))
 }
 
 func (s *Session) exited(tid int, status unix.WaitStatus) {

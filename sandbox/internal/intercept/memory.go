@@ -3,6 +3,7 @@ package intercept
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"strconv"
 	"unsafe"
 
@@ -39,22 +40,16 @@ func (m Memory) transfer(call uintptr, addr uint64, buf []byte) int {
 }
 
 // transferByFile is the slower way, for a profile such as Docker 20.10's, which forbids the other.
-// The file is not kept, since it would go on showing the memory from before an exec.
-func (m Memory) transferByFile(write bool, addr uint64, buf []byte) int {
-	fd, err := unix.Open("/proc/"+strconv.Itoa(m.TID)+"/mem", unix.O_RDWR|unix.O_CLOEXEC, 0)
-	if !strict.Check("open of /proc/PID/mem", err, unix.EACCES, unix.ENOENT, unix.ESRCH) {
-		if strict.Watchable(m.TID); strict.ReadLink("/proc/"+strconv.Itoa(m.TID)+"/exe") != "" {
-			strict.Check("open of /proc/PID/mem", err) // the task lives
+func (m Memory) transferByFile(write bool, addr uint64, buf []byte) (n int) {
+	MustEdit(m.TID, func(file MemoryFile) (err error) {
+		if write {
+			n, err = unix.Pwrite(int(file), buf, int64(addr))
+		} else {
+			n, err = unix.Pread(int(file), buf, int64(addr))
 		}
-		return 0
-	}
-	defer unix.Close(fd)
-	transfer := unix.Pread
-	if write {
-		transfer = unix.Pwrite
-	}
-	n, err := transfer(fd, buf, int64(addr))
-	strict.Check("access to /proc/PID/mem", err, unix.EIO, unix.EINVAL, unix.EOVERFLOW) // each a bad address
+		strict.Check("access to /proc/PID/mem", err, unix.EIO, unix.EINVAL, unix.EOVERFLOW) // each a bad address
+		return nil
+	})
 	return max(n, 0)
 }
 
@@ -136,4 +131,40 @@ func (r *wordReader) next() uint64 {
 	r.at += r.WordSize()
 	r.addr += uint64(r.WordSize())
 	return word
+}
+
+// MemoryFile is /proc/PID/mem, which reaches read-only pages too.
+type MemoryFile int
+
+// Edit opens a held task's. The file is not kept, since it would go on showing the memory from before an exec.
+func Edit(tid int, edit func(MemoryFile) error) error {
+	fd, err := unix.Open("/proc/"+strconv.Itoa(tid)+"/mem", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return edit(MemoryFile(fd))
+}
+
+// MustEdit ends the run if that fails, unless the task has been killed.
+func MustEdit(tid int, edit func(MemoryFile) error) {
+	if err := Edit(tid, edit); err != nil {
+		if strict.Watchable(tid); strict.ReadLink("/proc/"+strconv.Itoa(tid)+"/exe") != "" {
+			strict.Check("use of /proc/PID/mem", err)
+		}
+	}
+}
+
+// Read fills buf from addr.
+func (f MemoryFile) Read(addr uint64, buf []byte) error { return f.whole(unix.Pread, addr, buf) }
+
+// Write copies data to addr.
+func (f MemoryFile) Write(addr uint64, data []byte) error { return f.whole(unix.Pwrite, addr, data) }
+
+func (f MemoryFile) whole(call func(int, []byte, int64) (int, error), addr uint64, buf []byte) error {
+	n, err := call(int(f), buf, int64(addr))
+	if err == nil && n < len(buf) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }

@@ -15,8 +15,7 @@ import (
 // Hooks are told of each process's life. Like handlers, they never run at once.
 type Hooks struct {
 	// Born gets a nil parent for the command itself.
-	Born func(child, parent *Process)
-	// Execed may be nil, which saves a stop for each program.
+	Born   func(child, parent *Process)
 	Execed func(*Process, *Image)
 	Exited func(*Process)
 	// Identify answers for the processor, under [CPUIDRules].

@@ -16,14 +16,10 @@ const (
 
 const syscallStop = unix.SIGTRAP | 0x80
 
-const usualOptions = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACESECCOMP |
-	unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE
+const options = unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACESECCOMP |
+	unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC
 
 func (s *Session) attach(pid int) unix.Errno {
-	options := uintptr(usualOptions)
-	if s.hooks.Execed != nil {
-		options |= unix.PTRACE_O_TRACEEXEC
-	}
 	if errno := ptrace(unix.PTRACE_SEIZE, pid, options); errno != 0 {
 		return errno
 	}
@@ -116,10 +112,6 @@ func (s *Session) stopped(t *task, status unix.WaitStatus) {
 	}
 	if t.held != nil {
 		request = unix.PTRACE_SYSCALL
-	}
-	// Where no hook asks for it, an exec is a stop only if it would end threads or scratch memory.
-	if s.hooks.Execed == nil && !t.stopsAtExec && (t.process.threads > 1 || t.scratch != 0) {
-		t.stopsAtExec = reached(ptrace(unix.PTRACE_SETOPTIONS, t.tid, usualOptions|unix.PTRACE_O_TRACEEXEC))
 	}
 	s.resumptions = append(s.resumptions, resumption{request, t.tid, deliver})
 }

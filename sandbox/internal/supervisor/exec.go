@@ -15,12 +15,6 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/spec"
 )
 
-// watchesExecs tells whether anything is done for a new program. Redirection needs
-// nothing there, but gains much by detours.
-func (s *supervisor) watchesExecs() bool {
-	return s.Policy.Record > spec.RecordNothing || s.needsPatch() || s.ids.faked() || s.view.Redirecting() || s.model != nil
-}
-
 // execRules note the programs that were not found. All else is learnt once an exec has worked.
 func (s *supervisor) execRules() (rules []intercept.Rule) {
 	for _, call := range abi.PathCalls() {
@@ -55,7 +49,7 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	if s.record.Detail == spec.RecordNothing {
 		return
 	}
-	dir := s.workingFolder(of, of.PID)
+	dir := abi.DescriptorPath(of.PID, unix.AT_FDCWD)
 	if meant == nil {
 		meant = s.invocation(image, dir)
 	}
@@ -91,7 +85,7 @@ func (s *supervisor) replaceLoaded(of *intercept.Process, image *intercept.Image
 	// An interpreter's path is the first argument.
 	for _, path := range append([]string{given}, args[:min(1, len(args))]...) {
 		if link := s.view.Instead(filepath.Clean(path)); link != "" && sameFile(path, abi.ProcPath(of.PID, "exe")) && s.rootOf(of.PID) == "/" {
-			stateOf(of).meant = s.invocation(image, s.workingFolder(of, of.PID))
+			stateOf(of).meant = s.invocation(image, abi.DescriptorPath(of.PID, unix.AT_FDCWD))
 			return image.Replace(link)
 		}
 	}
@@ -150,7 +144,7 @@ func (s *supervisor) readyVDSO(p *process, image *intercept.Image) {
 	if !s.needsPatch() && detourLoader == nil {
 		return
 	}
-	patch := func(memory vdso.Memory) (err error) {
+	patch := func(memory intercept.MemoryFile) (err error) {
 		if s.needsPatch() {
 			err = s.patch.Apply(memory, p.vdso)
 		}
@@ -159,7 +153,7 @@ func (s *supervisor) readyVDSO(p *process, image *intercept.Image) {
 		}
 		return err
 	}
-	if p.vdso == 0 || vdso.Edit(image.TID, patch) != nil {
+	if p.vdso == 0 || intercept.Edit(image.TID, patch) != nil {
 		p.vdso = 0
 		s.detours.Execed(&p.detours, p.name, 0, 0)
 		image.HideAux(vdso.AuxKey)

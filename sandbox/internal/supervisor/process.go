@@ -20,8 +20,6 @@ import (
 type process struct {
 	// name is its program's, where execs are recorded.
 	name string
-	// dir is its working folder, if that is known.
-	dir string
 	// vdso is the address of its vDSO, or 0 if that is of no use.
 	vdso    uint64
 	detours detour.Process
@@ -48,7 +46,7 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 	var forker *jobs.Job
 	if parent != nil {
 		old := stateOf(parent)
-		p.name, p.dir, p.vdso, p.detours, from = old.name, old.dir, old.vdso, old.detours, &old.Entry
+		p.name, p.vdso, p.detours, from = old.name, old.vdso, old.detours, &old.Entry
 		p.changedIDs, p.changedGroups, p.chance = old.changedIDs, old.changedGroups, old.chance
 		forker = old.job
 	}

@@ -51,10 +51,7 @@ func (s *supervisor) baseOf(c *intercept.Call, ref abi.PathRef, given string) st
 	if filepath.IsAbs(given) {
 		return s.rootOf(c.TID)
 	}
-	if fd := ref.Descriptor(c); fd != unix.AT_FDCWD {
-		return abi.DescriptorPath(c.TID, fd)
-	}
-	return s.workingFolder(c.Process, c.TID)
+	return abi.DescriptorPath(c.TID, ref.Descriptor(c))
 }
 
 // rootRules note a change of root, after which an absolute path means more than it says.

@@ -45,11 +45,9 @@ type supervisor struct {
 	sockets sockets
 	jobs    *jobs.Queue
 	record  record.Recorder
-	// patch is nil where execs are not watched, or the vDSO cannot be changed.
+	// patch is nil where the vDSO cannot be changed.
 	patch   *vdso.Patch
 	detours detour.Set
-	// foldersUnsure marks that a folder has been renamed, or processes share a working folder.
-	foldersUnsure bool
 	// chrooted marks that some process has changed its root.
 	chrooted bool
 	// selfLinked marks that the command has made a link that leads through /proc/self.
@@ -92,8 +90,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 	s.disk = disk.New(s.Policy.FileSystem, s.view.Writable)
 	command := launch.Command{Request: &s.Request, View: s.view}
 	rules, marked := s.rules(), intercept.Marked{}
-	detouring := s.watchesExecs() && !s.Policy.NoDetours
-	if detouring {
+	if !s.Policy.NoDetours {
 		rules, marked = append(rules, detour.Rules(s.barDetours)...), detour.Marked()
 	}
 	session, err := intercept.New(rules, marked, s.hooks(command))
@@ -115,10 +112,10 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 	s.clock = clock.New(s.Policy.TimeStart)
 	s.clock.Frozen = s.Policy.Rehearsal.Frozen && !s.Policy.TimeStart.IsZero()
 	s.record.Trace.Start = s.clock.Start
-	if s.watchesExecs() && !s.clock.Frozen {
+	if !s.clock.Frozen {
 		s.patch, _ = vdso.New(s.clock.Shift, s.cpus.Beyond) // without it the vDSO is hidden
 	}
-	if detouring && s.patch != nil {
+	if !s.Policy.NoDetours && s.patch != nil {
 		s.detours = detour.New(s.patch, detour.Run{
 			View: s.view, RecordsReads: s.Policy.Record >= spec.RecordReads, AmendsStats: s.amendsStats(), ClockAhead: s.clock.Shift > 0,
 		})
@@ -141,7 +138,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 func (s *supervisor) rules() []intercept.Rule {
 	rules := slices.Concat(
 		s.jobRules(), s.rehearsalRules(), s.redirectRules(), s.observingRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(),
-		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(), s.workingFolderRules(),
+		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(),
 		host.Rules(s.Policy), s.cpus.Rules(),
 	)
 	if !s.Policy.TimeStart.IsZero() {
@@ -167,11 +164,8 @@ func (s *supervisor) rules() []intercept.Rule {
 
 func (s *supervisor) hooks(command launch.Command) intercept.Hooks {
 	hooks := intercept.Hooks{
-		Born: s.born, Exited: s.exited,
+		Born: s.born, Execed: s.execed, Exited: s.exited,
 		Listening: func() { strict.Check("capset", command.ObeyModes()) }, // it stats for the command
-	}
-	if s.watchesExecs() {
-		hooks.Execed = s.execed
 	}
 	if s.model != nil && s.TrapsCPUID {
 		hooks.Identify = s.model.Identify

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
 )
 
 // AuxKey is AT_SYSINFO_EHDR, the entry of the auxiliary vector that holds the vDSO's address.
@@ -122,7 +124,7 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 }
 
 // Apply changes the vDSO at base.
-func (p *Patch) Apply(memory Memory, base uint64) error {
+func (p *Patch) Apply(memory intercept.MemoryFile, base uint64) error {
 	return memory.Write(base+p.symbols, p.image[p.symbols:])
 }
 
