@@ -53,12 +53,12 @@ func (f *Finder) experiment(ctx context.Context, q Query, sites []site) (site, b
 
 // hold changes a step so that some sites do not read the machine.
 func (f *Finder) hold(step *replay.Step, q Query, sites []site) {
-	entries := ""
+	var entries strings.Builder
 	for _, s := range sites {
-		entries += s.entries
+		entries.WriteString(s.entries)
 	}
 	if at := slices.IndexFunc(sites, func(s site) bool { return s.hook != nil }); at >= 0 {
-		f.install(step, sites[at].hook, q, entries)
+		f.install(step, sites[at].hook, q, entries.String())
 	}
 	sites = filter(sites, func(s site) bool { return s.hook == nil })
 	slices.SortFunc(sites, func(a, b site) int { return b.line - a.line })
