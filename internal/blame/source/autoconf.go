@@ -12,13 +12,26 @@ import (
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
+func (f *Finder) isConfigStatus(id int) bool {
+	args := f.Nodes[id].Args
+	return slices.ContainsFunc(args[:min(len(args), 2)], func(arg string) bool { return path.Base(arg) == "config.status" })
+}
+
+// configureOf returns the configure for which a process fills in templates, as a part of config.status.
+func (f *Finder) configureOf(id int) (int, bool) {
+	for _, ancestor := range f.Lineage(id) {
+		if caller := f.Nodes[ancestor].Caller; f.isConfigStatus(ancestor) && caller >= 0 && !f.isConfigStatus(caller) {
+			return caller, f.language(caller) == clues.Shell
+		}
+	}
+	return 0, false
+}
+
 // configured returns the lines by which configure put a leak into a file, going by the table of
 // values in config.status: a macro's definition in configure, or a placeholder in a template.
 func (f *Finder) configured(q Query, files []*file) (sinks []place) {
 	step := f.step(q.Process)
-	at := slices.IndexFunc(step, func(id int) bool {
-		return slices.ContainsFunc(f.Nodes[id].Args, func(arg string) bool { return path.Base(arg) == "config.status" }) && f.language(id) == clues.Shell
-	})
+	at := slices.IndexFunc(step, f.isConfigStatus)
 	if at < 0 || q.Value == "" || f.mainScript(step[at]) == nil {
 		return nil
 	}

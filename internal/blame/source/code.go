@@ -38,10 +38,26 @@ func (f *Finder) load(seen string, language clues.Language) *file {
 	if host := f.Real(seen); f.At(seen) != nil || inTree && loaded == nil {
 		if made := readText(path.Dir(host), path.Base(host), language); made != nil && (loaded == nil || !slices.Equal(made.lines, loaded.lines)) {
 			made.path, made.generated, loaded = name, true, made
+		} else if f.files[key] = loaded; loaded == nil && !tree.Exists(host) {
+			loaded = f.standIn(seen, language)
 		}
 	}
 	f.files[key] = loaded
 	return loaded
+}
+
+// standIn returns the original or the template of a script that the build has since removed, or nil.
+func (f *Finder) standIn(seen string, language clues.Language) *file {
+	name := path.Base(seen)
+	if clues.LanguageOf(name, "") == "" && path.Ext(name) != "" {
+		return nil
+	}
+	for _, input := range f.upstream(seen) {
+		if base := path.Base(input); input != seen && (base == name || base == name+".in" || base == name+".ac") {
+			return f.load(input, language)
+		}
+	}
+	return nil
 }
 
 // seen returns a file's path as the build saw it.
@@ -171,7 +187,14 @@ func (f *Finder) compiledFrom(program string) (files []*file) {
 // data returns the project's text files that a process read and that are in no known
 // language, as a formatter's or a database's input is.
 func (f *Finder) data(id int) (files []*file) {
-	for _, seen := range f.reads(id) {
+	paths := f.reads(id)
+	for _, input := range f.Nodes[id].Inputs {
+		// An earlier run may have left a part of its input behind, as a schema is left in a database.
+		if len(input.Writers) > 0 && f.Nodes[input.Writers[0]].Name == f.Nodes[id].Name {
+			paths = append(paths, f.reads(input.Writers[0])...)
+		}
+	}
+	for _, seen := range unique(paths) {
 		if read := f.load(seen, ""); read != nil && read.language == "" && !path.IsAbs(read.path) {
 			files = append(files, f.load(seen, clues.Other))
 		}

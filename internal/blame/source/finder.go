@@ -7,7 +7,10 @@
 package source
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/replay"
@@ -70,7 +73,39 @@ func (f *Finder) Line(ctx context.Context, q Query) Answer {
 	q.Process = f.Owner(q.Process)
 	tool := f.driver(q.Process)
 	if option, known := f.knownTool(tool, q); known {
-		return f.caller(ctx, tool, option, true)
+		ran := f.caller(ctx, tool, option, true)
+		if !ran.Observed && option.find == nil {
+			return cmp.Or(f.askedFor(ctx, q), ran)
+		}
+		return ran
 	}
-	return f.reader(ctx, q)
+	if configure, inside := f.configureOf(q.Process); inside {
+		q.Process, q.Cured, tool = configure, nil, configure
+	}
+	code := f.code(q.Process)
+	// A tool that was handed the value is not where it comes from.
+	if len(code) == 0 && f.language(tool) == "" && q.agreement(f.commandLine(tool)) > 2 {
+		if a := f.handedTo(ctx, tool, q); a.Source != nil {
+			return a
+		}
+	}
+	if a := f.reader(ctx, q); a.Source != nil {
+		return a
+	}
+	// The value may have been in a variable all along, and only leak where it is put to use.
+	for _, id := range q.Route {
+		if q.Value != "" && strings.Contains(f.commandLine(id), q.Value) && len(code) > 0 {
+			if a := f.handedTo(ctx, f.driver(id), q); a.Source != nil {
+				return Answer{Source: a.Source, Generated: a.Generated}
+			}
+		}
+	}
+	switch language := f.language(q.Process); {
+	case len(code) == 0 && language != "":
+		return f.caller(ctx, q.Process, fault{find: q.finder(language)}, true) // Its code stands in that command.
+	case len(code) == 1 && !code[0].generated && language != "":
+		return Answer{Source: &report.Source{Path: code[0].path}}
+	default:
+		return f.caller(ctx, tool, fault{}, !slices.ContainsFunc(f.filesRead(q.Process), func(read *file) bool { return !read.generated }))
+	}
 }

@@ -133,7 +133,7 @@ func (f *Finder) makeLines(makefiles []*file, child int) (found [][]place, spell
 
 // isProgramOf tells whether one of some words or variables stands for the program that a process runs.
 func (f *Finder) isProgramOf(id int, words []string) bool {
-	program := path.Base(strings.Fields(f.commandLine(id) + " -")[0])
+	program := path.Base(f.words(id)[0])
 	return slices.ContainsFunc(words, func(word string) bool {
 		return strings.EqualFold(path.Base(word), program) || oneOf(word, "CC CXX") && toolchain.Is(program, toolchain.CDriver)
 	})

@@ -42,7 +42,7 @@ func (f *Finder) nativeHook(ctx context.Context, id int, code []*file) *hook {
 		f.preload = result.Files[f.hookPath("preload.so")].Data
 	}
 	return &hook{name: "preload.so", data: f.preload, variable: "LD_PRELOAD", value: "%s/preload.so ", locate: func(entry string) (place, bool) {
-		addresses, ours := strings.CutPrefix(entry, path.Base(f.Nodes[id].Args[0])+":")
+		addresses, ours := strings.CutPrefix(entry, path.Base(f.words(id)[0])+":")
 		for word := range strings.FieldsSeq(addresses) {
 			// A return address is that of the instruction after the call.
 			if address, err := strconv.ParseUint(word, 16, 64); ours && err == nil {

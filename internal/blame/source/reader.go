@@ -8,7 +8,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
-// reader returns the line on which a process that runs the project's code read the machine.
+// reader returns the line on which a process that runs the project's code read the machine, if it finds one.
 func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	passed := f.passedOn(ctx, q)
 	if passed.Observed {
@@ -42,14 +42,30 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	}
 	// The way in which it read the machine is not known, so the line that writes the value is nearest.
 	for _, sink := range sinks {
-		if a := f.answer(sink, "", len(sinks) == 1 && (fills(sink, q) || distinct && matches(`@\w+@`, sink.lines[sink.line-1]))); a.Source != nil {
+		filled := fills(sink, q) || distinct && matches(`@\w+@`, sink.lines[sink.line-1])
+		if a := f.answer(sink, "", len(sinks) == 1 && filled); a.Source != nil && (filled || slices.Contains(code, sink.file)) {
 			return a
 		}
 	}
-	if language := f.language(q.Process); len(code) == 0 && language != "" {
-		return f.caller(ctx, q.Process, fault{find: q.finder(language)}, true)
+	if sites = slices.Concat(strong, sites); len(sites) > 0 && (len(strong) > 0 || len(code) == 1 && !code[0].generated && sites[0].file == code[0]) {
+		return f.answer(sites[0].place, sites[0].key, false)
 	}
-	return f.caller(ctx, f.driver(q.Process), fault{}, !slices.ContainsFunc(f.filesRead(q.Process), func(read *file) bool { return !read.generated }))
+	return Answer{}
+}
+
+// askedFor is for a tool that no line of the nearest code names. A library started it then, as
+// CMake starts uname, and the line is the one that asked the library or that writes the answer.
+func (f *Finder) askedFor(ctx context.Context, q Query) Answer {
+	for s := range f.starts(q.Process) {
+		if q.Value == "" || f.runner(ctx, s).Source != nil || f.language(s.process) == clues.Make || f.language(s.process) == "" {
+			break
+		}
+		if q.Process = s.process; q.Step.Process > s.process {
+			q.Cured = nil
+		}
+		return f.reader(ctx, q)
+	}
+	return Answer{}
 }
 
 // surelyRuns tells whether a process took a site's file for code. A tool that documents, installs
@@ -78,9 +94,15 @@ func (f *Finder) passedOn(ctx context.Context, q Query) Answer {
 	if len(children) == 0 {
 		return Answer{}
 	}
-	for s := range f.starts(children[0]) {
-		a, _ := f.holder(ctx, s, fault{find: q.finder(language), beside: q.spelling()}, nil)
-		a.Observed = a.Observed && (agreed > 2 || len(children) == 1 && q.Before+q.After == "")
+	a := f.handedTo(ctx, children[0], q)
+	a.Observed = a.Observed && (agreed > 2 || len(children) == 1 && q.Before+q.After == "")
+	return a
+}
+
+// handedTo returns the line from which a process has the leak in its arguments, if it finds one.
+func (f *Finder) handedTo(ctx context.Context, id int, q Query) Answer {
+	for s := range f.starts(id) {
+		a, _ := f.holder(ctx, s, fault{find: q.finder(f.language(s.process)), beside: q.spelling()}, nil)
 		return a
 	}
 	return Answer{}

@@ -54,9 +54,11 @@ func unroll(script *file, read []*file) *unroller {
 }
 
 func (u *unroller) include(f *file) {
-	if parsed := f.syntax(); parsed != nil && !slices.Contains(u.files, f) {
-		u.files = append(u.files, f)
-		u.walk(f, parsed)
+	if slices.Contains(u.files, f) {
+		return
+	}
+	if u.files = append(u.files, f); f.syntax() != nil {
+		u.walk(f, f.syntax())
 	}
 }
 

@@ -3,6 +3,8 @@ package source
 import (
 	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
 // distinctLength is how many letters and digits of the text beside a leak seldom agree by chance.
@@ -33,7 +35,9 @@ func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 	for _, file := range unique(files) {
 		for i := range file.lines {
 			// What is a comment in a template's language is filled in all the same.
-			if !slices.Contains(code, file) || file.code()[i] != "" {
+			// A makefile gets its folders and flags whether it uses them or not.
+			boilerplate := file.language == clues.Make && matches(`^\w+\s*=\s*@\w+@\s*$`, file.lines[i])
+			if !boilerplate && (!slices.Contains(code, file) || file.code()[i] != "") {
 				lines = append(lines, place{file, i + 1})
 			}
 		}
@@ -50,11 +54,14 @@ func (q Query) spelling() func(place) int {
 	slices.Reverse(before)
 	return func(p place) (length int) {
 		for _, side := range [][]string{before, after} {
-			for _, word := range side[:min(len(side), mostWords)] {
-				if !strings.Contains(p.lines[p.line-1], word) {
+			begun := false
+			for i, word := range side[:min(len(side), mostWords)] {
+				// The nearest word may be a part of the value, as Linux is of Linux-6.1.
+				if strings.Contains(p.lines[p.line-1], word) {
+					length, begun = length+len(word), true
+				} else if begun || i > 0 {
 					break
 				}
-				length += len(word)
 			}
 		}
 		return length
@@ -86,7 +93,7 @@ func fills(p place, q Query) bool {
 // command too, or -1 if the value is not there.
 func (q Query) agreement(command string) int {
 	parts, most := strings.Split(command, q.Value), -1
-	for i := 1; i < len(parts); i++ {
+	for i := 1; i < len(parts) && q.Value != ""; i++ {
 		lead, before, trail, after := squeezed(parts[i-1]), squeezed(q.Before), squeezed(parts[i]), squeezed(q.After)
 		back, on := 0, 0
 		for back < min(len(lead), len(before)) && lead[len(lead)-1-back] == before[len(before)-1-back] {

@@ -65,7 +65,13 @@ func (q Query) fits(reader clues.Reader) bool {
 	if len(reader.Formats) > 0 {
 		return slices.Contains(reader.Formats, q.Format)
 	}
-	return len(reader.Fields) == 0 || len(q.Fields) == 0 || slices.ContainsFunc(q.Fields, func(field string) bool { return slices.Contains(reader.Fields, field) })
+	// A field that no reader knows, such as a link's target, tells none from another.
+	known := rules.Clues(q.Cause)
+	telling := filter(q.Fields, func(field string) bool {
+		return slices.ContainsFunc(known.Calls, func(c clues.Call) bool { return slices.Contains(c.Fields, field) }) ||
+			slices.ContainsFunc(known.Commands, func(c clues.Command) bool { return slices.Contains(c.Fields, field) })
+	})
+	return len(reader.Fields) == 0 || len(telling) == 0 || slices.ContainsFunc(telling, func(field string) bool { return slices.Contains(reader.Fields, field) })
 }
 
 // finder looks for the calls of one language in a file of any, where they stand in a command.

@@ -53,8 +53,8 @@ func (f *Finder) starts(id int) iter.Seq[start] {
 func (f *Finder) startByShell(s *start, child int) {
 	commands, spelled := f.shellLines(f.shellScript(s.process), s.process, child)
 	if len(commands) == 0 {
-		f.startByName(s) // It may stand in a string for eval or trap.
-		s.spelled = false
+		f.startByName(s) // It may stand in a string for eval or trap, or the script could not be parsed.
+		s.spelled = s.spelled && s.files[0].syntax() == nil
 		return
 	}
 	s.spelled = spelled
@@ -73,7 +73,7 @@ func (f *Finder) startByName(s *start) {
 	const before = `(?:["'\x60|;&=]|\b(?:COMMAND|exec|qx.|generate)\s*|\$\()\s*(?:[\w./${}-]*/)?`
 	s.choices, s.spelled = nil, false
 	for _, id := range s.chain {
-		if _, inline := f.inline(id); inline {
+		if _, inline := f.inline(id); inline && id != s.chain[0] {
 			continue
 		}
 		name := before + f.spellings(id) + `(?:$|[\s"'\x60|;&<>)}\\])`
@@ -92,14 +92,28 @@ func (f *Finder) startByName(s *start) {
 
 // spellings returns an expression for the names by which a line may call a process's program.
 func (f *Finder) spellings(id int) string {
+	if _, inline := f.inline(id); inline {
+		return literal(path.Base(f.words(id)[0]))
+	}
 	return `(?:` + literal(f.Nodes[id].Name) + `|` + literal(path.Base(f.Nodes[id].Program)) + `)`
+}
+
+// words returns a process's arguments, or those in a shell's inline script. There is at least one.
+func (f *Finder) words(id int) []string {
+	words := f.Nodes[id].Args
+	if script, inline := f.inline(id); inline {
+		words = strings.Fields(script)
+	}
+	if len(words) == 0 {
+		return []string{f.Nodes[id].Program}
+	}
+	return words
 }
 
 // mostLike returns the lines that spell most of a process's arguments and fewest options
 // that it lacks, and whether they spell enough to be no mere mention of the program.
 func (f *Finder) mostLike(lines []place, id int) ([]place, bool) {
-	args := f.Nodes[id].Args
-	args = args[min(1, len(args)):]
+	args := f.words(id)[1:]
 	all := strings.Join(args, " ")
 	whole := `(?:["'\x60/|]|\bCOMMAND\s|\bexec\s|\$\()\s*` + f.spellings(id) + `\s*(?:$|["'\x60|)\]]|\s[-+$%{<>A-Z\d])`
 	const base = 1000

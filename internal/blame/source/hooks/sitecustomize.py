@@ -44,12 +44,12 @@ class Wrapper:
         self.real, self.held, self.reads = real, held, reads
 
     def __call__(self, *args: Any, **named: Any) -> Any:
-        if self.reads(*args) and is_held():
+        if self.reads(*args, **named) and is_held():
             return self.held(self.real, *args, **named)
         return self.real(*args, **named)
 
 
-def wrap(module: str, names: str, held: Callable[..., Any], reads: Callable[..., bool] = lambda *_: True) -> None:
+def wrap(module: str, names: str, held: Callable[..., Any], reads: Callable[..., bool] = lambda *_, **__: True) -> None:
     owner = __import__(module)
     for name in names.split():
         if hasattr(owner, name):
@@ -141,6 +141,10 @@ elif CAUSE in ("user_group", "home"):
     wrap("os", "getuid geteuid getgid getegid", constant(0))
     wrap("os", "getlogin", constant("root"))
     wrap("pwd", "getpwuid", constant(__import__("pwd").struct_passwd(("root", "x", 0, 0, "", "/", "/bin/sh"))))
+elif CAUSE == "locales":
+    for module in ("builtins", "io"):
+        wrap(module, "open", lambda real, file, mode="r", buffering=-1, encoding=None, *rest, **named: real(file, mode, buffering, "utf-8", *rest, **named),
+             lambda file, mode="r", buffering=-1, encoding=None, *_, **__: "b" not in mode and encoding in (None, "locale"))
 elif CAUSE == "build_path":
     wrap("os", "getcwd", constant("/proc/self/cwd"))
 elif CAUSE == "random":
