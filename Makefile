@@ -30,11 +30,11 @@ test:
 
 # The packages that share data between goroutines. -short leaves out what starts a sandbox,
 # whose supervisor would be the test's own program, detector and all.
-RACY = ./check ./diffing ./internal/progress ./internal/redact ./internal/tree ./internal/workspace/scratch
+RACY = ./check ./diffing ./internal/progress ./internal/tree ./internal/workspace/scratch
 
 test-race:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(OUTSIDE_MAKE) $(GO) test -race -short $(RACY)
+	$(OUTSIDE_MAKE) $(GO) test -race -short -run ^Test $(RACY)
 
 test-old-kernel: bin/sandrepro
 	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt

@@ -62,7 +62,7 @@ func (j *job) decide(ctx context.Context) (err error) {
 	if err := j.judge(ctx, j.judged); err != nil {
 		return err
 	}
-	if j.report.Inputs = j.stages.inputs(ctx); !j.passes() {
+	if j.listInputs(ctx); !j.passes() {
 		return nil
 	}
 	if unconfirmed != nil {

@@ -4,9 +4,20 @@ import (
 	"context"
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/internal/inputs"
 	"github.com/sandrepro/sandrepro/report"
 )
+
+// listInputs puts the inputs in the report. They fail nothing, and so neither does a fault in finding them.
+func (j *job) listInputs(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	if err := guard.Call(func() error { j.report.Inputs = j.stages.inputs(ctx); return nil }); err != nil {
+		j.note("the inputs are not listed: " + err.Error())
+	}
+}
 
 // inputs lists what the first build's artifacts depend on, beside the source.
 func (j *job) inputs(ctx context.Context) []report.Input {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/probe"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -97,5 +99,17 @@ func TestArtifactsBearTheirSums(t *testing.T) {
 	r := newFakeCheck(t, Spec{}, sound).run(t.Context())
 	if want := fmt.Sprintf("%x", sha256.Sum256([]byte(sound(nil)))); r.Artifacts[0].SHA256 != want {
 		t.Errorf("%+v", r.Artifacts)
+	}
+}
+
+func TestALeakOfAThirdBuildJoinsThoseOfThePair(t *testing.T) {
+	known := []report.Accept{{Variation: "kernel", Reason: "a"}, {Variation: "random", Reason: "b"}, {Variation: "home", Reason: "stale"}}
+	c := newFakeCheck(t, Spec{Accept: known}, func(b *build.Build) string { return fmt.Sprint(b.Seed, leaksKernel(b)) })
+	c.stages.probe = func(context.Context) ([]probe.Suspect, error) { return []probe.Suspect{{Seed: 7}}, nil }
+	c.stages.explain = func(_ context.Context, builds pair, _ *diffing.Result) ([]report.Finding, error) {
+		return []report.Finding{finding(map[string]string{"second": "kernel", "third": "random"}[builds.second.Name])}, nil
+	}
+	if r := c.run(t.Context()); !r.AllAccepted() || causes(r) != "random kernel" || !slices.Equal(r.UnusedAccepts, known[2:]) {
+		t.Errorf("%+v", r)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -38,14 +39,28 @@ func (j *job) repeat(ctx context.Context) error {
 // judgeAgain judges a further pair. The verdict goes on resting on the original one if this passes.
 func (j *job) judgeAgain(ctx context.Context, builds pair) error {
 	before, judged, artifacts := j.report, j.judged, j.artifacts
-	if err := j.judge(ctx, builds); err != nil || !j.passes() {
+	if err := j.judge(ctx, builds); err != nil {
 		return err
 	}
-	// A pair that agrees does not undo an accepted leak that another showed.
 	if j.report.Verdict == report.Reproducible {
 		before.Builds, before.Replays = j.report.Builds, j.report.Replays
 		j.report = before
+	} else {
+		j.recall(before)
 	}
-	j.judged, j.artifacts = judged, artifacts
+	if j.passes() {
+		j.judged, j.artifacts = judged, artifacts
+	}
 	return nil
+}
+
+// recall keeps the accepted leaks that an earlier pair showed and this one does not.
+func (j *job) recall(before report.Report) {
+	shown := slices.Clone(j.report.Findings)
+	for _, old := range before.Findings {
+		if !slices.ContainsFunc(shown, func(f report.Finding) bool { return f.Variation == old.Variation && f.Reason == old.Reason }) {
+			j.report.Findings = append(j.report.Findings, old)
+		}
+	}
+	j.report.UnusedAccepts = slices.DeleteFunc(j.report.UnusedAccepts, func(entry report.Accept) bool { return !slices.Contains(before.UnusedAccepts, entry) })
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,7 +68,26 @@ func describe(ctx context.Context, files [2]string, artifact *report.Artifact, w
 	if !info.Mode().IsRegular() || artifact.Status != "" && !withSum {
 		return nil
 	}
+	// A sum would have to take in each zero of a hole, where diffing skips them.
+	const largestHoles = 1 << 30
+	if info.Size()-512*info.Sys().(*syscall.Stat_t).Blocks > largestHoles {
+		return compareSparse(ctx, files, artifact)
+	}
 	return read(ctx, files, artifact, withSum)
+}
+
+func compareSparse(ctx context.Context, files [2]string, artifact *report.Artifact) error {
+	if artifact.Status != "" {
+		return nil
+	}
+	differences, err := diffing.Compare(ctx, files[0], files[1], diffing.Options{MaxDifferences: 1, MaxDepth: 1})
+	if err != nil {
+		return err
+	}
+	if artifact.Status = report.Different; differences.Equal() {
+		artifact.Status = report.Identical
+	}
+	return nil
 }
 
 func linkTarget(path string) string {

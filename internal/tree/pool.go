@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sandrepro/sandrepro/internal/guard"
 )
 
 // batchSize is how many files of one folder make a job: enough that workers
@@ -43,7 +45,7 @@ func (p pool) each(ctx context.Context, nodes []*Node, visit func(*Node) error) 
 		if len(nodes) > 0 && p.tryAcquire() {
 			group.Go(func() error {
 				defer func() { <-p }()
-				return job()
+				return guard.Call(job)
 			})
 		} else {
 			err = job()
