@@ -25,7 +25,8 @@ func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Res
 	defer lab.countReplays()
 	return blame.Explain(ctx, blame.Input{
 		Input: decode.Input{
-			First: first.Recorded(), Second: builds.second.Recorded(), Varied: j.plan.Varied(), Canaries: j.plan.Canaries(), Env: first.Env,
+			First: first.Recorded(), Second: builds.second.Recorded(), Varied: j.plan.Varied(), Canaries: j.plan.Canaries(),
+			Env: slices.Concat(first.Env, builds.second.Env),
 		},
 		Source: j.source, Root: j.Root, Differences: differences, Seen: first.Copy.SeenPath, Name: first.Copy.Name,
 		Lab: lab, MaxBuilds: j.rebuildsLeft(), Thorough: len(j.Accept) > 0, Found: j.onFound, Tried: j.Try,

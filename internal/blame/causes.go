@@ -2,6 +2,7 @@ package blame
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/sandrepro/sandrepro/internal/bisect"
@@ -21,6 +22,8 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 		further.sure = ld.sure && !acts && len(inputs) == 1 && !s.wasHanded(st.process, ld)
 		found = merge(found, through(s.follow(c, further, behind), here)...)
 	}
+	answers, heard := s.byAnswers(st, ld, behind)
+	found = merge(found, through(heard, here)...)
 	need := needed
 	if len(found) > 0 && !s.isCheap(s.planOf(st).cost) || ld.minor {
 		need = optional
@@ -28,7 +31,7 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	var causes []string
 	settled := true
 	if acts || len(found) == 0 && (ld.sure || ld.blind) {
-		causes, settled = s.causesOf(st, ld, need)
+		causes, settled = s.causesOf(st, ld, pinsOf(answers), need)
 	}
 	for _, cause := range causes {
 		known := ld
@@ -43,6 +46,45 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 		found = merge(found, s.upwards(st, further, behind)...)
 	}
 	return found
+}
+
+// byAnswers tries first those children of a script that are known to read the machine, since each is
+// far quicker to replay than the script. It returns the answers that vary, and the culprits of
+// those that reach the output.
+func (s *search) byAnswers(st step, ld lead, behind *trail) (answers []answer, found []*culprit) {
+	for _, input := range s.differingInputs(st.process) {
+		if s.isAnswer(st.process, input.Content) && s.hasReader(input.Content) {
+			further := lead{cleared: ld.cleared, minor: ld.minor}
+			if culprits := s.follow(input.Content, further, behind); len(culprits) > 0 {
+				answers = append(answers, answer{input.Content, culprits})
+			}
+		}
+	}
+	var causes []string
+	for _, a := range answers {
+		causes = append(causes, bisect.Without(causesIn(a.culprits), causes)...)
+	}
+	for _, cause := range slices.Compact(causes) {
+		var own []answer
+		for _, a := range answers {
+			own = append(own, answer{a.Content, slices.DeleteFunc(slices.Clone(a.culprits), func(c *culprit) bool { return c.cause != cause })})
+		}
+		reached, settled := s.exchange(st, lead{cause: cause, sure: true, confirmed: true, minor: ld.minor}, own)
+		if !settled {
+			return nil, nil
+		}
+		found = merge(found, reached...)
+	}
+	return answers, found
+}
+
+// hasReader tells whether a pipeline holds a program that is known to read the machine.
+func (s *search) hasReader(c *provenance.Content) bool {
+	return slices.ContainsFunc(c.Writers, func(id int) bool {
+		n := &s.Nodes[id]
+		return n.Name != "mktemp" && !n.Is(toolchain.Compiler|toolchain.Incremental) &&
+			(len(s.readBy(id)) > 0 || n.In != nil && n.In.IsPipe() && n.In != c && !s.isFed(id) && s.hasReader(n.In))
+	})
 }
 
 func (s *search) callerIsCheap(st step, behind *trail) bool {
@@ -86,72 +128,120 @@ func (s *search) mattering(st step, ld lead, inputs []*provenance.Content, acts 
 	})
 }
 
+// inquest is the search for the variations that change one step's output.
+type inquest struct {
+	*search
+	step
+	// pinned holds the answers whose causes are known.
+	pinned []*provenance.Content
+	need   need
+	first  outcome
+}
+
+// with replays the step and all that feeds it with some variations on their second side.
+func (q *inquest) with(second []string, seed int) (outcome, bool) {
+	return q.output(q.step, trial{second: second, seed: seed, deep: true, pinned: q.pinned}, q.need)
+}
+
 // causesOf returns the variations that change a step's output, with chance as one of them.
-func (s *search) causesOf(st step, ld lead, need need) (causes []string, settled bool) {
-	base, ok := s.base(st, need)
-	if !ok {
+func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need need) (causes []string, settled bool) {
+	q := &inquest{search: s, step: st, pinned: pinned, need: need}
+	if q.first, settled = s.base(st, pinned, need); !settled {
 		return nil, false
 	}
-	if s.isRestless(st, trial{}, base, need) {
+	if s.isRestless(st, trial{pinned: pinned}, q.first, need) {
 		return bisect.Without([]string{s.causeOfUnrest(st)}, ld.cleared), true
 	}
-	suspects := bisect.Without(s.Varied, ld.cleared)
-	var unit measure
-	differs := func(set []string) (bool, bool) {
-		varied, ok := s.output(st, trial{second: set, deep: true}, need)
-		return ok && !unit.same(base, varied) && !s.broke(st, base, varied), ok
-	}
-	if slices.Contains(ld.cleared, clues.Random) || s.isChancy(st, base, fewSeeds, need) {
+	suspects, same := bisect.Without(s.Varied, ld.cleared), outcome.same
+	hasChance := slices.Contains(ld.cleared, clues.Random) || q.isChancy(fewSeeds)
+	if hasChance {
 		// Which order a hash table takes also depends on addresses, and so on anything at all.
 		// Generators stir the machine's state into their seeds as well.
-		causes, unit = bisect.Without([]string{clues.Random}, ld.cleared), anyOrder
+		causes, same = bisect.Without([]string{clues.Random}, ld.cleared), outcome.sameInAnyOrder
 		suspects = bisect.Without(suspects, []string{variations.ASLR, variations.CPUModel, variations.Resources, variations.Scheduling})
 	}
-	suspects = s.withoutBreakers(st, base, suspects, need)
-	guess := ld.guess
-	if guess == "" && ld.shuffled {
-		guess = variations.FileOrdering
+	differs := func(set []string) (bool, bool) {
+		varied, ok := q.with(set, 0)
+		return ok && !same(q.first, varied) && !s.broke(st, q.first, varied), ok
 	}
-	if slices.Contains(suspects, guess) {
-		if guilty, _ := differs([]string{guess}); guilty {
-			causes, suspects = append(causes, guess), bisect.Without(suspects, []string{guess})
+	// Halving takes ten replays, and a good guess two.
+	if shown, _ := differs(suspects); shown {
+		for _, guess := range s.guesses(st, ld, suspects) {
+			if guilty, _ := differs([]string{guess}); guilty {
+				causes, suspects = append(causes, guess), bisect.Without(suspects, []string{guess})
+			}
 		}
 	}
-	more, settled := s.halve(suspects, differs)
+	more, settled := s.halve(q.withoutBreakers(suspects), differs)
 	causes = append(causes, more...)
-	if len(causes) == 0 && need == needed && !slices.Contains(ld.cleared, clues.Random) && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
-		!s.Nodes[st.process].Is(toolchain.Shell|toolchain.Make) && s.isChancy(st, base, mostSeeds, need) {
+	if len(causes) == 0 && need == needed && !hasChance && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
+		!s.Nodes[st.process].Is(toolchain.Shell|toolchain.Make) && q.isChancy(mostSeeds) {
 		causes = []string{clues.Random}
 	}
 	if slices.Contains(causes, variations.Time) { // these then only spell the date
 		causes = bisect.Without(causes, []string{variations.Timezone, variations.Locales})
 	}
-	return s.repeatable(st, base, causes, need), settled
+	if len(causes) > 0 && !q.repeats() {
+		causes = []string{s.causeOfUnrest(st)}
+	}
+	return causes, settled
 }
 
-// isChancy tells whether a step's output follows its seed.
-func (s *search) isChancy(st step, base outcome, seeds int, need need) bool {
-	if !s.isCheap(s.planOf(st).cost) || !s.drawsSeeds(st.process) {
+// guesses returns the few suspects that the leak looks like, or that a program in the step is known to read.
+func (s *search) guesses(st step, ld lead, suspects []string) []string {
+	const most = 4
+	likely := []string{ld.guess}
+	if ld.shuffled {
+		likely = append(likely, variations.FileOrdering, variations.Locales)
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.planOf(st).live)) {
+		likely = append(likely, s.readBy(id)...)
+	}
+	if s.Nodes[st.process].Is(toolchain.Shell | toolchain.Make | toolchain.Compiler) {
+		likely = append(likely, variations.BuildPath)
+	}
+	var guesses []string
+	for _, name := range likely {
+		if slices.Contains(suspects, name) && !slices.Contains(guesses, name) && len(guesses) < most {
+			guesses = append(guesses, name)
+		}
+	}
+	return guesses
+}
+
+// isChancy tells whether the step's output follows its seed.
+func (q *inquest) isChancy(seeds int) bool {
+	if !q.isCheap(q.planOf(q.step).cost) || !q.drawsSeeds(q.process) {
 		seeds = 1
 	}
 	for seed := 1; seed <= seeds; seed++ {
-		if other, ok := s.output(st, trial{second: []string{clues.Random}, seed: seed, deep: true}, need); !ok || !other.same(base) {
-			return ok && !s.broke(st, base, other)
+		if other, ok := q.with([]string{clues.Random}, seed); !ok || !other.same(q.first) {
+			return ok && !q.broke(q.step, q.first, other)
 		}
 	}
 	return false
 }
 
-// repeatable keeps the causes if the replays that showed them come out the same again. A race with
-// few outcomes would otherwise pass for whichever variation it happened to meet.
-func (s *search) repeatable(st step, base outcome, causes []string, need need) []string {
-	const rounds = 2
-	for round := 1; round <= rounds && len(causes) > 0 && s.isCheap(s.planOf(st).cost) && s.overlaps(st.process); round++ {
-		if again, ok := s.output(st, trial{round: round + 1}, need); ok && !again.same(base) {
-			return []string{s.causeOfUnrest(st)}
+// repeats tells whether a step that runs processes side by side comes out the same a few more times.
+// A race with few outcomes would otherwise pass for whichever variation it happened to meet.
+func (q *inquest) repeats() bool {
+	const last = 3
+	for round := 2; round <= last && q.isCheap(q.planOf(q.step).cost) && q.overlaps(q.process); round++ {
+		if again, ok := q.output(q.step, trial{round: round, pinned: q.pinned}, q.need); ok && !again.same(q.first) {
+			return false
 		}
 	}
-	return causes
+	return true
+}
+
+// withoutBreakers leaves out the variations under which the step fails in a replay, as when it
+// cannot be moved to another folder. They would hide the rest.
+func (q *inquest) withoutBreakers(suspects []string) []string {
+	breakers, _ := q.halve(suspects, func(set []string) (bool, bool) {
+		varied, ok := q.with(set, 0)
+		return ok && q.broke(q.step, q.first, varied), ok
+	})
+	return bisect.Without(suspects, breakers)
 }
 
 // causeOfUnrest names what makes two like replays differ.
@@ -173,16 +263,6 @@ func (s *search) overlaps(top int) bool {
 		}
 	}
 	return false
-}
-
-// withoutBreakers leaves out the variations under which a step fails in a replay, as when it
-// cannot be moved to another folder. They would hide the rest.
-func (s *search) withoutBreakers(st step, base outcome, suspects []string, need need) []string {
-	breakers, _ := s.halve(suspects, func(set []string) (bool, bool) {
-		varied, ok := s.output(st, trial{second: set, deep: true}, need)
-		return ok && s.broke(st, base, varied), ok
-	})
-	return bisect.Without(suspects, breakers)
 }
 
 var errUnsettled = errors.New("a replay was not to be had")

@@ -134,7 +134,7 @@ func (d *diagnosis) locate(t *target) (doubted []*decode.Leak) {
 		return nil
 	}
 	for _, l := range t.leaks {
-		l.Guess, l.Cause, l.Fields, l.Evidence = l.Cause, "", nil, ""
+		l.Guess, l.Cause, l.Evidence = l.Cause, "", ""
 		d.groups.placed[l] = true // so that it is listed once
 	}
 	return t.leaks

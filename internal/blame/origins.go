@@ -207,7 +207,9 @@ func (s *search) exchange(st step, ld lead, answers []answer) (found []*culprit,
 	}
 	var names []string
 	for i := range answers {
-		names = append(names, strconv.Itoa(i))
+		if len(answers[i].culprits) > 0 {
+			names = append(names, strconv.Itoa(i))
+		}
 	}
 	guilty, settled := s.halve(names, func(set []string) (bool, bool) {
 		c, settled := s.compare(st, ld, calm, with(set))
@@ -215,7 +217,8 @@ func (s *search) exchange(st step, ld lead, answers []answer) (found []*culprit,
 	})
 	for _, name := range guilty {
 		proof, _ := s.compare(st, ld, calm, with([]string{name}))
-		for _, c := range through(answers[slices.Index(names, name)].culprits) {
+		i, _ := strconv.Atoi(name)
+		for _, c := range through(answers[i].culprits) {
 			if proof != nil {
 				c.judged, c.trials, c.outputs = proof.judged, proof.trials, proof.outputs
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -41,6 +42,30 @@ func (s *search) isPlausible(id int, ld lead) bool {
 		return s.factsOf(id)&sandbox.SawListing != 0
 	}
 	return true
+}
+
+// readBy returns the causes that a process is known to read.
+func (s *search) readBy(id int) (causes []string) {
+	if s.readers == nil {
+		s.readers = map[string][]string{}
+		for _, cause := range append(slices.Clone(s.Varied), clues.Random) {
+			for _, command := range rules.Clues(cause).Commands {
+				for _, program := range command.Programs {
+					if len(command.Formats) == 0 && !slices.Contains(s.readers[program], cause) {
+						s.readers[program] = append(s.readers[program], cause)
+					}
+				}
+			}
+		}
+	}
+	n := &s.Nodes[id]
+	if n.Is(toolchain.Filter|toolchain.Passive) && n.Name != "sort" {
+		if n.Facts&sandbox.SawRandomFile != 0 {
+			return []string{clues.Random}
+		}
+		return nil
+	}
+	return s.readers[n.Name]
 }
 
 func (s *search) factsOf(top int) (facts sandbox.Facts) {
@@ -100,7 +125,7 @@ func (s *search) printedAll(c *provenance.Content, writers []int, shell int) boo
 	}
 	size := 0
 	for _, child := range children {
-		base, _ := s.base(step{child, c}, optional)
+		base, _ := s.base(step{child, c}, nil, optional)
 		size += len(base.Data)
 	}
 	return size == len(s.Read(c.Final()).Data)
@@ -115,7 +140,7 @@ func (s *search) likeliest(writers []int, c *provenance.Content) int {
 		if len(children) != 1 || !s.opensFor(last, writers) {
 			break
 		}
-		if _, runs := s.base(step{children[0], c}, optional); runs && !s.printedAll(c, writers, last) {
+		if _, runs := s.base(step{children[0], c}, nil, optional); runs && !s.printedAll(c, writers, last) {
 			break
 		}
 		writers = writers[:len(writers)-1]

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
@@ -28,6 +27,8 @@ type search struct {
 	// samples holds what was found for the first few steps of each kind.
 	samples map[string][][]*culprit
 	inputs  map[int][]provenance.Input
+	// readers holds, by program, the causes that it is known to read.
+	readers map[string][]string
 }
 
 func newSearch(ctx context.Context, in *Input) *search {
@@ -194,41 +195,6 @@ func (s *search) examine(st step, ld lead, behind *trail) (found []*culprit) {
 		s.samples[kind] = append(s.samples[kind], found)
 	}
 	return found
-}
-
-// kindOf tells apart the runs of a tool by their folders and options. It is empty for scripts.
-func (s *search) kindOf(st step, ld lead) string {
-	n := &s.Nodes[st.process]
-	if st.goal.IsPipe() || s.isInert(st.process) || n.Is(toolchain.Shell|toolchain.Incremental) {
-		return ""
-	}
-	words := []string{n.Program, n.Dir, path.Ext(st.goal.Path), fmt.Sprint(ld.cause, ld.cleared, ld.debug, ld.sure, ld.minor)}
-	for i, arg := range n.Arguments() {
-		if strings.HasPrefix(arg, "-") && !strings.HasSuffix(arg, ".d") || i == 0 && n.Is(toolchain.Interpreter) {
-			words = append(words, arg)
-		}
-	}
-	return strings.Join(words, "\x00")
-}
-
-// likeSamples answers for one of a hundred like steps as for the first few, if those agree.
-func (s *search) likeSamples(kind string, st step) (like []*culprit, ok bool) {
-	enough := 2
-	if s.Took(st.process) < s.quick {
-		enough = 6
-	}
-	samples := s.samples[kind]
-	if len(samples) < enough {
-		return nil, false
-	}
-	for _, c := range samples[len(samples)-1] {
-		// Each compiler that is guilty by itself has its own inputs, and so its own line.
-		if len(c.way) == 1 && !c.debug {
-			c = &culprit{lead: c.lead, step: st, proven: c.proven && c.value != "", way: []hop{{process: st.process}}}
-		}
-		like = append(like, c)
-	}
-	return like, true
 }
 
 // caller examines the step of the process that started this one.

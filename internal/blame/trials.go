@@ -45,20 +45,12 @@ type outcome struct {
 
 func (o outcome) same(other outcome) bool { return o.Same(other.File) && o.code == other.code }
 
-// measure is what counts in comparing two outcomes.
-type measure bool
-
-const anyOrder measure = true
-
-func (m measure) same(a, b outcome) bool {
-	if m != anyOrder {
-		return a.same(b)
-	}
+func (o outcome) sameInAnyOrder(other outcome) bool {
 	var balance [256]int
-	for _, c := range a.Data {
+	for _, c := range o.Data {
 		balance[c]++
 	}
-	for _, c := range b.Data {
+	for _, c := range other.Data {
 		balance[c]--
 	}
 	return balance == [256]int{}
@@ -71,11 +63,11 @@ func (s *search) broke(st step, base, varied outcome) bool {
 }
 
 // base replays a step with nothing changed, and tells whether it then does as it did in the build.
-func (s *search) base(st step, need need) (outcome, bool) {
+func (s *search) base(st step, pinned []*provenance.Content, need need) (outcome, bool) {
 	const brokenPipe = 141
 	for {
 		ran := s.failures
-		got, ok := s.output(st, trial{}, need)
+		got, ok := s.output(st, trial{pinned: pinned}, need)
 		want := s.Last(st.process).ExitCode
 		if ok && (got.code == want || want == brokenPipe) && (got.Exists || st.goal.Opened == 0) {
 			return got, true
@@ -101,13 +93,10 @@ func (s *search) base(st step, need need) (outcome, bool) {
 // as a culprit. settled is false if the replays were not to be had.
 func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, settled bool) {
 	need := optional
-	if ld.value == "" && ld.cause != "" && ld.sure && ld.confirmed {
+	if ld.confirmed && ld.sure && !ld.minor {
 		need = needed
 	}
-	base, ok := s.base(st, need)
-	if ok && len(calm.pinned) > 0 {
-		base, ok = s.output(st, calm, need)
-	}
+	base, ok := s.base(st, calm.pinned, need)
 	seeds := 1
 	if slices.Contains(varied.second, clues.Random) && s.isCheap(s.planOf(st).cost) && s.drawsSeeds(st.process) {
 		if seeds = fewSeeds; ld.confirmed && ld.sure {
@@ -257,7 +246,7 @@ func (s *search) content(c *provenance.Content, t trial, need need) (all outcome
 	s.making[c] = true
 	defer delete(s.making, c)
 	for i, maker := range s.makersOf(c) {
-		if _, ok := s.base(step{maker, c}, need); !ok {
+		if _, ok := s.base(step{maker, c}, nil, need); !ok {
 			return all, false
 		}
 		part, ok := s.output(step{maker, c}, t, need)

@@ -90,7 +90,7 @@ func (s *scanner) explainMoved(moved []*change, others []Leak) (leaks []Leak) {
 		l := c.remainder()
 		l.Shape, l.Fields = Reordered, []string{clues.FieldOrder}
 		if cause != "" {
-			l.Cause, l.Evidence = cause, report.ByStructure
+			l.Cause, l.Evidence, l.Doubtful = cause, report.ByStructure, cause == variations.FileOrdering
 			return []Leak{l}
 		}
 		leaks = append(leaks, l)

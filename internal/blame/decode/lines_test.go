@@ -44,7 +44,7 @@ func TestDumpOfAnyEnvironmentShowsOnlyWhatWasVaried(t *testing.T) {
 				in, worlds := madeUp(t)
 				for seed := range uint64(*seeds) {
 					caller := callerEnvironment(rand.New(rand.NewPCG(seed, 1)))
-					in.Env = worlds[0].Setting(caller).Env
+					in.Env = slices.Concat(worlds[0].Setting(caller).Env, worlds[1].Setting(caller).Env)
 					var contents pair[string]
 					for side, w := range worlds {
 						env := w.Setting(caller).Env

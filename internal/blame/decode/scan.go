@@ -22,7 +22,7 @@ type Input struct {
 	// Varied names the variations whose sides differ between them, and Canaries holds their values.
 	Varied   []string
 	Canaries []variations.Canary
-	// Env is the first build's environment. Leaks show only what was varied of it.
+	// Env holds both builds' variables. Leaks show only what was varied of them.
 	Env []string
 }
 

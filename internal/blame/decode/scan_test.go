@@ -63,7 +63,7 @@ func madeUpAt(t testing.TB, start time.Time) (Input, pair[world]) {
 			Processes: []sandbox.Process{{Parent: -1, PID: 4100 + side, Stdin: -1, Stdout: -1, Args: []string{"build"}}},
 		}
 		now := t.TempDir()
-		*build = &provenance.Build{Dir: values.BuildPath, Trace: trace, Real: strings.NewReplacer(values.BuildPath, now).Replace}
+		*build = &provenance.Build{Dir: values.BuildPath, Tmp: "/tmp/s/t", Trace: trace, Real: strings.NewReplacer(values.BuildPath, now).Replace}
 	}
 	return in, worlds
 }

@@ -34,7 +34,7 @@ func (s *scanner) byStructure(file *diffing.File, d *diffing.Difference) (Leak, 
 	case d.Field == diffing.FieldMemberOrder:
 		l.Shape, l.Fields, l.InHeader = Reordered, []string{clues.FieldOrder}, false
 		if s.varies(variations.FileOrdering) && reversesMembers(strings.Fields(first), strings.Fields(second)) {
-			l.Cause = variations.FileOrdering
+			l.Cause, l.Doubtful = variations.FileOrdering, true // jobs can end in reverse too
 		}
 	case d.Field == diffing.FieldName || d.Field == diffing.FieldLinkTarget:
 		return l, false
