@@ -24,8 +24,29 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 })
 
 // HTML writes the report as one page that needs no script, font or other file.
-func HTML(w io.Writer, r *Report) error {
-	p := page{Report: r, Blocks: blocks(r.Findings), Tone: map[style]string{green: "good", red: "bad", yellow: "warn"}[verdictStyle(r)]}
+func HTML(w io.Writer, r *Report) error { return Site{}.HTML(w, r) }
+
+// Site fits a report's page among many others.
+type Site struct {
+	// Stylesheet, if set, is the URL of a file that [WriteStyle] wrote, which the page then does not repeat.
+	Stylesheet string
+	// Links stand at the top of the page.
+	Links []Link
+}
+
+// Link leads from a report's page to another file.
+type Link struct{ Text, URL string }
+
+// WriteStyle writes the stylesheet of the pages.
+func WriteStyle(w io.Writer) error {
+	style, _ := pageFiles.ReadFile("page.css")
+	_, err := w.Write(style)
+	return err
+}
+
+// HTML is [HTML] for a page of the site.
+func (s Site) HTML(w io.Writer, r *Report) error {
+	p := page{Report: r, Site: s, Blocks: blocks(r.Findings), Tone: map[style]string{green: "good", red: "bad", yellow: "warn"}[verdictStyle(r)]}
 	if v := r.Verification; v != nil {
 		var shown []Difference
 		shown, p.UnshownDifferences = shownDifferences(v)
@@ -42,6 +63,7 @@ func HTML(w io.Writer, r *Report) error {
 // page is what the template is given.
 type page struct {
 	*Report
+	Site Site
 	// Tone is the class that colours the verdict.
 	Tone               string
 	Blocks             []block

@@ -215,6 +215,8 @@ const (
 	ErrorSetup ErrorKind = "setup"
 	// ErrorMachine is a fault of the machine, such as a full disk, where another try may go better.
 	ErrorMachine ErrorKind = "machine"
+	// ErrorLimit is a job of a batch that used more memory or disk than it may.
+	ErrorLimit ErrorKind = "limit"
 	// ErrorInternal is a bug in sandrepro.
 	ErrorInternal ErrorKind = "internal"
 )

@@ -79,8 +79,8 @@ func manSection(page *strings.Builder, command *cobra.Command) {
 	if about == "" {
 		about = command.Short + "."
 	}
-	fmt.Fprintf(page, ".SS sandrepro %s\n%s\n", roff(command.Use), roff(about))
-	command.Flags().VisitAll(func(flag *pflag.Flag) {
+	fmt.Fprintf(page, ".SS sandrepro %s\n%s\n", roff(strings.TrimPrefix(command.Parent().CommandPath()+" "+command.Use, "sandrepro ")), roff(about))
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden || flag.Name == "help" {
 			return
 		}
@@ -93,6 +93,11 @@ func manSection(page *strings.Builder, command *cobra.Command) {
 	})
 	if command.Example != "" {
 		fmt.Fprintf(page, ".PP\n.EX\n%s\n.EE\n", roff(command.Example))
+	}
+	for _, sub := range command.Commands() {
+		if sub.IsAvailableCommand() {
+			manSection(page, sub)
+		}
 	}
 }
 

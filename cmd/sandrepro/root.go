@@ -25,6 +25,7 @@ func subcommands() []*cobra.Command {
 		newDiffCommand(),
 		newVerifyCommand(),
 		newAcceptCommand(),
+		newBatchCommand(),
 		newReportCommand(),
 		newVariationsCommand(),
 		newReprotestCommand(),

@@ -64,15 +64,16 @@ is no verdict.`,
 			if err := errors.Join(validate(), checkReportPaths(reports)); err != nil {
 				return usageError(err)
 			}
-			options.Progress = newProgress(command, verbose, other.Watch.Secrets)
+			display := newProgress(command, verbose, other.Watch.Secrets)
+			options.Observer = display.Observer()
 			var r *report.Report
 			if dash < 0 {
 				r = debian.Verify(command.Context(), options)
 			} else {
-				other.Watch.Show = options.Progress.Observer().Command
+				other.Watch.Show = options.Observer.Command
 				r = verify.Run(command.Context(), other)
 			}
-			options.Progress.Close()
+			display.Close()
 			return finish(command, r, reports, other.Watch.Secrets...)
 		},
 	}

@@ -40,7 +40,7 @@ func (r Request) IsDebian() bool {
 
 // Validate reports the first setting that is wrong, whatever the source holds.
 func (r Request) Validate() error {
-	if _, err := parseName(r.Source); err != nil {
+	if err := CheckName(r.Source); err != nil {
 		return err
 	}
 	if r.Mirrors == nil {

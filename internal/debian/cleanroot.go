@@ -22,6 +22,12 @@ const namePrefix = "deb:"
 // IsName tells whether a source is of the form deb:NAME[=VERSION].
 func IsName(source string) bool { return strings.HasPrefix(source, namePrefix) }
 
+// CheckName refuses a deb:NAME[=VERSION] that no source could have.
+func CheckName(source string) error {
+	_, err := parseName(source)
+	return err
+}
+
 // parseName returns what follows "deb:" in a source, or "" for one of another kind.
 func parseName(source string) (string, error) {
 	if !IsName(source) {

@@ -16,7 +16,7 @@ import (
 // match compares the files in the folder that the build wrote to with the published ones.
 // The build saw its tree at buildPath.
 func (v *verification) match(ctx context.Context, b builder, folder, buildPath string) error {
-	defer v.Progress.Step("comparing").Done("done")
+	defer v.step("comparing")()
 	var rebuilt []listedFile
 	var differences []diffing.Difference
 	for _, want := range v.wanted {

@@ -16,7 +16,7 @@ import (
 
 // unpack returns a tree that is ready for the recorded build, and chooses the command.
 func (v *verification) unpack(ctx context.Context, b builder, source, target string) (string, error) {
-	defer v.Progress.Step("unpacking the source").Done("done")
+	defer v.step("unpacking the source")()
 	tree, err := b.unpack(ctx, source, v.record.source)
 	if err != nil {
 		return "", err
@@ -56,7 +56,7 @@ func (v *verification) rebuild(ctx context.Context, b builder, tree string) erro
 	env.SetAll(v.record.env)
 	runner, err := build.Open(ctx, build.Recipe{
 		Options: options, Command: v.report.Command, Inherited: env, Root: b.root,
-		Watch: build.Watch{Timeout: v.Timeout, Show: v.Progress.Observer().Command, Secrets: v.Env},
+		Watch: build.Watch{Timeout: v.Timeout, Show: v.Observer.Command, Secrets: v.Env},
 	})
 	if err != nil {
 		return err

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
 // dsc is what a dsc(5) file says.
@@ -53,6 +56,25 @@ func DscFiles(path string) ([]string, error) {
 		names = append(names, file.name)
 	}
 	return names, err
+}
+
+// FilesBeside names a .dsc or a .buildinfo, and the files in its folder that checking or verifying it reads.
+func FilesBeside(path string) ([]string, error) {
+	if IsDsc(path) {
+		return DscFiles(path)
+	}
+	r, err := load(path, parseBuildinfo)
+	if err != nil {
+		return nil, err
+	}
+	folder := filepath.Dir(path)
+	// A source that is missing is fetched.
+	names, _ := DscFiles(filepath.Join(folder, r.source.stem()+".dsc"))
+	for _, file := range r.files {
+		names = append(names, file.name)
+	}
+	names = slices.DeleteFunc(append(names, filepath.Base(path)), func(name string) bool { return !tree.Exists(filepath.Join(folder, name)) })
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
 }
 
 // readTree tells which release an unpacked source is, by the first line of its changelog.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/build"
-	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -37,8 +37,8 @@ type VerifyOptions struct {
 	Keep string
 	// Timeout limits the build, unless it is zero.
 	Timeout time.Duration
-	// Progress may be nil.
-	Progress *progress.Display
+	// Observer hears how it goes.
+	Observer check.Observer
 }
 
 // Validate reports the first option that is wrong, whatever the files hold.
@@ -148,5 +148,12 @@ func (v *verification) note(format string, args ...any) {
 }
 
 func (v *verification) watch() build.Watch {
-	return build.Watch{Show: v.Progress.Observer().Command, Secrets: slices.Concat(v.Env, v.Mirrors)}
+	return build.Watch{Show: v.Observer.Command, Secrets: slices.Concat(v.Env, v.Mirrors)}
+}
+
+func (v *verification) step(name string) (done func()) {
+	if v.Observer.Step == nil {
+		return func() {}
+	}
+	return v.Observer.Step(name)
 }
