@@ -16,7 +16,7 @@ import (
 // and files that are gone are made again for each replay, so what feeds those is varied with it.
 func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) {
 	here := hop{process: st.process}
-	inputs, acts := s.upstream(st.process)
+	inputs, acts := s.upstream(st)
 	for _, c := range s.mattering(st, ld, inputs, acts) {
 		further := ld
 		further.sure = ld.sure && !acts && len(inputs) == 1 && !s.wasHanded(st.process, ld)
@@ -25,8 +25,8 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	answers, heard := s.byAnswers(st, ld, behind)
 	found = merge(found, through(heard, here)...)
 	need := needed
-	if len(found) > 0 && !s.isCheap(s.planOf(st).cost) || ld.minor {
-		need = optional
+	if ld.minor || len(found) > 0 && (s.isTool(st.process) || !s.isCheap(s.planOf(st).cost)) {
+		need = spare
 	}
 	var causes []string
 	settled := true
@@ -36,7 +36,6 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	for _, cause := range causes {
 		known := ld
 		known.cause, known.sure, known.blind, known.confirmed = cause, true, false, true
-		known.snippet = snippet{}
 		found = merge(found, s.findOrigins(st, known, behind)...)
 	}
 	s.innocent[guilt{st, ""}] = settled && len(causes) == 0
@@ -52,7 +51,7 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 // far quicker to replay than the script. It returns the answers that vary, and the culprits of
 // those that reach the output.
 func (s *search) byAnswers(st step, ld lead, behind *trail) (answers []answer, found []*culprit) {
-	for _, input := range s.differingInputs(st.process) {
+	for _, input := range s.inputsOf(st) {
 		if s.isAnswer(st.process, input.Content) && s.hasReader(input.Content) {
 			further := lead{cleared: ld.cleared, minor: ld.minor}
 			if culprits := s.follow(input.Content, further, behind); len(culprits) > 0 {
@@ -92,13 +91,13 @@ func (s *search) callerIsCheap(st step, behind *trail) bool {
 	return caller >= 0 && s.isCheap(s.planOf(step{caller, s.goalFor(caller, behind)}).cost)
 }
 
-// upstream returns the differing files from which a process was fed, directly or through pipes and
+// upstream returns the differing files from which a step was fed, directly or through pipes and
 // files that are gone. acts tells whether any process on those ways does more than copy.
-func (s *search) upstream(process int) (inputs []*provenance.Content, acts bool) {
-	seen := map[int]bool{process: true}
-	for queue := []int{process}; len(queue) > 0; queue = queue[1:] {
-		acts = acts || !s.isInert(queue[0])
-		for _, input := range s.differingInputs(queue[0]) {
+func (s *search) upstream(st step) (inputs []*provenance.Content, acts bool) {
+	seen := map[int]bool{st.process: true}
+	for queue := []step{st}; len(queue) > 0; queue = queue[1:] {
+		acts = acts || !s.isInert(queue[0].process)
+		for _, input := range s.inputsOf(queue[0]) {
 			if s.Compare(input.Content) == provenance.Unlike {
 				if !slices.Contains(inputs, input.Content) {
 					inputs = append(inputs, input.Content)
@@ -107,7 +106,7 @@ func (s *search) upstream(process int) (inputs []*provenance.Content, acts bool)
 			}
 			for _, writer := range s.makersOf(input.Content) {
 				if !seen[writer] && s.Nodes[writer].Name != "mktemp" {
-					seen[writer], queue = true, append(queue, writer)
+					seen[writer], queue = true, append(queue, step{writer, input.Content})
 				}
 			}
 		}
@@ -119,7 +118,7 @@ func (s *search) upstream(process int) (inputs []*provenance.Content, acts bool)
 // tried, all may.
 func (s *search) mattering(st step, ld lead, inputs []*provenance.Content, acts bool) []*provenance.Content {
 	const mostTried = 4
-	if !acts || len(inputs) > mostTried || s.Nodes[st.process].Is(toolchain.Compiler) && !s.isCheap(s.planOf(st).cost) {
+	if !acts || len(inputs) > mostTried || len(inputs) == 1 && s.isTool(st.process) && len(s.Nodes[st.process].Children) == 0 || s.Nodes[st.process].Is(toolchain.Compiler) && !s.isCheap(s.planOf(st).cost) {
 		return inputs
 	}
 	return slices.DeleteFunc(slices.Clone(inputs), func(c *provenance.Content) bool {

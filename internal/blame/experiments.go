@@ -21,21 +21,25 @@ import (
 )
 
 // need is what a replay is for.
-type need bool
+type need int
 
 const (
-	// optional replays prove what the bytes and the trace already suggest.
-	optional need = false
+	// spare replays look for a second leak where the first may well explain all.
+	spare need = iota
+	// optional ones prove what the bytes and the trace already suggest.
+	optional
 	// needed ones find a cause that would otherwise take rebuilds.
-	needed need = true
+	needed
 )
 
 const (
 	// mostCheap bounds the cheap replays of a diagnosis, and mostKept the bytes of their results.
 	mostCheap = 1500
 	mostKept  = 256 << 20
-	// Slower optional ones get a share of the build's time, but at least that of so many quick steps.
+	// The slower optional ones, and all spare ones, get a share of the build's time, but at least
+	// that of so many quick steps.
 	proofShare, leastProof = 0.25, 40
+	spareShare, leastSpare = 0.1, 10
 )
 
 // experiments runs replays within a budget, and each only once.
@@ -91,6 +95,8 @@ func (s *search) affords(cost time.Duration, whole bool, need need) bool {
 	switch {
 	case whole:
 		return need == needed && s.builds < s.MaxBuilds
+	case need == spare:
+		return s.spent[need]+cost < max(leastSpare*s.quick, time.Duration(spareShare*float64(s.Took(0))))
 	case s.isCheap(cost):
 		return s.cheap < mostCheap
 	case need == needed:
@@ -134,7 +140,7 @@ func (s *search) replay(to replay.Step, cost time.Duration, need need) *replay.R
 	}
 	start := time.Now()
 	result, err := s.bench.Run(s.ctx, to)
-	if s.isCheap(cost) && time.Since(start) < 4*max(cost, s.quick) {
+	if need != spare && s.isCheap(cost) && time.Since(start) < 4*max(cost, s.quick) {
 		s.cheap++
 	} else {
 		s.spent[need] += time.Since(start)

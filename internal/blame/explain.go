@@ -119,14 +119,14 @@ func pointers(leaks []decode.Leak, keep func(*decode.Leak) bool) (kept []*decode
 // taken back, if their value only looked like it.
 func (d *diagnosis) locate(t *target) (doubted []*decode.Leak) {
 	found := d.culpritsOf(t)
-	if slices.ContainsFunc(found, (*culprit).isProven) || slices.ContainsFunc(t.leaks, func(l *decode.Leak) bool { return !l.Doubtful }) {
+	if !t.doubtful || slices.ContainsFunc(found, (*culprit).isProven) {
 		d.record(t, found)
 		// Digits that follow a time pass for its fraction, and so can other additions for a part of a value.
 		if slices.ContainsFunc(found, func(c *culprit) bool {
 			return c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
 		}) {
 			rest := *t
-			rest.cause, rest.minor, rest.cleared = "", true, d.known[t.leaks[0].File.Path]
+			rest.cause, rest.snippet, rest.minor, rest.cleared = "", snippet{}, true, d.known[t.leaks[0].File.Path]
 			if more := d.culpritsOf(&rest); len(more) > 0 {
 				d.record(&rest, more)
 			}
@@ -134,7 +134,7 @@ func (d *diagnosis) locate(t *target) (doubted []*decode.Leak) {
 		return nil
 	}
 	for _, l := range t.leaks {
-		l.Guess, l.Cause, l.Evidence = l.Cause, "", ""
+		l.Guess, l.Cause, l.Evidence, l.Doubtful = l.Cause, "", "", false
 		d.groups.placed[l] = true // so that it is listed once
 	}
 	return t.leaks

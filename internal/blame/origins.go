@@ -14,7 +14,7 @@ import (
 // findOrigins looks for where a known cause came into a step: with an input, with its arguments,
 // from a child, or in the process itself. What can be seen comes before what takes a replay.
 func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
-	here, inputs := hop{process: st.process}, s.differingInputs(st.process)
+	here, inputs := hop{process: st.process}, s.inputsOf(st)
 	if s.isInert(st.process) && len(inputs) == 1 && !s.wasHanded(st.process, ld) {
 		if found := s.follow(inputs[0].Content, ld, behind); len(found) > 0 {
 			return through(found, here)
@@ -58,11 +58,11 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 	if len(found) == 0 {
 		found = s.upwards(st, ld, behind)
 	}
-	if len(found) == 0 && ld.sure {
+	if len(found) == 0 && ld.sure && !ld.doubtful {
 		// With the value in no input, no argument and no child's output, it can only be its own.
 		eliminated := ld.value != "" && !s.innocent[guilt{st, ld.cause}] && len(answers) == 0 && !s.wasHanded(st.process, ld) &&
 			!slices.ContainsFunc(inputs, func(input provenance.Input) bool {
-				return !s.Kept(input.Content) && !s.isAnswer(st.process, input.Content)
+				return !s.Kept(input.Content) && !s.Under(st.process, input.Writers[0])
 			})
 		found = []*culprit{{lead: ld, step: st, proven: eliminated, way: []hop{here}}}
 	}
@@ -87,10 +87,10 @@ func (s *search) byValue(st step, ld lead, behind *trail) (found []*culprit) {
 	}
 	for _, c := range carriers {
 		further := ld
-		further.snippet, further.sure = c.snippet, ld.sure && (len(ld.value) >= distinctLength || len(carriers) == 1)
+		further.snippet, further.sure = c.snippet, c.fits || ld.sure && (len(ld.value) >= distinctLength || len(carriers) == 1)
 		found = merge(found, through(s.follow(c.Content, further, behind), hop{process: st.process})...)
 	}
-	if inArguments {
+	if inArguments && (len(found) == 0 || !ld.isFolder()) {
 		further := ld
 		further.snippet = given
 		found = merge(found, s.caller(st, further, behind)...)
@@ -103,7 +103,7 @@ func (s *search) upwards(st step, ld lead, behind *trail) []*culprit {
 	handed := s.wasHanded(st.process, ld) || s.isFed(st.process)
 	// A step that was only too slow to replay leaves no reason to suspect its caller.
 	cleared := s.innocent[guilt{st, ld.cause}] || s.onlyInside[st.process] || s.isInert(st.process)
-	if !handed && !s.onlyInside[st.process] && !((ld.sure || ld.blind) && cleared) {
+	if !handed && !s.onlyInside[st.process] && !((ld.sure || ld.blind) && cleared && !ld.doubtful) {
 		return nil
 	}
 	further := ld

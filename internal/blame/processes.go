@@ -174,6 +174,25 @@ func (s *search) differingInputs(top int) []provenance.Input {
 	return inputs
 }
 
+// inputsOf returns those that were there in time for a step's goal.
+func (s *search) inputsOf(st step) []provenance.Input {
+	inputs, done := s.differingInputs(st.process), 0
+	for _, writer := range st.goal.Writers {
+		done = max(done, s.Last(writer).End)
+	}
+	if late := func(input provenance.Input) bool { return input.Opened > done }; slices.ContainsFunc(inputs, late) && st.goal.Opened > 0 {
+		return slices.DeleteFunc(slices.Clone(inputs), late)
+	}
+	return inputs
+}
+
+// isTool tells whether a process runs none of the project's code.
+func (s *search) isTool(id int) bool {
+	n := &s.Nodes[id]
+	_, own := s.Owned(n.Program)
+	return !own && !toolchain.Is(n.Program, toolchain.Shell|toolchain.Incremental|toolchain.Interpreter)
+}
+
 // usedInputs returns all that a process read, with the statuses of its children that differ.
 func (s *search) usedInputs(id int) []provenance.Input {
 	n := &s.Nodes[id]

@@ -56,6 +56,8 @@ type lead struct {
 	sure, blind bool
 	// confirmed tells that replays or rebuilds have shown the cause.
 	confirmed bool
+	// doubtful marks a value that may be a coincidence.
+	doubtful bool
 	// minor marks one that most likely follows from another, and is not worth a slow replay.
 	minor bool
 }
@@ -138,7 +140,7 @@ type followKey struct {
 // follow returns the culprits behind a content.
 func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []*culprit) {
 	ld.blind = false
-	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.debug, ld.sure, ld.minor)}
+	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.debug, ld.sure, ld.minor, ld.doubtful)}
 	if found, ok := s.followed[key]; ok || s.stopped() {
 		return found
 	}

@@ -25,7 +25,7 @@ type target struct {
 // targets groups leaks.
 func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 	// Past this many values in a file, the rest go with the last.
-	const mostValues = 12
+	const mostValues = 8
 	type file struct {
 		artifact, kind string
 		start          *provenance.Content
@@ -35,7 +35,7 @@ func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 		t := &target{start: d.startOf(l), lead: leadOf(l)}
 		key := file{l.File.Path, fmt.Sprint(l.Cause, t.format, t.debug, l.Shape, l.Doubtful), t.start}
 		alike := byFile[key]
-		at := slices.IndexFunc(alike, func(other *target) bool { return l.Cause == "" || t.debug || other.snippet == t.snippet })
+		at := slices.IndexFunc(alike, func(other *target) bool { return t.doubtful || t.debug || other.snippet == t.snippet })
 		if at < 0 && len(alike) < mostValues {
 			at, alike, targets = len(alike), append(alike, t), append(targets, t)
 			byFile[key] = alike
@@ -58,11 +58,12 @@ func (d *diagnosis) weight(t *target) int {
 }
 
 func leadOf(l *decode.Leak) lead {
-	ld := lead{cause: l.Cause, guess: l.Guess, debug: l.InDebugInfo(), shuffled: l.Shape == decode.Reordered, sure: true}
+	ld := lead{cause: l.Cause, guess: l.Guess, debug: l.InDebugInfo(), shuffled: l.Shape == decode.Reordered, doubtful: l.Doubtful && l.Cause != "", sure: true}
 	if l.InHeader && l.Cause != "" {
 		ld.format = l.Diff.Format
 	}
-	if ld.value, ld.other = l.Values(); ld.value != "" {
+	if first, second := l.Values(); first != "" && l.Cause != "" {
+		ld.value, ld.other = first, second
 		ld.before, ld.after = l.Around()
 	}
 	return ld

@@ -95,8 +95,25 @@ func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, sett
 	need := optional
 	if ld.confirmed && ld.sure && !ld.minor {
 		need = needed
+	} else if ld.minor && !ld.confirmed {
+		need = spare
+	}
+	guilty := func(base, got []byte) *culprit {
+		const longest = 256
+		printed := string(bytes.TrimSpace(base[:min(len(base), longest)]))
+		return &culprit{lead: ld, step: st, proven: true, judged: st, trials: [2]trial{calm, varied}, outputs: [2][]byte{base, got}, printed: printed}
+	}
+	// If the second build's value comes in, the build's own output can serve for comparison.
+	if s.Kept(st.goal) && !s.isCheap(s.planOf(st).cost) && len(ld.other) >= distinctLength && ld.cause != variations.Time {
+		own := s.Read(st.goal.Final()).Data
+		if got, ok := s.output(st, varied, need); ok && ld.cameIn(own, got.Data) && ld.isTouched(own, got.Data) {
+			return guilty(own, got.Data), true
+		}
 	}
 	base, ok := s.base(st, calm.pinned, need)
+	if ok && !ld.sure && ld.isFolder() && !ld.debug && !ld.isIn(base.Data) {
+		return nil, true // a path is in the output of many a step that is on no way to the leak
+	}
 	seeds := 1
 	if slices.Contains(varied.second, clues.Random) && s.isCheap(s.planOf(st).cost) && s.drawsSeeds(st.process) {
 		if seeds = fewSeeds; ld.confirmed && ld.sure {
@@ -112,13 +129,10 @@ func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, sett
 			continue
 		}
 		// What differs in any two replays shows nothing, unless the second build's value has come in.
-		if shown := len(ld.other) >= distinctLength && bytes.Count(got.Data, []byte(ld.other)) > bytes.Count(base.Data, []byte(ld.other)); !shown && ld.cause != clues.Random && s.isRestless(st, calm, base, need) {
+		if !ld.cameIn(base.Data, got.Data) && ld.cause != clues.Random && s.isRestless(st, calm, base, need) {
 			return nil, false
 		}
-		const longest = 256
-		c = &culprit{lead: ld, step: st, proven: true, judged: st, trials: [2]trial{calm, varied}, outputs: [2][]byte{base.Data, got.Data}}
-		c.printed = string(bytes.TrimSpace(base.Data[:min(len(base.Data), longest)]))
-		return c, true
+		return guilty(base.Data, got.Data), true
 	}
 	return nil, ok
 }
@@ -132,15 +146,6 @@ func (s *search) isRestless(st step, t trial, first outcome, need need) bool {
 	t.round++
 	again, ok := s.output(st, t, need)
 	return ok && !again.same(first)
-}
-
-// isTouched tells whether the leak is among what differs between two outputs, as far as its text shows.
-func (ld lead) isTouched(base, varied []byte) bool {
-	if here, fit := ld.in(base); fit > 0 && !ld.debug {
-		text := []byte(here.before[max(len(here.before)-fit+1, 0):] + here.value)
-		return bytes.Count(varied, text) < bytes.Count(base, text)
-	}
-	return true
 }
 
 // drawsSeeds tells whether a step runs a program whose hash tables may be seeded.

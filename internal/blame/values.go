@@ -57,18 +57,48 @@ func (ld lead) isFolder() bool {
 	return ld.cause == variations.BuildPath || ld.cause == variations.Home
 }
 
+// isTouched tells whether the leak is among what differs between two outputs, as far as its text shows.
+func (ld lead) isTouched(base, varied []byte) bool {
+	if here, fit := ld.in(base); fit > 0 && !ld.debug {
+		text := []byte(here.before[max(len(here.before)-fit+1, 0):] + here.value)
+		return bytes.Count(varied, text) < bytes.Count(base, text)
+	}
+	return true
+}
+
+// cameIn tells whether the second build's value is in one output more often than in another.
+func (ld lead) cameIn(base, varied []byte) bool {
+	return len(ld.other) >= distinctLength && bytes.Count(varied, []byte(ld.other)) > bytes.Count(base, []byte(ld.other))
+}
+
+// isIn tells whether an output can be where the value came from: it has that in the same
+// surroundings, or in hardly any.
+func (ld lead) isIn(output []byte) bool {
+	here, fit := ld.in(output)
+	isText := !bytes.Contains(output, []byte{0})
+	return ld.value == "" || fit >= goodFit || fit > 0 && len(here.before+here.after) < distinctLength || !isText
+}
+
 // carrier is an input that holds the value.
 type carrier struct {
 	*provenance.Content
 	snippet
+	// fits tells that the text around the value agrees too.
+	fits bool
 }
+
+// goodFit is from where the text around a value agrees by more than chance.
+const goodFit = 4
 
 // carriers returns the inputs of a step that hold the value. A path is in many, so for that only
 // those count that have it in the same surroundings.
 func (s *search) carriers(st step, ld lead) (found []carrier) {
-	const mostRebuilt, enough = 4, 4
+	const mostRebuilt = 4
 	best, rebuilt := 1, 0
-	for _, input := range s.differingInputs(st.process) {
+	if ld.isFolder() && !ld.sure && !ld.debug {
+		best = goodFit
+	}
+	for _, input := range s.inputsOf(st) {
 		var data []byte
 		switch {
 		case ld.value == "" || s.isAnswer(st.process, input.Content):
@@ -82,11 +112,11 @@ func (s *search) carriers(st step, ld lead) (found []carrier) {
 		if isText := !bytes.Contains(data[:min(len(data), 512)], []byte{0}); fit == 0 || ld.debug && isText {
 			continue
 		}
-		if fit = min(fit, enough); ld.isFolder() && !ld.debug && fit > best {
+		if fit = min(fit, goodFit); ld.isFolder() && !ld.debug && fit > best {
 			best, found = fit, nil
 		}
 		if fit >= best {
-			found = append(found, carrier{input.Content, here})
+			found = append(found, carrier{input.Content, here, fit == goodFit})
 		}
 	}
 	return found

@@ -42,8 +42,13 @@ func (s *scanner) scanLeaf(hunks []*hunk) (leaks []Leak) {
 		leaks = append(leaks, l)
 	}
 	leaks = append(leaks, s.explainMoved(append(shuffled, moved...), leaks)...)
-	inDump := isDump(leaks)
+	// Where all is in turmoil, some short value is bound to turn up.
+	const turmoil = 20
+	inDump, noisy := isDump(leaks), len(others)+len(moved)+len(shuffled) > turmoil
 	for i := range leaks {
+		if value := leaks[i].plain().Text(1); noisy && leaks[i].Evidence == report.ByValue && (len(value) < distinctLength || !readable([]byte(value))) {
+			leaks[i].Doubtful = true
+		}
 		leaks[i].inDump = inDump
 	}
 	return leaks
