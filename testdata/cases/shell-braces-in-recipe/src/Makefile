@@ -1,0 +1,2 @@
+out/dirs.txt:
+	echo share/{doc,man} > $@

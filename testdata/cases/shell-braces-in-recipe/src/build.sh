@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e; mkdir -p out
+make -s
