@@ -23,6 +23,8 @@ const (
 	// A wait ends after one of these, though others are still busy. The short one is for
 	// gates at which a race is unlikely.
 	longPatience, shortPatience, strictPatience = 2 * time.Second, 200 * time.Millisecond, time.Minute
+	// timeInAll bounds the time for which any job of a run waits, however many files are raced for.
+	timeInAll = 10 * time.Second
 	// The first to write a file, or to end, show the order as well as all would.
 	waitsPerFile, exitsPerProgram = 32, 8
 	// printsPerJob bounds the looks at a process that writes much.
@@ -48,7 +50,9 @@ type Queue struct {
 	// waiting is in order of arrival.
 	waiting  []*wait
 	watching bool
-	released time.Time
+	clock    clock
+	// released is when the last wait ended.
+	released time.Duration
 
 	// gates goes by a file's path or a pipe's name.
 	gates map[string]*gate
@@ -58,7 +62,7 @@ type Queue struct {
 	// first writer got by before that was known.
 	contested map[string]bool
 	// These pay for the waits at gates that nobody else has come to yet.
-	appends, overwrites, exits allowance
+	appends, overwrites, exits, racedExits allowance
 }
 
 // gate is something that jobs may race for.
@@ -75,7 +79,7 @@ type gate struct {
 func NewQueue(policy spec.Jobs) *Queue {
 	q := &Queue{order: policy.Order, live: map[*Job]bool{}, gates: map[string]*gate{}, exited: map[string]int{}, contested: map[string]bool{}}
 	q.appends, q.overwrites = newAllowance(math.MaxInt, longPatience), newAllowance(math.MaxInt, shortPatience)
-	q.exits = q.overwrites
+	q.exits, q.racedExits = q.overwrites, newAllowance(4*waitsPerFile, longPatience)
 	for _, name := range policy.Contested {
 		q.contested[name] = false
 	}
@@ -180,6 +184,11 @@ func (q *Queue) Exit(c *intercept.Call, j *Job, program string) {
 	if c.Stopped() || c.Process.Threaded() {
 		return
 	}
+	// Where jobs race, what their parent starts next follows from which of them ends.
+	if len(q.contested) > 0 && q.hasCompany(j) {
+		q.await(c, &wait{job: j, gate: new(gate), guess: &q.racedExits})
+		return
+	}
 	// One program's exits must not use up the allowance.
 	if (q.exited[program] < exitsPerProgram || q.order == spec.OneByOne) && (j.parent.children > 1 || q.mayGetCompany(c, j)) {
 		if q.await(c, &wait{job: j, gate: new(gate), guess: &q.exits}); j.waits > 0 {
@@ -203,10 +212,15 @@ func (q *Queue) mayGetCompany(c *intercept.Call, j *Job) bool {
 	return q.mindsParent(j.parent) && (j.parent.activity() == running || c.OthersWait())
 }
 
+// isThorough tells whether a job waits for all others to come to rest, and not for its elders
+// alone. That makes the order the same in every run. In the order of birth it is put off
+// until a race is known, so that most builds do not pay for it.
+func (q *Queue) isThorough() bool { return q.order != spec.OldestFirst || len(q.contested) > 0 }
+
 // mindsParent tells whether jobs wait for an ancestor to come to rest. It may start one that goes
 // before them, and what it starts next may depend on how many have ended since it last looked.
 func (q *Queue) mindsParent(parent *Job) bool {
-	return q.order != spec.OldestFirst && q.live[parent] && !parent.restless
+	return q.isThorough() && q.live[parent] && !parent.restless
 }
 
 func (g *gate) pass(j *Job) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -31,6 +32,9 @@ type Job struct {
 	hadTurn, overdue bool
 	// restless marks that it has kept a descendant waiting too long.
 	restless bool
+	// wasRunning and used are its state and its CPU time at the last look.
+	wasRunning bool
+	used       time.Duration
 	// fed marks that its standard input is the output of a sibling.
 	fed     bool
 	streams [2]string

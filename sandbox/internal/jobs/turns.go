@@ -16,9 +16,9 @@ type wait struct {
 	gate *gate
 	// guess pays for it until the gate is known to be raced for.
 	guess *allowance
-	since time.Time
-	// stalled is since when only sleepers and its own ancestors have held it up.
-	stalled time.Time
+	since time.Duration
+	// stalled is how long sleepers and its own ancestors have held it up.
+	stalled time.Duration
 	release func()
 	// free marks that nothing held it up at the last look. One look is not enough,
 	// since a process may wake another that has already been seen asleep, and fall asleep itself.
@@ -35,7 +35,7 @@ func (w *wait) allowance() *allowance {
 // await keeps a call until it is the job's turn, unless it is already or the allowance is spent.
 func (q *Queue) await(c *intercept.Call, w *wait) {
 	j, left := w.job, w.allowance()
-	spent := q.order != spec.OneByOne && (left.waits <= 0 || left.time <= 0)
+	spent := q.order != spec.OneByOne && (left.waits <= 0 || left.time <= 0 || q.clock.now > timeInAll)
 	if spent || j.hadTurn || !q.mayGetCompany(c, j) && (!q.hasCompany(j) || len(q.rivals(j)) == 0) {
 		w.gate.jumped = w.gate.jumped || spent
 		w.gate.pass(j)
@@ -43,21 +43,20 @@ func (q *Queue) await(c *intercept.Call, w *wait) {
 	}
 	left.waits--
 	j.waits++
-	w.since, w.release = time.Now(), c.Keep()
+	w.since, w.release = q.clock.now, c.Keep()
 	q.waiting = append(q.waiting, w)
 	if !q.watching {
-		q.watching = true
+		q.watching, q.clock.read = true, time.Now()
 		c.Watch(q.look)
 	}
 }
 
-// rivals lists the living processes that j may have to wait for. In the order of birth
-// those are its elders. Against it they are all, as j cannot know who is yet to come.
+// rivals lists the living processes that j may have to wait for. See [Queue.isThorough].
 func (q *Queue) rivals(j *Job) (rivals []*Job) {
 	looked := map[*Job]bool{}
 	for other := range q.live {
 		mine, theirs := branches(j, other)
-		if mine == nil || theirs.overdue || q.order != spec.YoungestFirst && theirs.born > mine.born {
+		if mine == nil || theirs.overdue || !q.isThorough() && theirs.born > mine.born {
 			continue
 		}
 		if !looked[mine.parent] {
@@ -115,17 +114,18 @@ func (q *Queue) look(serving func() bool) (acted, again bool) {
 	}
 	first := slices.MinFunc(q.waiting, q.compare)
 	busy := q.busyRival(first)
+	q.clock.advance(busy)
 	wasFree := first.free
 	if first.free = busy == nil && !serving(); first.free && wasFree {
 		// Those who are born later come after it, so it need not wait again.
-		first.job.hadTurn = q.order != spec.YoungestFirst
+		first.job.hadTurn = q.order == spec.OneByOne || !q.isThorough()
 		q.release(first)
 		return true, true
 	}
 	if i := slices.IndexFunc(q.waiting, q.isImpatient); i >= 0 {
 		// Even where another has waited longer, the first at that gate goes first.
 		late := slices.MinFunc(slices.DeleteFunc(slices.Clone(q.waiting), func(w *wait) bool { return w.gate != q.waiting[i].gate }), q.compare)
-		if late == first && busy != nil && time.Since(late.since) > longPatience {
+		if late == first && busy != nil && q.clock.now-late.since > longPatience {
 			late.giveUpOn(busy)
 		}
 		late.gate.jumped = true
@@ -137,9 +137,9 @@ func (q *Queue) look(serving func() bool) (acted, again bool) {
 
 func (q *Queue) isImpatient(w *wait) bool {
 	if q.order == spec.OneByOne {
-		return time.Since(w.since) > strictPatience && time.Since(q.released) > strictPatience
+		return q.clock.now-w.since > strictPatience && q.clock.now-q.released > strictPatience
 	}
-	return time.Since(w.since) > w.allowance().patience
+	return q.clock.now-w.since > w.allowance().patience
 }
 
 // busyRival returns a process that is going to get further without the waiting job, if there is any.
@@ -155,6 +155,7 @@ func (q *Queue) busyRival(w *wait) *Job {
 			continue
 		}
 		doing := other.activity()
+		other.wasRunning = doing == running
 		switch {
 		case doing == blocked:
 			continue
@@ -163,11 +164,10 @@ func (q *Queue) busyRival(w *wait) *Job {
 			w.gate.jumped = true
 			continue
 		case doing == running && !isAbove(other, w.job):
-			w.stalled = time.Time{}
 			return other
-		case w.stalled.IsZero():
-			w.stalled = time.Now()
-		case time.Since(w.stalled) > longPatience:
+		case w.stalled <= longPatience:
+			w.stalled += time.Since(q.clock.read)
+		default:
 			// It may be polling for the very job that waits, or be a parent with work of its own.
 			w.giveUpOn(other)
 			continue
@@ -197,9 +197,9 @@ func (q *Queue) release(w *wait) {
 		other.free = false
 	}
 	// Those that wait at one time cost that time once.
-	w.allowance().time -= time.Since(w.since) / time.Duration(len(q.waiting)+1)
+	w.allowance().time -= (q.clock.now - w.since) / time.Duration(len(q.waiting)+1)
 	w.job.waits--
-	q.released = time.Now()
+	q.released = q.clock.now
 	w.gate.pass(w.job)
 	w.release()
 }
