@@ -81,7 +81,7 @@ func (f *Finder) runner(ctx context.Context, s start) Answer {
 	}
 	programs := filter(s.chain, func(id int) bool { _, inline := f.inline(id); return !inline })
 	// Each tool between the line and the process may have chosen its arguments, as dh does.
-	direct := len(programs) < 2 || len(programs) == 2 && oneOf(f.Nodes[programs[1]].Name, "xargs find env tar fakeroot timeout nice ccache")
+	direct := len(programs) < 2 || len(programs) == 2 && f.onlyLaunches(programs[1])
 	direct = direct && !strings.HasPrefix(f.Nodes[s.chain[0]].Name, "dh_")
 	var lines []place
 	key := ""
@@ -94,6 +94,14 @@ func (f *Finder) runner(ctx context.Context, s start) Answer {
 	}
 	alone := len(lines) == 1 || lines[0].statement()[0] == lines[len(lines)-1].statement()[0]
 	return f.answer(lines[0], key, alone && s.spelled && direct)
+}
+
+// onlyLaunches tells whether a process leaves the project nothing to change but its command, as
+// xargs does, or an installed shell script that calls date.
+func (f *Finder) onlyLaunches(id int) bool {
+	n := &f.Nodes[id]
+	_, own := f.Owned(n.Program)
+	return oneOf(n.Name, "xargs find env tar fakeroot timeout nice ccache") || !own && toolchain.Is(n.Interpreter, toolchain.Shell) && len(n.Sources) < 2
 }
 
 // commandIn returns the lines of a statement that name the innermost of some programs. In a

@@ -163,7 +163,7 @@ func (f *Finder) code(id int) (files []*file) {
 		case read == nil:
 		case language == clues.Make, language != "" && read.language == "" && named && len(files) == 0:
 			files = append(files, f.load(seen, language))
-		case language != "" && read.language == language:
+		case language != "" && read.language == language && (path.Ext(seen) != ".java" || named):
 			files = append(files, read)
 		case language == "" && read.language != "" && !oneOf(string(read.language), "c go rust shell make"):
 			files = append(files, read) // A tool of the system may be written in anything.

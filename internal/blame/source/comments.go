@@ -33,7 +33,7 @@ func (f *file) withoutComments() []string {
 	case clues.Perl, clues.Ruby:
 		comments = `(^=\w(?s:.*?)(?:^=(?:cut|end)\b|\z)|^__END__(?s:.*))|^#\s*define.*|` + quoted + hash
 	default:
-		comments = quoted + `(\bdnl\b.*)|^#define.*|` + hash
+		comments = quoted + `(\bdnl\b.*)|^#\s*(?:cmake)?define.*|` + hash
 	}
 	text := []byte(f.text())
 	for _, match := range pattern("(?m)"+comments).FindAllSubmatchIndex(text, -1) {

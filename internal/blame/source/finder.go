@@ -56,8 +56,16 @@ type Finder struct {
 	files     map[fileKey]*file
 	scripts   map[int]*unroller
 	databases map[int]map[string]assignment
+	// watched holds what hooks saw. inVain marks where experiments told nothing, and are not tried again.
+	watched map[inquiry][]site
+	inVain  map[inquiry]bool
 	// preload is the hook for native programs, once it is compiled.
 	preload []byte
+}
+
+type inquiry struct {
+	process int
+	cause   string
 }
 
 // New returns a Finder for a build that was traced with its reads, and made from the folder source.
@@ -65,6 +73,7 @@ func New(graph *provenance.Graph, source string, replay Replay) *Finder {
 	return &Finder{
 		Graph: graph, source: source, replay: replay,
 		files: map[fileKey]*file{}, scripts: map[int]*unroller{}, databases: map[int]map[string]assignment{},
+		watched: map[inquiry][]site{}, inVain: map[inquiry]bool{},
 	}
 }
 

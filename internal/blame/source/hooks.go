@@ -80,9 +80,6 @@ func (f *Finder) install(step *replay.Step, h *hook, q Query, held string) {
 // watch replays the guilty process with a hook, and returns the lines that were seen to read the cause.
 func (f *Finder) watch(ctx context.Context, q Query, code []*file) (sites []site) {
 	const mostHeld = 2000 // bytes for a line, since all must fit in a variable
-	if q.Cured == nil {
-		return nil
-	}
 	h := f.hookFor(ctx, q.Process, code)
 	if h == nil {
 		return nil

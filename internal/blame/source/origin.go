@@ -107,6 +107,10 @@ func (f *Finder) templates(made *file) (found []*file) {
 			add(input)
 		}
 	}
+	// A copy has all its lines from the original.
+	if originals := filter(found, func(template *file) bool { return path.Base(template.path) == path.Base(seen) }); len(originals) > 0 && name != "Makefile" {
+		found, _ = best(originals, func(original *file) int { return count(slices.Equal(original.lines, made.lines)) })
+	}
 	made.templates = unique(found)
 	return made.templates
 }

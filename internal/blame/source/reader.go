@@ -14,6 +14,9 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	if passed.Observed {
 		return passed
 	}
+	if f.inVain[inquiry{q.Process, q.Cause}] {
+		q.Cured = nil
+	}
 	code, sites := f.sites(ctx, q)
 	sinks, distinct := f.sinks(q, code)
 	feeding, _ := reach(sinks, nil, code)
@@ -26,12 +29,14 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	strong := filter(sites, func(s site) bool { return !s.weak })
 
 	// The guilty code is one file, and no other line of it asks for this.
-	if len(code) == 1 && len(strong) == 1 && (len(fed) == 0 || fed[0] == strong[0]) && f.surelyRuns(q.Process, strong[0]) {
+	written := filter(code, func(c *file) bool { return !c.generated || len(strong) > 0 && strong[0].file == c })
+	if len(written) == 1 && len(strong) == 1 && strong[0].file == written[0] && (len(fed) == 0 || fed[0] == strong[0]) && f.surelyRuns(q.Process, strong[0]) {
 		return f.answer(strong[0].place, strong[0].key, true)
 	}
 	if s, proven := f.experiment(ctx, q, unique(slices.Concat(fed, strong, sites))); proven {
 		return f.answer(s.place, s.key, true)
 	}
+	f.inVain[inquiry{q.Process, q.Cause}] = true
 	switch {
 	case len(fed) > 0:
 		return f.answer(fed[0].place, fed[0].key, distinct && len(fed) == 1)
@@ -80,13 +85,13 @@ func (f *Finder) surelyRuns(id int, s site) bool {
 // passedOn is for a shell or a make that put the leak into a child's arguments. The line
 // is then the one that started the child, or an assignment on which that draws.
 func (f *Finder) passedOn(ctx context.Context, q Query) Answer {
-	language := f.language(q.Process)
-	if q.Value == "" || language != clues.Shell && language != clues.Make {
+	if language := f.language(q.Process); language != clues.Shell && language != clues.Make {
 		return Answer{}
 	}
 	children, agreed := best(f.Nodes[q.Process].Children, func(child int) int {
 		agree := q.agreement(f.commandLine(child))
-		if agree >= 0 && slices.ContainsFunc(f.step(child), func(id int) bool { return slices.Contains(q.Route, id) }) {
+		// An order or a hash cannot be searched for, but the way that it took is known.
+		if (agree >= 0 || q.Value == "") && slices.ContainsFunc(q.Route, func(id int) bool { return f.Under(child, id) }) {
 			agree += distinctLength
 		}
 		return agree
@@ -95,6 +100,9 @@ func (f *Finder) passedOn(ctx context.Context, q Query) Answer {
 		return Answer{}
 	}
 	a := f.handedTo(ctx, children[0], q)
+	if _, known := f.knownTool(children[0], q); a.Source == nil && q.Value != "" && agreed > 2 {
+		return f.caller(ctx, children[0], fault{}, known)
+	}
 	a.Observed = a.Observed && (agreed > 2 || len(children) == 1 && q.Before+q.After == "")
 	return a
 }

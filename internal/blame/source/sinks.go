@@ -42,9 +42,9 @@ func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 			}
 		}
 	}
-	found, top := best(lines, func(p place) int { return spelled(p) - shortest })
+	found, top := best(lines, func(p place) int { return spelled(p) - shortest*count(!fills(p, q)) })
 	found, _ = best(found, func(p place) int { return count(fills(p, q)) })
-	return found, top+shortest >= distinctLength
+	return found, top+shortest >= distinctLength && len(found) > 0
 }
 
 // spelling returns a measure of how many letters of the words next to the leak a line holds.
@@ -81,8 +81,11 @@ func (q Query) lineAfter() string  { return q.After[:strings.IndexAny(q.After+"\
 // fills tells whether a line is a template with a placeholder just where the leak came out.
 func fills(p place, q Query) bool {
 	line := p.lines[p.line-1]
-	for _, at := range pattern(`@\w+@`).FindAllStringIndex(line, -1) {
-		if lead := line[:at[0]]; strings.TrimSpace(lead) != "" && strings.Contains(q.lineBefore(), lead) {
+	if !strings.ContainsAny(line, "@$") {
+		return false
+	}
+	for _, at := range pattern(`@\w+@|\$\{CMAKE_\w+\}`).FindAllStringIndex(line, -1) {
+		if lead := line[:at[0]]; lead != "" && lead == q.lineBefore() || len(squeezed(lead)) >= distinctLength && strings.Contains(q.lineBefore(), lead) {
 			return true
 		}
 	}

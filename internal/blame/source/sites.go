@@ -39,10 +39,14 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 			}
 		}
 	}
-	sites = f.watch(ctx, q, code)
+	key := inquiry{q.Process, q.Cause}
+	if _, known := f.watched[key]; !known && q.Cured != nil {
+		f.watched[key] = f.watch(ctx, q, code)
+	}
+	sites = slices.Clone(f.watched[key])
 	search(code)
-	if f.language(q.Process) == "" && !compiles {
-		// A formatter or a database may take its input for code.
+	if language := f.language(q.Process); (language == "" || language == clues.Java) && !compiles {
+		// A formatter, a database or Ant may take its input for code.
 		search(f.data(q.Process))
 	}
 	return unique(code), sites

@@ -70,7 +70,7 @@ func (f *Finder) startByShell(s *start, child int) {
 // startByName is for a language that is not parsed. It looks for the innermost program of
 // the chain whose name stands where a command can.
 func (f *Finder) startByName(s *start) {
-	const before = `(?:["'\x60|;&=]|\b(?:COMMAND|exec|qx.|generate)\s*|\$\()\s*(?:[\w./${}-]*/)?`
+	const before = `(?:["'\x60|;&=]|\b(?:COMMAND|exec|qx.|generate)\s*|\$\(|%x.|(?i:system|exec_program|syscmd)\s*\(\[?)\s*(?:[\w./${}-]*/)?`
 	s.choices, s.spelled = nil, false
 	for _, id := range s.chain {
 		if _, inline := f.inline(id); inline && id != s.chain[0] {
@@ -115,7 +115,7 @@ func (f *Finder) words(id int) []string {
 func (f *Finder) mostLike(lines []place, id int) ([]place, bool) {
 	args := f.words(id)[1:]
 	all := strings.Join(args, " ")
-	whole := `(?:["'\x60/|]|\bCOMMAND\s|\bexec\s|\$\()\s*` + f.spellings(id) + `\s*(?:$|["'\x60|)\]]|\s[-+$%{<>A-Z\d])`
+	whole := `(?:["'\x60/|]|\bCOMMAND\s|\bexec\s|\()\s*` + f.spellings(id) + `\s*(?:$|["'\x60|)\]]|\s[-+$%{<>A-Z\d])`
 	const base = 1000
 	lines, top := best(lines, func(p place) (most int) {
 		text := joined(filter(p.statement(), func(other place) bool { return other.line >= p.line }))

@@ -9,7 +9,7 @@ import (
 
 // defined returns the variable that a line sets, if it sets one.
 func (p place) defined() string {
-	assignment := `^\s*(?:[a-z]+\s+)*[$@%]?(?:self\.)?(\w+)(?:\[[^\]]*\]|,\s*\w+|:[^=]+)?\s*[:+.|]*=(?:[^=~]|$)|^\s*(?:for(?:each)?(?: my)?|set)\s+\$?(\w+)\s`
+	assignment := `^\s*(?:[\w<>\[\]]+\s+)*[$@%*]?(?:self\.|ext\.)?(\w+)(?:\[[^\]]*\]|,\s*\w+|:[^=]+)?\s*[:+.|]*=(?:[^=~]|$)|^\s*(?:for(?:each)?(?: my)?|set)\s+\$?(\w+)\s`
 	switch p.language {
 	case clues.Make:
 		assignment = `^\s*(?:[^=:\t]+:\s+)?(?:(?:export|override|private)\s+)*([\w.-]+)\s*[:+?!]*=|^\s*(?:override\s+)?define\s+([\w.-]+)`
