@@ -39,7 +39,7 @@ const (
 	Package Product = 1 + iota
 	// Archive holds several files. A log that is merely compressed is none.
 	Archive
-	// Program is an executable or a shared library, and not an object.
+	// Program is an executable or a library, and not an object.
 	Program
 )
 
@@ -55,7 +55,7 @@ func ProductOf(name string, head func() string) Product {
 	}
 	// An ELF file's type follows its 16 bytes of identification, in either byte order: ET_EXEC is 2, and ET_DYN 3.
 	start := head()
-	if len(start) > 18 && start[:4] == "\x7fELF" && (start[16]|start[17])&^1 == 2 || hasPrefix(start, "MZ\x90\x00", "\x00asm", "\xcf\xfa\xed\xfe") && extension != ".o" {
+	if len(start) > 18 && start[:4] == "\x7fELF" && (start[16]|start[17])&^1 == 2 || hasPrefix(start, "!<arch>\n", "MZ\x90\x00", "\x00asm", "\xcf\xfa\xed\xfe") && extension != ".o" {
 		return Program
 	}
 	return 0

@@ -33,6 +33,8 @@ const (
 	Filter
 	// Reporter prints what it finds on the machine, or runs another program.
 	Reporter
+	// Digester writes a checksum or a signature of what it reads.
+	Digester
 
 	// Passive programs write no more than what they are given.
 	Passive = Copier | Packer
@@ -58,8 +60,12 @@ func roleOf(name string) Role {
 	case "python", "perl", "ruby", "lua", "php", "tclsh", "node":
 		return Interpreter
 	case "cat", "cp", "mv", "ln", "install", "mkdir", "rm", "rmdir", "chmod", "touch", "tee", "echo", "true", "false", "test", "[", "dd", "truncate",
-		"basename", "dirname", "cmp", "base64", "cksum", "md5sum", "sha1sum", "sha256sum", "sha512sum", "head", "tail", "cut":
+		"basename", "dirname", "cmp", "base64", "head", "tail", "cut":
 		return Copier
+	case "cksum", "md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum", "b2sum", "shasum":
+		return Copier | Digester
+	case "gpg", "minisign", "signify", "cosign":
+		return Digester
 	case "gzip", "pigz", "xz", "bzip2", "zstd", "strip", "objcopy", "dwz", "ranlib":
 		return Packer
 	case "sed", "tr", "grep", "egrep", "fgrep", "sort", "uniq", "wc", "expr", "printf", "seq", "od", "xxd", "paste", "join", "comm", "diff":
