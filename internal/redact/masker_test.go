@@ -39,6 +39,14 @@ func TestLongValuesAreMaskedWhole(t *testing.T) {
 	}
 }
 
+func TestTokensWithDotsAreKnownByTheirStart(t *testing.T) {
+	for _, start := range []string{"hvs.", "ya29.", "xoxe-1-", "SG." + testSecret + ".", "eyJhbGciOiJIUzI1NiJ9.eyJhIjoxfQ."} {
+		if got := New(nil).Text("sent " + start + testSecret + " today"); got != "sent *** today" {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
 func TestShortPasswordGoesWithItsUser(t *testing.T) {
 	if got := New(nil).Text("curl -u me:pw example.org"); got != "curl -u *** example.org" {
 		t.Errorf("got %s", got)
@@ -62,6 +70,7 @@ func TestOptionsThatHoldNoPassword(t *testing.T) {
 		"make token_table install", "curl -u me:$PASSWORD", "curl -u me:$(cat file)", "cc -o login -pthread login.c", "find . -name login -print",
 		"files.sort(key=os.path.getmtime)", "json.dump(d, f, sort_keys=True)", "key=uuid.uuid4().hex", "token=b64encode(os.urandom(8))",
 		"./configure --disable-auth CFLAGS=-O2 --with-passwd-file=/none/passwd", "bison --token-table parse.y", "gperf --key-positions=1,2,3",
+		"base-passwd:amd64=3.6.1", "BUILD_KEY=linux-amd64",
 	} {
 		if got := New(nil).Text(line); got != line {
 			t.Errorf("%s shows as %s", line, got)

@@ -24,7 +24,7 @@ var (
 	// keyName matches a key of no stated kind, which may as well be a cache's or a table's.
 	keyName = pattern(`(?i)(?:^|[_.-])keys?(?:[_.-]|$)`)
 	// plainKey matches NAME=value for a key that is said to be harmless, or is two or three words.
-	plainKey = pattern(`(?i:(?:cache|sort|public|config)[_.-]key)[^=]*=|^-*key=.{0,15}$|=[a-z]{1,10}(?:[_./-][a-z]{1,10}){1,2}$`)
+	plainKey = pattern(`(?i:(?:cache|sort|public|config)[_.-]key)[^=]*=|^-*key=.{0,15}$|=[a-z]{1,10}(?:[_./-](?:[a-z]{1,10}|amd64|arm64|x86_64|x64|v\d)){1,2}$`)
 	// secretLabel matches the names that count in text. Prose, code and compilers' messages
 	// have the shape of labels too, so these are fewer: "key", "PASS" and "token.c" are none.
 	secretLabel = pattern(`(?:(?i:passw(?:or)?d|passphrase|secret|token|credentials?|authorization|cookie|key[_-]?data|(?:store|key)pass|` + keyKinds +

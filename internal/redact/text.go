@@ -61,11 +61,13 @@ var (
 	inURL = pattern(`https?://([^\s/:@'"]{20,}(?::[^\s/'"]*)?)@|://[^\s/:@'"]*:([^\s/'"]+)@`)
 	// issued matches a token by the prefix that its issuer gives it for this purpose.
 	issued = pattern(`^(?:(?:gh[pousr]|github_pat|[sr]k_(?:live|test)|whsec|dop_v1|dckr_pat|shp(?:at|ss|ca))_[\w-]{8,}|` +
-		`(?:gl(?:pat|rt|dt|cbt|ptt)|xox[abpsr]|xapp|sk-(?:ant|proj)|AGE-SECRET-KEY)-[\w-]{12,}|(?:pypi-AgE|AIza)[\w-]{20,}|` +
-		`(?:npm_|hf_|rubygems_|sk-)[A-Za-z\d]{30,}|A[KS]IA[A-Z\d]{16}\b)`)
+		`(?:gl(?:pat|rt|dt|cbt|ptt)|xox[abepsr]|xapp|sk-(?:ant|proj)|AGE-SECRET-KEY)-[\w-]{12,}|(?:pypi-AgE|AIza)[\w-]{20,}|` +
+		`(?:hv[sb]|ya29|SG)\.[\w-]{20,}[\w.-]*|eyJ[\w-]{10,}\.eyJ[\w-]+\.[\w-]+|(?:npm_|hf_|rubygems_|sk-)[A-Za-z\d]{30,}|A[KS]IA[A-Z\d]{16}\b)`)
 	// link matches what leads from a label to its value: in a declaration with a type,
 	// an XML attribute, JSON, YAML, TOML, INI, make and printed maps.
 	link = pattern(`^(?:(?:\[\d*\]|: *&?(?:'static )?(?i:str|string)| string) *= *|"\s+value=|(?:\\?['"]\]?)?[ \t]*(?:=>|[:?]?=|:)[ \t]*\[?)`)
+	// architecture matches what follows a package's name in base-passwd:amd64=3.6.1.
+	architecture = pattern(`^:(?:a(?:md|rm)64|i386|arm(?:el|hf)|ppc64el|riscv64|s390x|all|any|native)(?:[=\s,]|$)`)
 	// quoted matches a string as its one group that is not empty. Its end may have
 	// been cut off, and it may itself be within a string.
 	quoted      = pattern(`^(?:"((?:[^"\\\x00\n]|\\.)*)|'([^'\x00\n]*)|\\"((?:[^"\\\x00\n]|\\[^"])*))`)
@@ -126,7 +128,7 @@ func afterNames(text string) (secrets []string) {
 // issuedIn returns the token that a name is, or that follows a dash or a dot in it.
 func issuedIn(name string) []string {
 	// Each prefix starts with one of these pairs.
-	const shortest, starts = 12, "gh gi gl sk rk wh do dc sh xo xa AG py AI np hf ru AK AS"
+	const shortest, starts = 12, "gh gi gl sk rk wh do dc sh xo xa AG py AI np hf ru AK AS hv ya SG ey"
 	for i := 0; i+shortest <= len(name); i++ {
 		if (i == 0 || name[i-1] < '0' || name[i-1] == '_') && strings.Contains(starts, name[i:i+2]) {
 			if token := issued().FindString(name[i:]); token != "" {
@@ -186,6 +188,8 @@ func linkOf(before, name, rest string) string {
 	case strings.EqualFold(name, "bearer"):
 		return blanks
 	case strings.HasSuffix(before, "/"), !secretLabel().MatchString(name) && (!strings.EqualFold(name, "key") || !secretLabel().MatchString(before+name)):
+		return ""
+	case architecture().MatchString(rest):
 		return ""
 	case rest[0] == '>' && strings.Contains(before, "<"):
 		return ">"
