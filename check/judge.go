@@ -31,7 +31,7 @@ func (j *job) judge(ctx context.Context, builds pair) error {
 	j.report.Findings, j.report.UnusedAccepts = accept.Apply(j.afterFound(findings), j.Accept, j.differing)
 	if err != nil {
 		j.report.Findings, j.report.UnusedAccepts = j.unfinished(j.report.Findings), nil
-		j.note("the search for causes is unfinished: " + build.Explained(ctx, err).Cause)
+		j.note(accept.Unfinished + ": " + build.Explained(ctx, err).Cause)
 	}
 	return nil
 }
@@ -80,7 +80,7 @@ func (j *job) announce() {
 		return f.Accepted || len(f.Places) > 0 && f.Places[0].Field == accept.NotExamined
 	})
 	if len(j.Accept) == 0 || len(sofar.Findings) > 0 {
-		sofar.Notes = append(slices.Clip(sofar.Notes), "the search for causes is unfinished")
+		sofar.Notes = append(slices.Clip(sofar.Notes), accept.Unfinished)
 		j.observer.Failing(report.Mask(&sofar, j.secrets()))
 	}
 }

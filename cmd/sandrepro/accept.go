@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,6 +35,10 @@ The exit status is 0, or 1 if some difference cannot be accepted.`,
 			}
 			if r.Verdict != report.Reproducible && len(r.Findings) == 0 {
 				return usageError(fmt.Errorf("%s names no leak: give the report of a check that found the causes", args[0]))
+			}
+			// Its entries would be for the cause "unknown", and so would cover leaks that nobody has seen.
+			if slices.ContainsFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, accept.Unfinished) }) {
+				return usageError(fmt.Errorf("in %s %s: give the report of a check that ran to its end", args[0], accept.Unfinished))
 			}
 			return acceptLeaks(command, r, profile, reason)
 		},

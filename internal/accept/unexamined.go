@@ -11,6 +11,9 @@ import (
 // NotExamined is the field of a place that was not looked into. Only an entry that names it covers it.
 const NotExamined = "unexamined"
 
+// Unfinished begins the note of a report that lacks causes, as their search was cut short.
+const Unfinished = "the search for causes is unfinished"
+
 // unexamined returns a finding for each reason why a file that has no open
 // finding could hold a leak that no finding names.
 func (g *gate) unexamined(differences *diffing.Result) (found []report.Finding) {
