@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// sourceTime dates a source by its last commit, or else by its newest file.
+// sourceTime dates a source by its last commit, its Debian changelog, or else by its newest file.
 func sourceTime(ctx context.Context, folder string) int64 {
 	// Plumbing, unlike git log, starts no program that the repository's settings name.
 	git := exec.CommandContext(ctx, "git", "-C", folder, "rev-list", "-1", "--timestamp", "HEAD")
@@ -21,6 +21,10 @@ func sourceTime(ctx context.Context, folder string) int64 {
 		if n, err := strconv.ParseInt(seconds, 10, 64); err == nil {
 			return n
 		}
+	}
+	// The files that a package's patches touch are as new as its unpacking.
+	if info, err := os.Stat(filepath.Join(folder, "debian/changelog")); err == nil {
+		return info.ModTime().Unix()
 	}
 	var newest int64
 	// What cannot be read is no part of a build either.

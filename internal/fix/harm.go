@@ -94,7 +94,8 @@ func newLeeway(leaks *diffing.Result, findings []report.Finding) *leeway {
 			name := partName(file, d)
 			if d.Kind != diffing.Text && d.Kind != diffing.Binary {
 				l.headers[headerKey(file, d)] = true
-				if !isProgram(d) {
+				// A file that was not paired with its other side may differ from it anywhere.
+				if !isProgram(d) && d.Kind != diffing.OnlyFirst {
 					continue
 				}
 			}

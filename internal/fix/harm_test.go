@@ -15,7 +15,7 @@ import (
 func TestHarm(t *testing.T) {
 	const (
 		pack = `; tar --mtime=@0 --sort=name -cf a.tar d; rm -r d`
-		make = `mkdir -p d/bin; echo $V > d/leak; echo same > d/same; echo old > d/bin/tool.py; `
+		fill = `mkdir -p d/bin; echo $V > d/leak; echo same > d/same; echo old > d/bin/tool.py; `
 	)
 	for name, c := range map[string]struct {
 		// build runs with V as first and second. patched runs with V as fixed.
@@ -32,12 +32,12 @@ func TestHarm(t *testing.T) {
 		"a leaking name":     {build: `echo text > $V`},
 		"a leaking name too": {build: `echo text > $V`, patched: `true`, want: "number of files"},
 		"most of a file":     {build: `yes $V | head -999 > f`, patched: `echo $V > f`, want: "size"},
-		"a member":           {build: make + "true" + pack},
-		"a member less":      {build: make + "true" + pack, patched: make + "rm d/same" + pack, want: "took a.tar / d/same away"},
-		"a private member":   {build: make + "chmod 600 d/same" + pack, patched: make + "true" + pack, want: "the mode of a.tar / d/same"},
-		"an installed edit":  {build: make + "true" + pack, patched: make + "echo new > d/bin/tool.py" + pack, want: "tool.py where"},
-		"a neutral one":      {build: make + "true" + pack, patched: make + "echo new > d/bin/tool.py" + pack, neutral: true},
-		"a source archive":   {build: make + "echo old > d/tool.py" + pack, patched: make + "echo new > d/tool.py" + pack},
+		"a member":           {build: fill + "true" + pack},
+		"a member less":      {build: fill + "true" + pack, patched: fill + "rm d/same" + pack, want: "took a.tar / d/same away"},
+		"a private member":   {build: fill + "chmod 600 d/same" + pack, patched: fill + "true" + pack, want: "the mode of a.tar / d/same"},
+		"an installed edit":  {build: fill + "true" + pack, patched: fill + "echo new > d/bin/tool.py" + pack, want: "tool.py where"},
+		"a neutral one":      {build: fill + "true" + pack, patched: fill + "echo new > d/bin/tool.py" + pack, neutral: true},
+		"a source archive":   {build: fill + "echo old > d/tool.py" + pack, patched: fill + "echo new > d/tool.py" + pack},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before := &trial{tree: edit.NewTree(""), report: &report.Report{}, kept: t.TempDir()}

@@ -31,7 +31,9 @@ type search struct {
 	kept     []*attempt
 	// failed holds, for each leak, the edits that were no good and why.
 	failed map[leakKey][]failure
-	checks int
+	// unlikely holds the edits after which a replay still showed the leak.
+	unlikely map[leakKey][]string
+	checks   int
 }
 
 // attempt is an edit for a finding.
@@ -46,17 +48,13 @@ type attempt struct {
 	also []*attempt
 }
 
-// failure is an edit that was no good. It is cheap if it took no whole check to find that out.
-type failure struct {
-	change, why string
-	cheap       bool
-}
+type failure struct{ change, why string }
 
 // leakKey tells a leak from others across checks.
 type leakKey struct{ cause, rule, where string }
 
 func newSearch(project *rules.Project, command []string, lab laboratory) *search {
-	return &search{lab: lab, project: project, command: command, unedited: project.Tree.Clone(), failed: map[leakKey][]failure{}}
+	return &search{lab: lab, project: project, command: command, unedited: project.Tree.Clone(), failed: map[leakKey][]failure{}, unlikely: map[leakKey][]string{}}
 }
 
 func (s *search) run(ctx context.Context) error {
@@ -97,26 +95,29 @@ func (s *search) check(ctx context.Context, edited *edit.Tree) *trial {
 			if gone, err := replay(ctx, files); gone || err != nil {
 				return
 			}
-			s.failed[a.key] = append(s.failed[a.key], failure{change: a.change, why: "the leak stayed when its step was replayed", cheap: true})
+			s.unlikely[a.key] = append(s.unlikely[a.key], a.change)
 		}
 	})
 }
 
-// untried returns the edits for a finding that have not failed, best first.
+// untried returns the edits for a finding that have not failed in a check, best first. A replay
+// sees only one step's output, so an edit that it speaks against comes last, and is not ruled out.
 func (s *search) untried(project *rules.Project, f report.Finding) []*attempt {
 	key, before := keyOf(project.Tree, f), rules.Diff(project.Tree)
-	failed := s.failed[key]
-	if len(slices.DeleteFunc(slices.Clone(failed), func(f failure) bool { return f.cheap })) >= mostTries {
+	if len(s.failed[key]) >= mostTries {
 		return nil
 	}
-	var attempts []*attempt
+	var attempts, unlikely []*attempt
 	for _, remedy := range project.Remedies(s.leak(f)) {
-		change := newLines(before, remedy.Diff)
-		if !slices.ContainsFunc(failed, func(f failure) bool { return f.change == change }) {
-			attempts = append(attempts, &attempt{finding: unpatched(project.Tree, f), key: key, remedy: remedy, change: change})
+		switch a := (&attempt{finding: unpatched(project.Tree, f), key: key, remedy: remedy, change: newLines(before, remedy.Diff)}); {
+		case slices.ContainsFunc(s.failed[key], func(f failure) bool { return f.change == a.change }):
+		case !slices.Contains(s.unlikely[key], a.change):
+			attempts = append(attempts, a)
+		case len(s.failed[key]) == 0:
+			unlikely = append(unlikely, a)
 		}
 	}
-	return attempts
+	return append(attempts, unlikely...)
 }
 
 // propose returns the best untried edit for each leak that is left.

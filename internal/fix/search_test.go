@@ -62,6 +62,13 @@ func stubborn(line, script string) string {
 	return byCommand(strings.Replace(line, "echo localhost", "hostname", 1), script)
 }
 
+func byUmask(line, script string) string {
+	if strings.HasPrefix(line, "tar") && !strings.Contains(script, "umask") {
+		return "umask"
+	}
+	return ""
+}
+
 func TestSearch(t *testing.T) {
 	for name, c := range map[string]struct {
 		pretender
@@ -75,7 +82,8 @@ func TestSearch(t *testing.T) {
 		"one breaks":       {pretender{leaks: byCommand, breaks: "unknown"}, "hostname\nwhoami\nuname -r", "echo localhost\nwhoami\nuname -s", 2, 6, "then the build failed"},
 		"one harms":        {pretender{leaks: byCommand, harms: "localhost"}, "hostname\nwhoami", "hostname\necho unknown", 1, 4, "it did harm"},
 		"one is useless":   {pretender{leaks: stubborn}, "hostname\nwhoami", "hostname\necho unknown", 1, 3, "the leak stayed"},
-		"a replay says so": {pretender{leaks: stubborn, replays: true}, "hostname\nwhoami", "hostname\necho unknown", 1, 2, "was replayed"},
+		"the second works": {pretender{leaks: byUmask}, "tar cf a b", "umask 022\n\ntar cf a b", 1, 3, ""},
+		"a replay says so": {pretender{leaks: byUmask, replays: true}, "tar cf a b", "umask 022\n\ntar cf a b", 1, 2, ""},
 		"one hides another": {pretender{leaks: func(line, script string) string {
 			if line == "whoami" && strings.Contains(script, "hostname") {
 				return ""

@@ -79,7 +79,7 @@ func causeOf(name string) cause {
 	case byShell:
 		return cause{"the output depends on which shell /bin/sh is", "Keep to what POSIX says of the shell, or name bash where the script needs it.", unprinted, nil}
 	case byTime:
-		return cause{summary: "the time of the build reached the output", hint: "Leave the time out, or {take}, in UTC."}
+		return cause{summary: "the time of the build reached the output", hint: "Leave the time out, or {take}, in UTC.", pin: exportingEpoch}
 	case byUmask:
 		return cause{summary: "file modes follow the umask", hint: "Set umask 022 in the build, and run chmod -R go=rX on what is copied from the source.", pin: settingUmask}
 	case byUser:

@@ -94,8 +94,11 @@ func fixedDate(s *site, command edit.Command) {
 	}
 	gnu, bsd := program+s.spell(command, " -u -d @{epoch}")+format, program+s.spell(command, " -u -r {epoch}")+format
 	switch {
-	case matches(`^ ["']?\+%s["']?$`, format):
-		command.Script(s.spell(command, "echo {epoch}"))
+	case matches(`^\s*(?:export +|: +"?\$\{)?`+epochName+`\s*[:?]?=`, s.file.In(s.at)):
+		// The clock is the variable's own fallback.
+		command.Script(lastCommit, "echo "+s.constant())
+	case matches(`^ ["']?\+%s["']?$`, format) && !command.Foreign():
+		command.Print(strings.Replace(s.epoch(s.file), "$"+epochName, "${"+epochName+"}", 1))
 	case s.tree.Open("debian/rules") != nil && path.Dir(s.file.Path) == "debian":
 		command.Script(gnu)
 	default:

@@ -22,12 +22,11 @@ func compilerRules() []rule {
 	return []rule{{
 		id: "cmake-build-rpath", causes: list(byPath), born: true, workaround: true,
 		signs: list(run("cmake", "ninja", "make", "cc", "c++", "gcc", "g++", "clang", "clang++").driving().only(func(m *match) bool {
-			linked := strings.Join(m.Process.Args, " ")
-			for _, p := range m.Ancestors[:min(len(m.Ancestors), 3)] {
-				linked += " " + strings.Join(p.Args, " ")
-			}
+			linker := slices.ContainsFunc(append(list(m.Process), m.Ancestors...), func(p Process) bool {
+				return matches(`CMakeFiles/.*`+runPath+`/|`+runPath+`/.*CMakeFiles/`, spaced(p.Args))
+			})
 			// CMake writes the path into the linker's arguments, so either of the two may be blamed.
-			byCMake := m.Process.name() == "cmake" && slices.Contains(m.Inside, ".dynstr") || matches(runPath+`/`, linked) && strings.Contains(linked, "CMakeFiles/")
+			byCMake := m.Process.name() == "cmake" && slices.Contains(m.Inside, ".dynstr") || linker
 			return byCMake && !m.inDebugInfo() && !matches(`(?i)rpath`, m.line.text)
 		}).say("Set CMAKE_BUILD_RPATH_USE_ORIGIN to ON (CMake 3.14 or later), which makes the run path of the build tree relative.").fix(func(s *site) {
 			s.afterProject("CMakeLists.txt", "RPATH_USE_ORIGIN", func(*edit.File) []string {
@@ -63,7 +62,11 @@ func compilerRules() []rule {
 			if found := s.file.Find(s.at, `-flto\S*|--coverage|-fprofile-arcs`); s.file.Language == mk && len(found) > 0 {
 				s.file.Insert(found[0].End, " -frandom-seed=$@")
 			}
-		})),
+		}, onCommand(func(_ *site, command edit.Command) {
+			if i := slices.Index(strings.Fields(command.Args()), "-o"); i >= 0 && i+2 < len(command.Words) && !strings.Contains(command.Words[i+2].Text, "$") {
+				command.Add(0, "-frandom-seed="+command.Join(command.Words[i+2:i+3]))
+			}
+		}))),
 	}, {
 		id: "cc-profile", causes: list(byChance, byASLR, byScheduling, byTime), obstacle: "only its authors can say how the training run may be made to repeat itself",
 		hint:  "Make the training run do the same each time, with no temporary names, threads or timings, or keep its profile with the source.",

@@ -274,7 +274,7 @@ func fixedVariable(names, word string) editor {
 			// Within a string the word needs no quotes.
 			s.swapIn(s.at, `^[^"]*(?:"[^"]*"[^"]*)*"[^"]*(?P<it>\$ENV\{["']?`+names+`["']?\})`, word, `\$ENV\{["']?`+names+`["']?\}`, `'`+word+`'`)
 		default:
-			s.swapIn(s.at, `\b(?:os\.environ|ENV|process\.env)\[`+quoted+`\]|\b(?:os\.environ\.get|os\.getenv|ENV\.fetch|System\.getenv)\(`+
+			s.swapIn(s.at, `\b(?:os\.environ|ENV|ENVIRON|process\.env)\[`+quoted+`\]|\b(?:os\.environ\.get|os\.getenv|ENV\.fetch|System\.getenv)\(`+
 				quoted+`(?:,[^()]*)?\)|\bprocess\.env\.`+names+`\b`, `"`+word+`"`)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 const epochRemark = "A fixed date keeps the output reproducible."
 
 func definesEpoch(f *edit.File) bool {
-	return f.Has(`^[ \t]*(?:export |const |my \$)?(?i:` + epochName + `|sourceDateEpoch) *[:?]?=|^include /usr/share/dpkg/(?:pkg-info|default)\.mk|^func sourceDateEpoch\(`)
+	return f.Has(`^(?:(?:export )?` + epochName + `|my \$source_date_epoch|(?:const|def) sourceDateEpoch) *[:?]?=|^include /usr/share/dpkg/(?:pkg-info|default)\.mk|^func sourceDateEpoch\(`)
 }
 
 func isGNUMakefile(f *edit.File) bool {
@@ -148,7 +148,7 @@ func (s *site) withEpoch(command edit.Command, word string) string {
 func exportingEpoch(s *site) {
 	f := s.driver()
 	switch {
-	case f == nil || f.Has(`^export .*\b`+epochName+`\b`):
+	case f == nil || s.project.HasEpoch || f.Has(`^export .*\b`+epochName+`\b`):
 	case definesEpoch(f):
 		if at := f.FindText(f.All(), `(?m)^`+epochName+` *[:?]?=`); len(at) > 0 {
 			f.After(f.Statement(at[0].Start), "export "+epochName)

@@ -76,7 +76,7 @@ func machineRules() []rule {
 			variable("HOSTNAME").leaks("nodename").fix(fixedVariable("HOSTNAME", "localhost")),
 			text(`\b(?:gethostname|getfqdn|getdomainname|hostfqdn)\b|\bplatform\.node\(|\bos\.Hostname\(|\bgetLocalHost\(|\bhostname::get\(`).fix(swap(
 				`\b(?:socket\.(?:gethostname|getfqdn)|platform\.node)\(\)|\bSocket\.gethostname\b|\b(?:java\.net\.)?InetAddress\.getLocalHost\(\)\.getHostName\(\)`, host,
-				`(\w+), _ (:?=) os\.Hostname\(\)`, `{import -os}\1 \2 `+host,
+				`(\w+), _ (:?=) os\.Hostname\(\)`, `{import -os}\1 \2 `+host, `(\w+, \w+) (:?=) os\.Hostname\(\)`, `{import -os}\1 \2 `+host+`, error(nil)`,
 			)),
 			text(`\bhostname\s*\(|[=,.(]\s*hostname\s*[;,.)]|\bSys::Hostname::hostname\b`, js, perl).
 				fix(swap(`(?:\brequire\(["'](?:node:)?os["']\)\.|\bos\.|\bSys::Hostname::|\b)hostname\(\)`, host, `[=,.(]\s*(?P<it>hostname)\s*[;,.)]`, host)),
@@ -171,13 +171,9 @@ func hardwareRules() []rule {
 
 // fixedCount leaves alone a count that says how many jobs run: fewer jobs would only hide a race.
 func fixedCount(s *site, command edit.Command) {
-	used := s.file.In(s.at)
-	if m := s.file.FindText(s.at, `^\s*(\w+)\s*[:?]?=`); len(m) > 0 {
-		for _, use := range s.file.FindText(s.file.All(), `.*\$[({]?`+m[0].Groups[1]+`\b`) {
-			used += "\n" + use.Groups[0]
-		}
-	}
-	if !matches(`(?:\s-[jP]|--jobs|--parallel)[ =]*["']?[$\x60]`, used) {
+	const jobs = `(?:\s-[jP]|--jobs|--parallel)[ =]*["']?[$\x60]`
+	assigned := s.file.FindText(s.at, `^\s*(\w+)\s*[:?]?=`)
+	if !matches(jobs, s.file.In(s.at)) && (len(assigned) == 0 || !s.file.Has(jobs+`[({]?`+assigned[0].Groups[1]+`\b`)) {
 		command.Print("1")
 	}
 }

@@ -171,7 +171,11 @@ func ownSdist(s *site) {
 	f.AddLines(s.at.Start, "", append(list(""), lines...)...)
 	s.need("gzip")
 	s.need("tarfile")
-	s.later = append(s.later, func() { f.AddLines(f.Top(), "", "from setuptools.command.sdist import sdist") })
+	// The command comes from wherever setup does, which may be a choice of two.
+	imports := f.FindText(f.All(), `(?m)^[ \t]*(?:from (setuptools|distutils)(?:\.core)? import .*\bsetup\b|import (setuptools)\b)`)
+	for _, m := range imports {
+		f.After(f.Statement(m.Start), "from "+m.Groups[1]+m.Groups[2]+".command.sdist import sdist")
+	}
 }
 
 // fixedWheel sets up, in setup.py, what the wheel package takes from its surroundings.

@@ -33,7 +33,7 @@ func pathRules() []rule {
 	}, {
 		id: "working-folder", causes: list(byPath), caveat: "the path in the output is now relative: see that whatever reads it starts from the right folder",
 		signs: list(
-			path(run("pwd")).fix(relative), path(run("realpath")), path(run("readlink").with(` -[a-z]*[fem]| --canonicalize`)),
+			path(run("pwd")).fix(relative, printing(".")), path(run("realpath")), path(run("readlink").with(` -[a-z]*[fem]| --canonicalize`)),
 			path(variable("PWD|OLDPWD|INIT_CWD|CARGO_MANIFEST_DIR|OUT_DIR")).fix(relative),
 			path(text(`[$@][({]?(?:CURDIR|abs_\w*dir|ac_pwd|ac_abs_\w+)\b|\$[({](?:abspath|realpath)\b|(?:\$\(|\x60|&& |; )(?:shell )?pwd\b`, mk, sh)).fix(relative),
 			path(text(`\b\w+_(?:SOURCE|BINARY|LIST)_DIR\b`, cmake)).weak(),
@@ -43,7 +43,7 @@ func pathRules() []rule {
 				`\b(?:__file__|__dirname|__filename|__dir__|getcwd|Dir\.pwd)\b|\bimport\.meta\.|"user\.dir"|\$(?:FindBin::)?(?:Real)?Bin\b`,
 				c, golang, java, js, perl, php, python, ruby, rust)).fix(swap(
 				`\bos\.getcwd\(\)|\bprocess\.cwd\(\)|\bDir\.pwd\b`, `"."`, `\bos\.path\.(?:abspath|realpath)\(`, `os.path.relpath(`,
-				`\b__file__\b`, `{import os}os.path.relpath(__file__)`,
+				`\bpath\.resolve\(("[^"/][^"]*"|'[^'/][^']*')\)`, `\1`, `\b__file__\b`, `{import os}os.path.relpath(__file__)`,
 			)),
 			path(text(`\b__(?:DIR|FILE)__\b|\[(?:pwd\]|file normalize\b)`, php, tcl)),
 			text(`env!\("(?:CARGO_MANIFEST_DIR|OUT_DIR|PWD)"`, rust).whenCompiled().unless(`\binclude(?:_str|_bytes)?!`).leaks(pathFields()...),

@@ -134,7 +134,7 @@ func (p *Project) offerAll(remedies []Remedy, found []match) []Remedy {
 
 // offer adds what an editor makes of a match, if that is anything new.
 func (p *Project) offer(remedies []Remedy, m match, e editor) []Remedy {
-	m.project = &Project{Epoch: p.Epoch}
+	m.project = &Project{Epoch: p.Epoch, HasEpoch: p.HasEpoch}
 	r := Remedy{Rule: m.rule.id, Caveat: m.rule.caveat, Neutral: m.rule.neutral, Workaround: m.rule.workaround, site: site{match: m}, editor: e}
 	if f := m.line.file; f != nil {
 		r.path, r.line = f.Path, f.LineWas(f.LineAt(m.line.at.Start))
@@ -168,8 +168,10 @@ func (r Remedy) apply(tree *edit.Tree) (*site, bool) {
 	if !tree.Commit() {
 		return &s, false
 	}
-	for i := 0; i < len(s.later); i++ {
-		s.later[i]()
+	for len(s.later) > 0 {
+		step := s.later[0]
+		s.later = s.later[1:]
+		step()
 		tree.Commit()
 	}
 	return &s, true

@@ -2,12 +2,14 @@ package rules
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/sandrepro/sandrepro/internal/guard"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -61,6 +63,10 @@ func TestEdits(t *testing.T) {
 		{byTime, "a.sh", "jar cfe a.jar Main -C d .", "jar --date=2000-01-01T00:00:00Z -c -f a.jar -e Main -C d ."},
 		{byTime, "a.sh", "ar cru a.a a.o", "ar crD a.a a.o"},
 		{byTime, "build.xml", "<jar\tdestfile=\"a>b\"\n\t\tbasedir='d'>", "<jar\tdestfile=\"a>b\"\n\t\tbasedir='d'\n\t\tmodificationtime=\"01/01/2000 12:00 PM\">"},
+		{byHost, "a.sh", "id=$(hostname | cksum)", "id=$(echo localhost | cksum)"},
+		{byHost, "package.json", `"x": "echo \"on $(hostname)\""`, `"x": "echo \"on $(echo localhost)\""`},
+		{byTime, "Makefile", epochName + " ?= $(shell date +%s)", epochName + " ?= $(shell git log -1 --format=%ct 2>/dev/null || echo 946684800)"},
+		{byChance, "a.sh", "gcc -flto -c -o a.o a.c", "gcc -frandom-seed=a.o -flto -c -o a.o a.c"},
 		{byShell, "a.sh", `echo -e "a\tb"`, `printf '%b\n' "a\tb"`},
 		{byVCS, "a.sh", "v=$(git rev-parse --short HEAD)", "v=$(git rev-parse --short=12 HEAD)"},
 
@@ -120,6 +126,23 @@ func TestCuresStayOnTheirLine(t *testing.T) {
 	}
 	if got := Cures(byEnvironment, "a.sh", "echo $COLUMNS\n", 1); len(got) > 0 {
 		t.Errorf("a setting for the whole script proves no line, but got %q", got)
+	}
+}
+
+func TestNoJumbleOfWordsMakesARuleFail(t *testing.T) {
+	words := strings.Split("tar cf|zip -r|jar cfe|find|-exec|{}|+|date|uname -a|hostname|du -s|ar r|echo|cpio -o|convert|mksquashfs|xargs -P2|sort|"+
+		"$(|$(shell|$$(|)|`|\"|'|\\|\n|\n\t|;|&&|>>|>|a|$PWD|-g|x=|os.listdir(|set(|time.time()|keys %h|COMMAND|run([|,|#|<<E|é", "|")
+	random := rand.New(rand.NewPCG(3, 4))
+	causes := list(byTime, byOrder, byUser, byHost, byUmask, byPath, byChance, byShell, byFilesystem, byScheduling)
+	for range 4000 {
+		var jumble strings.Builder
+		for range 1 + random.IntN(8) {
+			jumble.WriteString(words[random.IntN(len(words))] + list("", " ", " ", " | ")[random.IntN(4)])
+		}
+		cause, path := causes[random.IntN(len(causes))], list("a.sh", "a.sh", "Makefile", "a.py", "a.pl", "CMakeLists.txt")[random.IntN(6)]
+		if err := guard.Call(func() error { Cures(cause, path, jumble.String(), 1+random.IntN(2)); return nil }); err != nil {
+			t.Fatalf("%s in %s with %q: %v", cause, path, jumble.String(), err)
+		}
 	}
 }
 

@@ -131,7 +131,7 @@ func pythonTarFilter(s *site) {
 		return
 	}
 	s.at = f.All()
-	onCall(`\b`+opened[0].Groups[1]+opened[0].Groups[2]+`\.add\(`, func(s *site, _, arguments edit.Span) {
+	onCall(`\b`+opened[0].Groups[1]+opened[0].Groups[2]+`\.add\(`, func(_ *site, _, arguments edit.Span) {
 		if !strings.Contains(f.In(arguments), "filter=") {
 			f.AddArgument(arguments, "filter=reset_member")
 		}

@@ -20,11 +20,11 @@ func userRules() []rule {
 			variable("SHELL").leaks("shell").say("Name the shell, such as /bin/sh, instead of taking the user's from SHELL.").fix(fixedVariable("SHELL", "/bin/sh")),
 			text(`\b(?:[gG]ete?[ug]id|getlogin|getuser|getpwuid|getgrgid|cuserid|userInfo|user\.Current)\b|"user\.name"|\.st_[ug]id\b|/etc/passwd\b`).silent().fix(swap(
 				`\b(?:getpass\.getuser|os\.getlogin)\(\)|\bpwd\.getpwuid\(os\.gete?uid\(\)\)(?:\.pw_name|\[0\])|\bos\.userInfo\(\)\.username|\bEtc\.getlogin\b|`+
-					`\bSystem\.(?:getProperty\(["']user\.name["']\)|properties\[["']user\.name["']\])|\bgetlogin\(\)`, `"unknown"`,
+					`\bSystem\.(?:getProperty\(["']user\.name["']\)|properties\[["']user\.name["']\])|\bgetlogin\(\)|\(getpwuid\s*\(?\$[<>]\)?\)\[0\]|\bscalar\(?\s*getpwuid\(\$[<>]\)\)?`, `"unknown"`,
 			)),
 			text(`\$\{user\.name\}`, other).silent().fix(swap(`\$\{user\.name\}`, "unknown")),
 			text(`\b(?:get_current_user|posix_get(?:e?[ug]id|login|pwuid))\(|\btcl_platform\(user\)`, php, tcl).silent(),
-			text(`\$[<>]`, perl).silent().leaks("uid"),
+			text(`\$[<>]`, perl).silent().leaks("uid").fix(swap(`=\s*(?P<it>\$[<>])\s*;`, "0")),
 		),
 	}, {
 		id: "home-folder", causes: list(byHome), caveat: "the output now says ~, which the program that reads it has to expand",
@@ -33,7 +33,7 @@ func userRules() []rule {
 			text(`(?:^|[\s=:])~(?:[/\s)]|$)`, sh, mk),
 			text(`\b(?:expanduser|homedir|home_dir|User(?:Home|Cache|Config)Dir|Path\.home|Dir\.home|HomeDir|pw_dir)\b|"user\.home"|\bglob\W+~`).
 				fix(swap(`\bos\.path\.expanduser\(("[^"]*"|'[^']*')\)`, `\1`, `\bPath\.home\(\)`, `Path("~")`, `\bos\.homedir\(\)|\bDir\.home\b`, `"~"`)),
-			text(`\bgetpw(?:uid|nam)\b.*(?:\[[57]\]|\bdir\b)`),
+			text(`\bgetpw(?:uid|nam)\b.*(?:\[[57]\]|\bdir\b)`).fix(swap(`\(getpwuid\s*\(?\$[<>]\)?\)\[7\]|\bpwd\.getpwuid\(os\.gete?uid\(\)\)(?:\.pw_dir|\[5\])`, `"~"`)),
 		),
 	}, {
 		id: "umask-read", causes: list(byUmask),

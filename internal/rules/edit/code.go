@@ -141,9 +141,10 @@ func (f *File) Close(open int) int {
 // that is not closed on its line is taken alone.
 func (f *File) endOfString(start int) int {
 	for i := start + 1; i < len(f.Text) && f.Text[i] != '\n'; i++ {
-		if f.Text[i] == '\\' {
+		switch f.Text[i] {
+		case '\\':
 			i++
-		} else if f.Text[i] == f.Text[start] {
+		case f.Text[start]:
 			return i + 1
 		}
 	}

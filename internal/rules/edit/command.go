@@ -171,15 +171,10 @@ func (c Command) Script(alternatives ...string) {
 	c.file.Replace(c.Span, text)
 }
 
-// Print makes the command, with the pipeline that it is in, give a fixed word.
+// Print makes the command give a fixed word, which takes the place of a substitution that holds no more.
 func (c Command) Print(word string) {
-	whole := c.Output != Span{} && !c.Foreign()
-	inner := ""
-	if whole {
-		inner = strings.TrimPrefix(strings.Trim(c.file.In(c.Output), "$(){}` "), "shell ")
-	}
 	switch {
-	case whole && (c.leads || strings.TrimSpace(inner) == c.file.In(c.Pipeline)):
+	case c.leads && c.Output != Span{} && !c.Foreign():
 		c.file.Replace(c.substitution(), word)
 	case c.list:
 		c.Become("echo " + word)

@@ -18,7 +18,7 @@ func (f *File) Commands(statement Span) []Command {
 	switch f.Language {
 	case clues.Shell:
 		var ok bool
-		if found, ok = f.parse(f.All(), []byte(f.Text), Command{}); !ok {
+		if found, ok = f.parse(f.All(), []byte(f.Text), Command{Span: statement}); !ok {
 			// Macros of autoconf are no shell, but most lines among them are.
 			if found, ok = f.parse(statement, []byte(f.In(statement)), Command{}); !ok {
 				found = f.substituted(statement, []byte(f.In(statement)))
@@ -32,14 +32,22 @@ func (f *File) Commands(statement Span) []Command {
 	default:
 		found = append(f.listed(statement), f.inStrings(statement)...)
 	}
-	return slices.DeleteFunc(found, func(c Command) bool { return c.End <= statement.Start || c.Start >= statement.End })
+	return slices.DeleteFunc(found, func(c Command) bool { return !c.overlaps(statement) })
 }
 
-// parse reads shell text that stands for a span, byte for byte. Each command starts as a copy of like.
+// parse reads shell text that stands for a span, byte for byte. Each command starts as a copy
+// of like, whose Span, if it has one, is where they are wanted.
 func (f *File) parse(at Span, text []byte, like Command) ([]Command, bool) {
-	text = bytes.Replace(text, []byte(byteOrderMark), []byte("   "), 1)
-	script, err := syntax.NewParser(syntax.RecoverErrors(3)).Parse(bytes.NewReader(text), "")
-	if err != nil {
+	script, known := f.scripts[string(text)]
+	if !known {
+		var err error
+		plain := bytes.Replace(text, []byte(byteOrderMark), []byte("   "), 1)
+		if script, err = syntax.NewParser(syntax.RecoverErrors(3)).Parse(bytes.NewReader(plain), ""); err != nil {
+			script = nil
+		}
+		f.scripts[string(text)] = script
+	}
+	if script == nil {
 		return nil, false
 	}
 	span := func(n syntax.Node) Span {
@@ -57,7 +65,7 @@ func (f *File) parse(at Span, text []byte, like Command) ([]Command, bool) {
 			above = above[:len(above)-1]
 			return true
 		}
-		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) > 0 && (like.Span == Span{} || like.overlaps(span(call))) {
 			c := like
 			c.file, c.Span = f, span(call)
 			for _, word := range call.Args {
@@ -141,7 +149,7 @@ func (f *File) inline(commands []Command) []Command {
 	return found
 }
 
-// inStrings reads each string without escapes as a script. Most are none, and match no rule.
+// inStrings reads the strings that are handed to a shell.
 func (f *File) inStrings(statement Span) []Command {
 	var found []Command
 	for i := statement.Start; i < statement.End; i++ {
@@ -149,8 +157,10 @@ func (f *File) inStrings(statement Span) []Command {
 			continue
 		}
 		end := f.endOfString(i)
-		if inner := (Span{i + 1, end - 1}); end > i+2 && !strings.Contains(f.In(inner), `\`) && f.runs(statement.Start, i) {
-			commands, _ := f.parse(inner, []byte(f.In(inner)), Command{bare: true, foreign: true})
+		if inner := (Span{i + 1, end - 1}); end > i+2 && f.runs(statement.Start, i) {
+			// The shell sees an escaped quote as a quote.
+			script := strings.NewReplacer(`\\`, "__", `\"`, `_"`, `\'`, `_'`).Replace(f.In(inner))
+			commands, _ := f.parse(inner, []byte(script), Command{bare: true, foreign: true})
 			found = append(found, commands...)
 		}
 		i = end - 1
@@ -161,7 +171,7 @@ func (f *File) inStrings(statement Span) []Command {
 // runs tells whether the text before a string hands it to a shell.
 func (f *File) runs(from, quote int) bool {
 	return f.Language == clues.Shell || path.Base(f.Path) == "package.json" ||
-		len(f.FindText(Span{from, quote}, `(?:(?i:popen|system|exec\w*|getoutput|check_output|run|call|command|shell)[\s(=]*|-c\W*)$`)) > 0
+		len(f.FindText(Span{from, quote}, `(?:\b(?i:popen|system|exec\w*|getoutput|check_output|run|call|command|shell)[\s(=]*|-c\W*)$`)) > 0
 }
 
 // listed reads commands that are given as a list of words, with no shell.

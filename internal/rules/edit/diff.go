@@ -3,7 +3,6 @@ package edit
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -87,13 +86,13 @@ func headerName(name string) string {
 	if !strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
 		return name + strings.Repeat("\t", min(strings.Count(name, " "), 1))
 	}
-	quoted := `"`
+	quoted := []byte{'"'}
 	for _, b := range []byte(name) {
 		if b < ' ' || b == '"' || b == '\\' {
-			quoted += `\` + strconv.FormatInt(int64(b)+0o1000, 8)[1:]
+			quoted = fmt.Appendf(quoted, `\%03o`, b)
 		} else {
-			quoted += string([]byte{b})
+			quoted = append(quoted, b)
 		}
 	}
-	return quoted + `"`
+	return string(quoted) + `"`
 }

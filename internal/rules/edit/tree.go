@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 )
 
@@ -54,7 +56,7 @@ func (t *Tree) Open(name string) *File {
 
 // Add puts a file into the tree as if it had been read.
 func (t *Tree) Add(name, text string) *File {
-	f := &File{Path: name, Text: text, Original: text, Language: clues.LanguageOf(name, text), starts: []int{0}}
+	f := &File{Path: name, Text: text, Original: text, Language: clues.LanguageOf(name, text), starts: []int{0}, scripts: map[string]*syntax.File{}}
 	for line := range strings.Lines(text) {
 		f.starts = append(f.starts, f.starts[len(f.starts)-1]+len(line))
 	}
@@ -127,10 +129,14 @@ type File struct {
 	// starts holds where each line of Original starts in Text.
 	starts  []int
 	pending []change
+	// scripts holds what has been parsed as shell, which a long script is too dear for twice.
+	scripts map[string]*syntax.File
 }
 
 // Span is Text[Start:End].
 type Span struct{ Start, End int }
+
+func (s Span) overlaps(other Span) bool { return s.Start < other.End && other.Start < s.End }
 
 type change struct {
 	Span
