@@ -93,7 +93,7 @@ func (r *Builder) Run(ctx context.Context, b *Build) (err error) {
 		return Classed(b.explainStart(err), report.ErrorMachine)
 	}
 	if b.Failed() {
-		b.diagnose(r.Space.Dir())
+		b.diagnose()
 	}
 	if b.Record == sandbox.RecordReads {
 		return r.checkSourceUnused(b)

@@ -103,7 +103,7 @@ func (r *Builder) Prepare(ctx context.Context, script string, values variations.
 	}
 	b.Tree, b.Dir = b.Copy.Real.Tree, b.Copy.Seen.Tree
 	if b.Failed() {
-		b.diagnose(r.Space.Dir())
+		b.diagnose()
 		return nil, b.Failure
 	}
 	return b, nil

@@ -16,13 +16,13 @@ import (
 const logLines = 25
 
 // diagnose says why a build failed.
-func (b *Build) diagnose(scratch string) {
+func (b *Build) diagnose() {
 	failure, ignored := b.failure(b.Name), b.ignored(b.Log)
 	failure.Denials = append(ignored, failure.Denials...)
 	b.Failure = failure
 	switch fault := scriptFault(b); {
 	case b.Timeout != 0:
-	case b.diskFull(scratch):
+	case strings.Contains(strings.ToLower(b.Log), "no space left on device"):
 		failure.Kind, b.DiskFull = report.ErrorMachine, true
 		failure.Cause, failure.Next = failure.Cause+", because the disk is full", freeSpace
 	case len(ignored) > 0:
@@ -53,12 +53,6 @@ func (b *Build) explainStart(err error) error {
 		}
 	}
 	return err
-}
-
-func (b *Build) diskFull(scratch string) bool {
-	var disk unix.Statfs_t
-	return strings.Contains(strings.ToLower(b.Log), "no space left on device") ||
-		unix.Statfs(scratch, &disk) == nil && disk.Blocks > 0 && disk.Bavail == 0
 }
 
 // failure tells how a command ended, what it last printed and what it was denied.
