@@ -50,8 +50,6 @@ lint:
 bench: bin/sandrepro
 	@scripts/install-packages scripts/bench-packages.txt
 	$(OUTSIDE_MAKE) $(GO) run ./bench
-	$(GO) run ./bench/diff
-	$(GO) run ./bench/diff -scale
 
 install: bin/sandrepro
 	scripts/install-files bin/sandrepro "$(DESTDIR)$(PREFIX)"

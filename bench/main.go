@@ -1,11 +1,11 @@
-// Command bench measures sandrepro side by side with bare builds and with reprotest,
+// Command bench measures sandrepro side by side with bare builds, reprotest and diffoscope,
 // and prints the table of docs/performance.md. Run it on an idle machine, from the
 // top of the repository:
 //
-//	go run ./bench [-runs N] [-sandrepro PROGRAM] [NAME...]
+//	go run ./bench [-runs N] [-sandrepro PROGRAM] [-pairs FOLDER] [NAME...]
 //
 // Each NAME picks the rows whose name holds it. Debian's sources of zlib and hello
-// are fetched with apt-get source, which needs a deb-src line.
+// are fetched with apt-get source, which needs a deb-src line. The largest diffs need 10 GB in TMPDIR.
 package main
 
 import (
@@ -22,14 +22,15 @@ func main() {
 	log.SetFlags(0)
 	runs := flag.Int("runs", 5, "how many rounds to run")
 	program := flag.String("sandrepro", "bin/sandrepro", "the program to measure")
-	peers := flag.Bool("reprotest", true, "measure reprotest too")
+	peers := flag.Bool("reprotest", true, "measure reprotest and diffoscope too")
+	pairs := flag.String("pairs", "", "diff the pairs in this folder: each is NAME/a.EXT and NAME/b.EXT, and NAME/expect may list what the report must hold")
 	flag.Parse()
-	if err := run(*program, *runs, *peers, flag.Args()); err != nil {
+	if err := run(*program, *pairs, *runs, *peers, flag.Args()); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func run(program string, runs int, peers bool, names []string) error {
+func run(program, pairs string, runs int, peers bool, names []string) error {
 	program, err := filepath.Abs(program)
 	if err != nil {
 		return err
@@ -39,11 +40,14 @@ func run(program string, runs int, peers bool, names []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	fmt.Println("| work | sandrepro | peak memory | beside |\n|---|---|---|---|")
-	for _, r := range rows(program) {
-		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(r.name, name) }) {
-			continue
-		}
+	chosen := slices.DeleteFunc(rows(program, pairs), func(r row) bool {
+		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(r.name, name) })
+	})
+	if len(chosen) == 0 {
+		return fmt.Errorf("no row has any of %q in its name", names)
+	}
+	fmt.Println("| work | sandrepro | peak memory | lines printed | beside |\n|---|---|---|---|---|")
+	for _, r := range chosen {
 		if !peers {
 			r.others = slices.DeleteFunc(r.others, func(c contender) bool { return c.peer })
 		}

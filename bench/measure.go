@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -36,6 +37,7 @@ const settle = `rm -rf one two; while ls -d "$TMPDIR"/sandrepro-*; do sleep 0.2;
 type result struct {
 	seconds   float64
 	megabytes int64
+	lines     int
 }
 
 // measure takes turns between the contenders, forwards and backwards, so that drift and
@@ -83,13 +85,9 @@ func shell(dir, script string, status int) (result, error) {
 	start := time.Now()
 	err = cmd.Run()
 	seconds := time.Since(start).Seconds()
+	output, readErr := os.ReadFile(log.Name())
 	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != status {
-		output, readErr := os.ReadFile(log.Name())
 		return result{}, errors.Join(fmt.Errorf("%s\ndid not exit with %d:\n%s", script, status, output[max(0, len(output)-3000):]), err, readErr)
 	}
-	var kilobytes int64
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		kilobytes = usage.Maxrss
-	}
-	return result{seconds: seconds, megabytes: kilobytes >> 10}, nil
+	return result{seconds, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10, bytes.Count(output, []byte("\n"))}, readErr
 }

@@ -11,9 +11,9 @@ import (
 
 func quote(word string) string { return report.ShellWords([]string{word}) }
 
-func rows(program string) []row {
+func rows(program, pairs string) []row {
 	tool := tool(quote(program))
-	return slices.Concat(tool.buildRows(), tool.scaleRows(), tool.diagnosisRows())
+	return slices.Concat(tool.buildRows(), tool.scaleRows(), tool.diagnosisRows(), tool.diffRows(pairs), tool.diffScaleRows())
 }
 
 // tool is sandrepro's path, quoted.

@@ -27,10 +27,10 @@ func (r row) format(results [][]result) string {
 		if other.peer {
 			relation = "faster than"
 		}
-		beside = append(beside, fmt.Sprintf("**%.3gx** (%.3g to %.3g) %s %s (%.2f s)",
-			median(ratios), slices.Min(ratios), slices.Max(ratios), relation, other.name, median(theirs)))
+		beside = append(beside, fmt.Sprintf("**%.3gx** (%.3g to %.3g) %s %s (%.2f s, %d lines)",
+			median(ratios), slices.Min(ratios), slices.Max(ratios), relation, other.name, median(theirs), results[i+1][0].lines))
 	}
-	return fmt.Sprintf("| %s | %.2f s | %.0f MB | %s |", r.name, median(seconds), median(megabytes), strings.Join(beside, "; "))
+	return fmt.Sprintf("| %s | %.2f s | %.0f MB | %d | %s |", r.name, median(seconds), median(megabytes), results[0][0].lines, strings.Join(beside, "; "))
 }
 
 func median(values []float64) float64 {
