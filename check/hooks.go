@@ -17,13 +17,13 @@ import (
 type Hooks struct {
 	// Adjust may change the command, the environment, the policy and the copy of each
 	// build, rebuilds too, just before it runs. Two calls may overlap.
-	Adjust func(*Build) error
+	Adjust func(*Setup) error
 	// Select names the artifacts of a build that succeeded, given where its copy lies.
 	// They are relative to that and may begin with "../". A folder stands for all in it.
 	Select func(tree string) ([]string, error)
 	// Built sees the first and then the second build before they are removed, whatever
 	// the verdict. If none was reached, artifacts may be empty.
-	Built func(b *Build, artifacts []string) error
+	Built func(b *Setup, artifacts []string) error
 	// Try hears of each finding, not yet masked, while its step can still be replayed.
 	Try func(finding report.Finding, replay Replay)
 }
@@ -32,9 +32,9 @@ type Hooks struct {
 // paths, hold other text. It returns [errors.ErrUnsupported] where only a whole build could tell.
 type Replay = blame.Try
 
-// Build is a build as [Hooks] see it: its Name, the variations that are on their Second
+// Setup is a build as [Hooks] see it: its Name, the variations that are on their Second
 // side, the Tree where its copy lies and the Dir where it sees that, its Command, Env and Policy.
-type Build = build.Setup
+type Setup = build.Setup
 
 // selected returns what [Hooks.Select] names in either build, with folders opened
 // and links followed.

@@ -21,7 +21,7 @@ func (j *job) listInputs(ctx context.Context) {
 
 // inputs lists what the first build's artifacts depend on, beside the source.
 func (j *job) inputs(ctx context.Context) []report.Input {
-	return inputs.Find(ctx, inputs.Build{Flow: j.flow(), Caller: j.Env, Root: j.Root, InSource: j.judged.first.Copy.SourceHolds})
+	return inputs.Find(ctx, inputs.Traced{Flow: j.flow(), Caller: j.Env, Root: j.Root, InSource: j.judged.first.Copy.SourceHolds})
 }
 
 // flow is the part of the first build that the artifacts came from.

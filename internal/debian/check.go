@@ -170,8 +170,8 @@ func readSource(path string) (release, error) {
 }
 
 // withParallel makes parallel=N follow the number of CPUs that a build sees, and then calls next.
-func withParallel(next func(*check.Build) error) func(*check.Build) error {
-	return func(b *check.Build) error {
+func withParallel(next func(*check.Setup) error) func(*check.Setup) error {
+	return func(b *check.Setup) error {
 		if cpus := b.Policy.NumCPUs; cpus > 0 {
 			inherited, _ := b.Env.Lookup("DEB_BUILD_OPTIONS")
 			words := slices.DeleteFunc(strings.Fields(inherited), func(word string) bool { return strings.HasPrefix(word, "parallel=") })

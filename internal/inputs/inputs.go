@@ -16,8 +16,8 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// Build is a finished build that was traced with its reads.
-type Build struct {
+// Traced is a finished build that was traced with its reads.
+type Traced struct {
 	// Flow leads to the artifacts.
 	provenance.Flow
 	// Caller is the environment that it inherited, and Root its [sandbox.Policy.Root].
@@ -28,7 +28,7 @@ type Build struct {
 }
 
 // Find lists a build's inputs, each once, by kind. No variable's value is among them.
-func Find(ctx context.Context, b Build) []report.Input {
+func Find(ctx context.Context, b Traced) []report.Input {
 	var found []report.Input
 	for id := range b.Nodes {
 		if b.Steered[id] {
@@ -106,7 +106,7 @@ func historyQuestion(args []string) string {
 }
 
 // tools lists the installed compilers and generators that wrote into an artifact, compilers first.
-func (b Build) tools() (tools []report.Input) {
+func (b Traced) tools() (tools []report.Input) {
 	own := map[string]bool{}
 	for _, file := range b.Trace.Files {
 		own[file] = true

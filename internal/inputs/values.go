@@ -16,7 +16,7 @@ import (
 
 // embedded lists the inputs whose values stand in an artifact. Reading a variable
 // takes no system call, so nothing else shows that.
-func (b Build) embedded(ctx context.Context) (found []report.Input) {
+func (b Traced) embedded(ctx context.Context) (found []report.Input) {
 	if len(b.Trace.Processes) == 0 {
 		return nil
 	}
@@ -55,7 +55,7 @@ func isTelling(value string) bool {
 }
 
 // searched lists the artifacts and, if any is an archive, what the build made on the way to them.
-func (b Build) searched() []string {
+func (b Traced) searched() []string {
 	if !slices.ContainsFunc(b.Ends, toolchain.IsArchiveName) {
 		return b.Ends
 	}

@@ -56,8 +56,8 @@ func controlOf(experiment string) string {
 }
 
 // keeper returns a [check.Hooks.Built] for an experiment.
-func (s *store) keeper(experiment string) func(*check.Build, []string) error {
-	return func(b *check.Build, artifacts []string) error {
+func (s *store) keeper(experiment string) func(*check.Setup, []string) error {
+	return func(b *check.Setup, artifacts []string) error {
 		name := experiment
 		if len(b.Second) == 0 {
 			name = controlOf(experiment)

@@ -62,10 +62,10 @@ func (j *Job) stage(ctx context.Context, options settings, scratch string) (stri
 }
 
 // adjuster returns what is done to each build's copy before it runs.
-func (j *Job) adjuster(ctx context.Context, options settings, e experiment) func(*check.Build) error {
+func (j *Job) adjuster(ctx context.Context, options settings, e experiment) func(*check.Setup) error {
 	// The hook is mostly a package manager, which will not run twice at once.
 	var oneAtATime sync.Mutex
-	return func(b *check.Build) error {
+	return func(b *check.Setup) error {
 		if slices.Contains(b.Second, variations.Environment) {
 			b.Env.Unset(e.unset...)
 		}
@@ -99,8 +99,8 @@ func runOnHost(ctx context.Context, options settings, name, dir string, args []s
 
 // salvager returns a [check.Hooks.Built] that calls next, and also saves the
 // folder of each build that gave no artifacts, for --no-clean-on-error.
-func salvager(ctx context.Context, options settings, folder string, next func(*check.Build, []string) error) func(*check.Build, []string) error {
-	return func(b *check.Build, artifacts []string) error {
+func salvager(ctx context.Context, options settings, folder string, next func(*check.Setup, []string) error) func(*check.Setup, []string) error {
+	return func(b *check.Setup, artifacts []string) error {
 		if len(artifacts) > 0 {
 			return next(b, artifacts)
 		}

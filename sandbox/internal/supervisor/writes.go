@@ -38,9 +38,9 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 		case abi.Makes, abi.MakesLink:
 			rule.Handle = func(c *intercept.Call) { s.create(c, ref) }
 		case abi.Renames:
-			rule.Handle = func(c *intercept.Call) { s.place(c, spec.Renamed, call.Paths[0], ref) }
+			rule.Handle = func(c *intercept.Call) { s.renameOrLink(c, spec.Renamed, call.Paths[0], ref) }
 		case abi.HardLinks:
-			rule.Handle = func(c *intercept.Call) { s.place(c, spec.Linked, call.Paths[0], ref) }
+			rule.Handle = func(c *intercept.Call) { s.renameOrLink(c, spec.Linked, call.Paths[0], ref) }
 		case abi.Removes:
 			if s.Policy.Record < spec.RecordChanges && hasLandlock() {
 				continue
@@ -153,7 +153,7 @@ func (s *supervisor) create(c *intercept.Call, ref abi.PathRef) {
 	}
 }
 
-func (s *supervisor) place(c *intercept.Call, kind spec.AccessKind, from, to abi.PathRef) {
+func (s *supervisor) renameOrLink(c *intercept.Call, kind spec.AccessKind, from, to abi.PathRef) {
 	path, source := s.resolvedPath(c, to), s.resolvedPath(c, from)
 	refused := s.guardEntry(c, path, unix.EACCES) || !hasLandlock() && strict.Lstat(source, new(unix.Stat_t)) == nil && s.guardEntry(c, source, unix.EXDEV)
 	if s.outside(path) {
