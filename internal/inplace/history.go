@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/cache"
@@ -14,9 +15,9 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
-// history is what earlier pinned runs have read and written in a folder.
+// history is what earlier runs with a set clock have read and written, starting in a folder.
 //
-// Every pinned run begins at one instant, with all files dated just before. But what a
+// Every such run begins at one instant, with all files dated just before. But what a
 // run leaves may bear that clock's times, as ninja's log and Python's bytecode do, and a
 // file that is edited later would seem no newer. So while such output is still there, an
 // edit moves the start of the clock past the end of the runs that made it.
@@ -25,7 +26,7 @@ type history struct {
 	Delay, End time.Duration
 	// Edited is the file that last caused a delay.
 	Edited string
-	// Files goes by the path below the folder.
+	// Files goes by the path below the folder, or by the absolute one.
 	Files map[string]usedFile
 
 	dir string
@@ -78,7 +79,10 @@ func loadHistory(dir string) *history {
 
 // look returns a file's entry as it is now, and whether it is a regular file.
 func (h *history) look(name string, f usedFile) (usedFile, bool) {
-	path := filepath.Join(h.dir, name)
+	path := name
+	if !filepath.IsAbs(name) {
+		path = filepath.Join(h.dir, name)
+	}
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return f, false
@@ -92,23 +96,30 @@ func (h *history) look(name string, f usedFile) (usedFile, bool) {
 	return f, true
 }
 
-// save adds a run, which saw the folder at the path seen.
-func (h *history) save(trace *sandbox.Trace, seen string) error {
+// save adds a run, which saw the folder at the path seen, and could write in other folders too.
+func (h *history) save(trace *sandbox.Trace, seen string, writable []string) error {
 	h.End = max(h.End, h.Delay+trace.End.Sub(trace.Start)+tick)
+	var others []string
+	for _, folder := range writable {
+		folder, _ = filepath.Abs(folder)
+		if folder, err := filepath.EvalSymlinks(folder); err == nil {
+			others = append(others, folder)
+		}
+	}
 	used := map[string]usedFile{}
 	for _, process := range trace.Processes {
 		for _, access := range process.Accesses {
-			if name, inside := tree.Below(seen, trace.Files[access.File]); inside && name != "" {
-				f, known := used[name[1:]]
+			if name := nameOf(trace.Files[access.File], seen, others); name != "" {
+				f, known := used[name]
 				if !known {
-					f = h.Files[name[1:]]
+					f = h.Files[name]
 				}
 				if access.Kind == sandbox.Read {
 					f.Read = true
 				} else {
 					f.Written, f.Digest = true, ""
 				}
-				used[name[1:]] = f
+				used[name] = f
 			}
 		}
 	}
@@ -125,6 +136,19 @@ func (h *history) save(trace *sandbox.Trace, seen string) error {
 	// Another run may be reading it.
 	draft := fmt.Sprint(path, ".", os.Getpid())
 	return errors.Join(os.WriteFile(draft, text, 0o600), os.Rename(draft, path))
+}
+
+// nameOf returns a file's key in the history, or "" for one outside the run's folders.
+func nameOf(file, seen string, others []string) string {
+	if name, inside := tree.Below(seen, file); inside {
+		return strings.TrimPrefix(name, "/")
+	}
+	for _, folder := range others {
+		if _, inside := tree.Below(folder, file); inside {
+			return file
+		}
+	}
+	return ""
 }
 
 // tick is the most by which the clock that dates files lags, and so by which a pinned one is ahead of its run.

@@ -62,14 +62,22 @@ func Run(ctx context.Context, options Options) (int, error) {
 		setting.Env.Set("TMPDIR", "/tmp")
 	}
 	setting.Policy.Writable = []string{dir}
-	var past *history
+	seen := dir
 	if options.Pin {
 		pinned, err := pin(ctx, options, dir)
 		if err != nil {
 			return report.ExitCouldNotTell, err
 		}
 		defer pinned.space.Close()
-		setting, args, dir, past = pinned.Setting, pinned.args, pinned.dir, pinned.history
+		setting, args, seen = pinned.Setting, pinned.args, pinned.dir
+	}
+	var past *history
+	if !setting.Policy.TimeStart.IsZero() {
+		if past = loadHistory(dir); past.Delay > 0 {
+			options.Warn(fmt.Sprintf("the clock starts %s late, so that the edit of %q is newer than the output of earlier runs: "+
+				"remove that output for a build that others are to match", past.Delay, past.Edited))
+		}
+		setting.Policy.TimeStart, setting.Policy.Record = setting.Policy.TimeStart.Add(past.Delay), sandbox.RecordReads
 	}
 	setting.Env.SetAll(assignments(options.Set, options.Env))
 	setting.Policy.Network = options.Network
@@ -85,11 +93,11 @@ func Run(ctx context.Context, options Options) (int, error) {
 	signals, stop := forwardedSignals()
 	defer stop()
 	trace, err := sandbox.Run(ctx, setting.Policy, sandbox.Command{
-		Args: args, Env: setting.Env, Dir: dir, Terminal: true, Signals: signals,
+		Args: args, Env: setting.Env, Dir: seen, Terminal: true, Signals: signals,
 		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 	})
 	if past != nil && trace != nil {
-		if err := past.save(trace, dir); err != nil {
+		if err := past.save(trace, seen, options.Writable); err != nil {
 			options.Warn("this run could not be noted, so remove its output before you build an edit: " + err.Error())
 		}
 	}

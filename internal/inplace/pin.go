@@ -35,8 +35,7 @@ type pinned struct {
 	args []string
 	dir  string
 	// space holds the home and the programs, and is the caller's to close.
-	space   *scratch.Space
-	history *history
+	space *scratch.Space
 }
 
 func pin(ctx context.Context, options Options, dir string) (pinned, error) {
@@ -75,13 +74,7 @@ func pin(ctx context.Context, options Options, dir string) (pinned, error) {
 	setting.Policy.Readable = slices.Concat([]string{folder}, existing(surveyed.Roots()), existing(filepath.SplitList(path)))
 	setting.Policy.Files = detachedHead(ctx, dir, values.BuildPath, options.Env)
 	args := slices.Concat([]string{"/bin/sh", "-c", prelude, "sandrepro", folder, seen}, options.Command)
-	past := loadHistory(dir)
-	if past.Delay > 0 {
-		options.Warn(fmt.Sprintf("the pinned clock starts %s late, so that the edit of %q is newer than the output of earlier runs: "+
-			"remove that output for a build that others are to match", past.Delay, past.Edited))
-	}
-	setting.Policy.TimeStart, setting.Policy.Record = setting.Policy.TimeStart.Add(past.Delay), sandbox.RecordReads
-	return pinned{setting, args, values.BuildPath, space, past}, nil
+	return pinned{setting, args, values.BuildPath, space}, nil
 }
 
 // detachedHead hides the branch of the work tree around dir, which the command sees at seen.
