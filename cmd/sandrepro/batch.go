@@ -143,7 +143,7 @@ and settings are unchanged is not built again. The exit status is then 0, whatev
 				if _, err := b.Add(command.Context(), subjects, a.settings); err != nil {
 					return err
 				}
-				options.Version, options.Progress = version(), newProgress(command, false, os.Args)
+				options.Version, options.Progress = version(), progress.New(command.ErrOrStderr(), false)
 				err := b.Work(command.Context(), options)
 				if options.Progress.Close(); err != nil {
 					return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -110,7 +109,7 @@ func runCheck(command *cobra.Command, request debian.Request, settings *config.C
 			return debian.Check(ctx, request, observer)
 		}
 	}
-	display := newProgress(command, settings.Verbose, append([]string{spec.Prepare}, spec.Command...))
+	display := progress.New(command.ErrOrStderr(), settings.Verbose)
 	// The command that prepares may come from sandrepro.toml, and is in no report.
 	out := &output{command: command, paths: settings.Reports, secrets: []string{spec.Prepare}}
 	observer := display.Observer()
@@ -128,9 +127,4 @@ func checkReportPaths(paths []string) error {
 		}
 	}
 	return nil
-}
-
-// newProgress shows progress on standard error, with the secrets of the environment and of argv masked.
-func newProgress(command *cobra.Command, verbose bool, argv []string) *progress.Display {
-	return progress.New(command.ErrOrStderr(), progress.Options{Verbose: verbose, Secrets: slices.Concat(os.Environ(), argv)})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/config"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/fix"
+	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -54,7 +55,7 @@ func (f *fixFlags) run(command *cobra.Command, request debian.Request, settings 
 	if err := f.validate(request.Source); err != nil {
 		return usageError(err)
 	}
-	display := newProgress(command, settings.Verbose, append([]string{request.Prepare}, request.Command...))
+	display := progress.New(command.ErrOrStderr(), settings.Verbose)
 	result := fix.Run(command.Context(), request, display.Observer())
 	display.Close()
 

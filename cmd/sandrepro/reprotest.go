@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/reprotest"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -36,7 +37,7 @@ func runReprotest(command *cobra.Command, args []string) error {
 		_, err := io.WriteString(command.OutOrStdout(), job.Answer)
 		return err
 	}
-	display := newProgress(command, job.Verbose, args)
+	display := progress.New(command.ErrOrStderr(), job.Verbose)
 	outcome := job.Run(command.Context(), os.Environ(), display)
 	display.Close()
 	status := finish(command, outcome.Report, job.Reports)

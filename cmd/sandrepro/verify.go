@@ -11,6 +11,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
+	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/verify"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -64,7 +65,7 @@ is no verdict.`,
 			if err := errors.Join(validate(), checkReportPaths(reports)); err != nil {
 				return usageError(err)
 			}
-			display := newProgress(command, verbose, other.Watch.Secrets)
+			display := progress.New(command.ErrOrStderr(), verbose)
 			options.Observer = display.Observer()
 			var r *report.Report
 			if dash < 0 {

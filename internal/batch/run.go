@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -77,7 +78,7 @@ func (w *worker) awaitEmptyQueue(ctx context.Context) error {
 		asked := time.Now()
 		err := w.persist(ctx, func() (err error) {
 			if waiting, running, err = w.queueLength(ctx); err != nil {
-				fmt.Fprintln(shown, "waiting for the database:", err)
+				fmt.Fprintln(shown, "waiting for the database:", report.NewMasker(os.Args).Text(err.Error()))
 			}
 			return err
 		})

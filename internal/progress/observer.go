@@ -12,9 +12,9 @@ func (d *Display) Observer() check.Observer {
 		Command: func(name string) (io.Writer, func(string)) {
 			task := d.Start(name)
 			if d == nil || d.isLog && !d.verbose {
-				return nil, task.Done
+				return nil, task.Done // which spares the log its masking
 			}
-			return lineWriter{task}, task.Done
+			return task, task.Done
 		},
 		Step: func(name string) func() {
 			task := d.Step(name)

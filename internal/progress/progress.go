@@ -19,22 +19,12 @@ import (
 	"github.com/sandrepro/sandrepro/report"
 )
 
-// Options says what a [Display] shows.
-type Options struct {
-	// Verbose streams the log of each task.
-	Verbose bool
-	// Secrets holds the environment and the command line. The secrets in them
-	// are masked in the logs.
-	Secrets []string
-}
-
 // Display shows the tasks that are running.
 type Display struct {
 	verbose bool
 	// isLog is false on a terminal, which shows each task by its last line and keeps none.
-	isLog  bool
-	masker *report.Masker
-	stop   func()
+	isLog bool
+	stop  func()
 
 	mu     sync.Mutex
 	screen screen
@@ -52,16 +42,16 @@ type screen interface {
 }
 
 // New returns a display on w, which is usually standard error. Close it before
-// anything else is written there.
-func New(w io.Writer, options Options) *Display {
+// anything else is written there. A verbose one streams the logs.
+func New(w io.Writer, verbose bool) *Display {
 	if file, ok := terminal(w); ok {
-		return start(&live{to: w, color: Color(w), size: func() (int, int, error) { return term.GetSize(int(file.Fd())) }}, options)
+		return start(&live{to: w, color: Color(w), size: func() (int, int, error) { return term.GetSize(int(file.Fd())) }}, verbose)
 	}
-	return start(&plain{to: w, last: time.Now()}, options)
+	return start(&plain{to: w, last: time.Now()}, verbose)
 }
 
-func start(s screen, options Options) *Display {
-	d := &Display{verbose: options.Verbose, masker: report.NewMasker(options.Secrets), screen: s}
+func start(s screen, verbose bool) *Display {
+	d := &Display{verbose: verbose, screen: s}
 	_, d.isLog = s.(*plain)
 	done := make(chan struct{})
 	var ticking sync.WaitGroup
@@ -118,7 +108,6 @@ func (d *Display) add(name string, logged bool) *Task {
 		return nil
 	}
 	task := &Task{display: d, name: report.Printable(name), logged: logged && d.isLog, began: time.Now()}
-	task.log = d.masker.Writer(lineWriter{task})
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.tasks = append(d.tasks, task)
@@ -128,27 +117,14 @@ func (d *Display) add(name string, logged bool) *Task {
 	return task
 }
 
-// Task is one thing that is being done. What is written to it is its log.
+// Task is one thing that is being done.
 type Task struct {
 	display *Display
 	name    string
 	logged  bool
 	began   time.Time
-
-	writing sync.Mutex
-	log     io.WriteCloser
 	// latest is the last line of the log that is not blank, under the display's lock.
 	latest string
-}
-
-// Write adds to the task's log.
-func (t *Task) Write(p []byte) (int, error) {
-	if t == nil {
-		return len(p), nil
-	}
-	t.writing.Lock()
-	defer t.writing.Unlock()
-	return t.log.Write(p)
 }
 
 // Done ends the task. The outcome is a word or two, such as "done" or "failed".
@@ -157,10 +133,6 @@ func (t *Task) Done(outcome string) {
 	if t == nil {
 		return
 	}
-	t.writing.Lock()
-	_ = t.log.Close() // lineWriter never fails.
-	t.writing.Unlock()
-
 	d := t.display
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -175,19 +147,20 @@ func (t *Task) Done(outcome string) {
 	d.screen.refresh(d.tasks)
 }
 
-// lineWriter takes a task's log from the masker, a line at a time.
-type lineWriter struct{ task *Task }
-
-func (w lineWriter) Write(p []byte) (int, error) {
-	d, line := w.task.display, string(p)
+// Write takes one line of the task's log, which is masked already.
+func (t *Task) Write(p []byte) (int, error) {
+	if t == nil {
+		return len(p), nil
+	}
+	d, line := t.display, string(p)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if strings.TrimSpace(line) != "" {
-		w.task.latest = line
+		t.latest = line
 	}
 	if d.verbose {
 		// With the name in front, no line of a build starts like a CI runner's command.
-		d.screen.print(w.task.name + " | " + report.LogLine(line))
+		d.screen.print(t.name + " | " + report.LogLine(line))
 	}
 	return len(p), nil
 }

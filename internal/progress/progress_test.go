@@ -12,7 +12,7 @@ import (
 func TestALogGetsPlainLinesAndAHeartbeat(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		d := New(&out, Options{})
+		d := New(&out, false)
 		d.Step("copying").Done("done")
 		first, second := d.Start("first build"), d.Start("second build")
 		write(t, first, "not shown\n")
@@ -39,14 +39,13 @@ second build: failed (1 min 15 s)
 
 func TestVerboseStreamsWholeLinesAsMereText(t *testing.T) {
 	var out strings.Builder
-	d := New(&out, Options{Verbose: true, Secrets: []string{"API_TOKEN=tr0ub4dor"}})
+	d := New(&out, true)
 	a, b := d.Step("a"), d.Step("b")
-	write(t, a, "using tr0u")
 	write(t, b, "::error::\x1b[31mred\x1b[0m\x1b]0;title\a\r\n")
-	write(t, a, "b4dor\nno line end")
+	write(t, a, "no line end")
 	a.Done("done")
 	d.Close()
-	if want := "b | ::error::red\\x1b]0;title\\a\na | using ***\na | no line end\n"; out.String() != want {
+	if want := "b | ::error::red\\x1b]0;title\\a\na | no line end\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 }
@@ -54,8 +53,11 @@ func TestVerboseStreamsWholeLinesAsMereText(t *testing.T) {
 func TestATerminalGetsLinesThatFitAndGoAway(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
-		d := start(&live{to: &out, size: func() (int, int, error) { return 30, 3, nil }}, Options{})
-		write(t, d.Start("first"), "old\n\x1b[2Jcc -c a-very-long-name.c\n\n")
+		d := start(&live{to: &out, size: func() (int, int, error) { return 30, 3, nil }}, false)
+		first := d.Start("first")
+		for _, line := range []string{"old\n", "\x1b[2Jcc -c a-very-long-name.c\n", "\n"} {
+			write(t, first, line)
+		}
 		d.Start("second")
 		d.Start("no room")
 		time.Sleep(frameTime * 3 / 2)
@@ -86,12 +88,14 @@ func TestColorNeedsATerminalAndNoObjection(t *testing.T) {
 	}
 }
 
-func TestANilDisplayTakesALog(t *testing.T) {
-	var d *Display
-	task := d.Start("build")
-	write(t, task, "text")
-	task.Done("done")
-	d.Close()
+func TestALogThatIsNotShownIsNotAskedFor(t *testing.T) {
+	for _, d := range []*Display{nil, New(io.Discard, false)} {
+		log, done := d.Observer().Command("build")
+		if done("done"); log != nil {
+			t.Errorf("%+v wants the log", d)
+		}
+		d.Close()
+	}
 }
 
 func write(t *testing.T, w io.Writer, text string) {
