@@ -114,6 +114,8 @@ type job struct {
 	// judged is the pair on which the verdict rests, and artifacts what counted in it.
 	judged    pair
 	artifacts []string
+	// telling is the seed that gave a third build away, while that is judged.
+	telling uint64
 	// traced is what flow has worked out.
 	traced provenance.Flow
 	// differing is how they differ, and found the causes that are certain so far.

@@ -29,7 +29,7 @@ func (j *job) explain(ctx context.Context, builds pair, differences *diffing.Res
 			Env: slices.Concat(first.Env, builds.second.Env),
 		},
 		Source: j.source, Root: j.Root, Differences: differences, Seen: first.Copy.SeenPath, Name: first.Copy.Name,
-		Lab: lab, MaxBuilds: j.rebuildsLeft(), Thorough: len(j.Accept) > 0, Found: j.onFound, Tried: j.Try,
+		Lab: lab, Telling: j.telling, MaxBuilds: j.rebuildsLeft(), Thorough: len(j.Accept) > 0, Found: j.onFound, Tried: j.Try,
 	})
 }
 

@@ -67,7 +67,8 @@ func (j *job) races() (suspects []probe.Suspect) {
 func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) error {
 	first, plan := j.judged.first, j.plan
 	j.plan = plan.Against(suspect.Second, suspect.Third...)
-	defer func() { j.plan = plan }()
+	j.telling = suspect.Telling
+	defer func() { j.plan, j.telling = plan, 0 }()
 	with := "fresh chance"
 	for _, third := range suspect.Third {
 		with = third.Variation + " " + third.Value

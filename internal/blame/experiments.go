@@ -110,6 +110,9 @@ func (s *search) run(to replay.Step, second []string, t trial, cost time.Duratio
 	second = slices.Sorted(slices.Values(second))
 	if slices.Contains(second, clues.Random) {
 		second, to.Seed = bisect.Without(second, []string{clues.Random}), uint64(max(t.seed, 1))
+		if to.Seed == 1 {
+			to.Seed = max(s.Telling, 1)
+		}
 	}
 	s.vary(&to, second)
 	if t.change != nil {

@@ -39,6 +39,8 @@ type Input struct {
 	Lab  Lab
 	// MaxBuilds is the most further runs of the whole command.
 	MaxBuilds int
+	// Telling, if set, is a seed that a probe has seen to change a step. It is tried first.
+	Telling uint64
 	// Thorough asks for a rebuild where it would be assumed that a difference follows from a
 	// leak beside it. That matters only if the leak may be accepted.
 	Thorough bool

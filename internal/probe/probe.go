@@ -11,13 +11,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"maps"
-	"path"
 	"slices"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/replay"
-	"github.com/sandrepro/sandrepro/sandbox"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -26,8 +24,9 @@ type Suspect struct {
 	Third []variations.Third
 	// Second names the variations that are on their second side in it.
 	Second []string
-	// Seed is for [sandbox.Rehearsal].
-	Seed uint64
+	// Seed is for its policy's rehearsal. Telling is a [replay.Step.Seed] with which the
+	// step comes out otherwise than with none.
+	Seed, Telling uint64
 }
 
 // Prober probes the first build of a pair that agrees.
@@ -161,8 +160,9 @@ func (p *Prober) draw(ctx context.Context, s *step) error {
 		results = append(results, got)
 		for _, name := range slices.Sorted(maps.Keys(s.base)) {
 			if seeds := seedsUnlike(p.Flow.Read(name).Sum, results, name); seeds != nil {
+				telling := slices.IndexFunc(results, func(got outputs) bool { return got[name] != s.base[name] })
 				for _, seed := range seeds {
-					p.suspect(Suspect{Seed: seed + 1}) // as a bench counts them
+					p.suspect(Suspect{Seed: seed + 1, Telling: uint64(telling)}) // a bench adds one to each seed
 				}
 				return nil
 			}
@@ -212,7 +212,7 @@ func (o outputs) changedIn(other outputs) (names []string) {
 // run replays a step, and returns nil if it fails.
 func (p *Prober) run(ctx context.Context, s *step, values variations.Values, seed uint64) (outputs, error) {
 	p.replays, p.allowance = p.replays-1, p.allowance-s.cost
-	result, err := p.Bench.Run(ctx, replay.Step{Process: s.process, Machine: p.machine(s, values), Seed: seed})
+	result, err := p.Bench.Run(ctx, replay.Step{Process: s.process, Machine: p.machine(values), Seed: seed})
 	if errors.Is(err, replay.ErrNoResult) || err == nil && result.ExitCode != p.Flow.Last(s.process).ExitCode {
 		return nil, nil
 	} else if err != nil {
@@ -231,20 +231,9 @@ func (p *Prober) run(ctx context.Context, s *step, values variations.Values, see
 }
 
 // machine lets a probe change nothing outside the build, since nobody asked for that.
-func (p *Prober) machine(s *step, values variations.Values) *replay.Machine {
+func (p *Prober) machine(values variations.Values) *replay.Machine {
 	m := *p.Machine(values)
 	m.Policy.Readable = slices.Concat(m.Policy.Readable, m.Policy.Writable)
 	m.Policy.Network, m.Policy.Writable = false, nil
-	// With these counts, the step draws what it would in a whole build with the same seed.
-	before, run := map[string]int{}, m.Run
-	for _, n := range p.Flow.Nodes[:s.process] {
-		if !n.Forked {
-			before[path.Base(n.Program)]++
-		}
-	}
-	m.Run = func(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (*sandbox.Trace, error) {
-		policy.Rehearsal.Before = before
-		return run(ctx, policy, command)
-	}
 	return &m
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -131,7 +132,13 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 	policy := r.Machine.Policy
 	policy.Record, policy.Cores = sandbox.RecordChanges, nil
 	policy.TimeStart = g.Trace.Start.Add(g.Trace.ClockShift + n.Began + r.Machine.Ahead).Round(0)
-	policy.Rehearsal = sandbox.Rehearsal{Seed: r.Seed + 1, Frozen: !r.Ticking, StandIns: r.standIns}
+	policy.Rehearsal = sandbox.Rehearsal{Seed: r.Seed + 1, Frozen: !r.Ticking, StandIns: r.standIns, Before: map[string]int{}}
+	// With these counts, the step draws what it would in a whole build with the same seed.
+	for i := range g.Nodes[:r.Process] {
+		if earlier := &g.Nodes[i]; !earlier.Forked {
+			policy.Rehearsal.Before[path.Base(earlier.Program)]++
+		}
+	}
 	var stdout, stderr capped
 	command := r.command()
 	command.Stdout, command.Stderr = &stdout, &stderr
