@@ -91,7 +91,9 @@ func TestSiteOfABatch(t *testing.T) {
 	madeUp(t, b, 50)
 	add(t, b, job.Settings{}, "deb:waiting")
 	must(t, b.WriteSite(t.Context(), folder+"/site"))
-	lines, _ := os.ReadFile(folder + "/site/reports.jsonl")
+	packed, _ := os.ReadFile(folder + "/site/reports.jsonl.gz")
+	lines, err := unpack(packed)
+	must(t, err)
 	index, _ := os.ReadFile(folder + "/site/index.html")
 	logs, _ := filepath.Glob(folder + "/site/packages/*.log.txt")
 	if strings.Count(string(lines), "\n") != 50 || len(logs) != 50 || !strings.Contains(string(index), "<b>1</b> waiting") {

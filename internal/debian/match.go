@@ -50,7 +50,7 @@ func (v *verification) match(ctx context.Context, b builder, folder, buildPath s
 	}
 	doubt := v.record.doubt(own, v.result.Dependencies, showsPath(differences, buildPath))
 	if doubt != nil {
-		doubt.Details = b.drift(differences)
+		doubt.Kind, doubt.Details = report.ErrorDependencies, b.drift(differences)
 	}
 	v.report.Verdict, v.report.Error = judge(v.wanted, rebuilt, v.record.files, doubt)
 	switch {

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -61,7 +62,8 @@ func Write(folder string, history []Result, packages func(func(Package) error) e
 	}
 	var entries []*entry
 	// One report at a time is read, so that memory does not grow with their size.
-	err := writeFile(filepath.Join(folder, "reports.jsonl"), func(reports io.Writer) error {
+	err := writeFile(filepath.Join(folder, "reports.jsonl.gz"), func(w io.Writer) error {
+		reports := gzip.NewWriter(w)
 		writers, failed := errgroup.WithContext(context.Background())
 		writers.SetLimit(runtime.GOMAXPROCS(0))
 		err := packages(func(p Package) error {
@@ -72,7 +74,7 @@ func Write(folder string, history []Result, packages func(func(Package) error) e
 			writers.Go(func() error { return writePackage(filepath.Join(folder, e.Page), p) })
 			return cmp.Or(writeLine(reports, p), failed.Err())
 		})
-		return cmp.Or(writers.Wait(), err)
+		return cmp.Or(writers.Wait(), err, reports.Close())
 	})
 	if err != nil {
 		return err
