@@ -113,7 +113,8 @@ func (m *mirrors) sourceOf(file File, d Difference) chain {
 	}
 	a, sourceA := m.withoutMirrors(first, holder)
 	b, sourceB := m.withoutMirrors(second, holder)
-	if a == b {
+	// A list of build ids is sorted, so one that changes may move.
+	if without := strings.NewReplacer(" \x01", ""); without.Replace(a) == without.Replace(b) {
 		return firstOf(sourceA, sourceB)
 	}
 	return m.hashedFile(d)

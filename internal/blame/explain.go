@@ -74,7 +74,7 @@ type diagnosis struct {
 }
 
 // Explain returns a finding for each cause and line, the best located first. Every differing file
-// is in at least one. With an error, it returns what is known so far.
+// is in at least one. With an error, it returns those that have a cause so far.
 func Explain(ctx context.Context, in Input) ([]report.Finding, error) {
 	leaks := decode.Scan(&in.Input, in.Varied, in.Differences.Files)
 	d := &diagnosis{known: map[string][]string{}, rebuilt: map[string][]decode.Leak{}}
@@ -85,7 +85,8 @@ func Explain(ctx context.Context, in Input) ([]report.Finding, error) {
 		d.finder, d.beforeWait = source.New(d.Graph, in.Source, d.replayForLine), d.announce
 		return d.run(leaks)
 	})
-	return d.groups.findings(), err
+	// Where the search was cut short, it has not failed to find a cause.
+	return slices.DeleteFunc(d.groups.findings(), func(f report.Finding) bool { return err != nil && f.Variation == report.Unknown }), err
 }
 
 func (d *diagnosis) run(leaks []decode.Leak) error {

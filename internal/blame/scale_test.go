@@ -101,7 +101,7 @@ func TestAnInterruptedSearchKeepsTheCausesThatTheBytesShow(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	findings, err := Explain(ctx, largeBuild(t, 4))
-	if err == nil || len(findings) != 2 || findings[0].Variation != variations.DomainHost || len(findings[0].Places) != 4 {
+	if err == nil || len(findings) != 1 || findings[0].Variation != variations.DomainHost || len(findings[0].Places) != 4 {
 		t.Errorf("got %+v and %v", findings, err)
 	}
 }

@@ -42,6 +42,14 @@ func (v *Visit) Environment(env []string) []string { return v.moved.environment(
 // The folders may move meanwhile, so nothing else may use them until it returns.
 func (v *Visit) Run(ctx context.Context, policy sandbox.Policy, command sandbox.Command) (trace *sandbox.Trace, err error) {
 	c := v.moved
+	// A step that was given the other build's files may have written at the paths in them.
+	for i, folder := range c.folders()[:2] {
+		if own := v.built.folders(); isBelowAny(folder, c.stage) && !slices.ContainsFunc(own, func(dir string) bool { return isBelowAny(dir+"/", folder) }) && !isBelowAny(folder, own[i]) {
+			if err := tree.Remove(c.RealPath(folder)); err != nil {
+				return nil, err
+			}
+		}
+	}
 	// What lies beside the tree moves with its parent, and then the tree gets its name.
 	for _, move := range [][2]string{
 		{filepath.Dir(v.built.top()), filepath.Dir(c.top())},
@@ -112,7 +120,7 @@ func (v *Visit) linkOldPaths() (undo func() error) {
 	}
 	return func() (err error) {
 		for i := range made {
-			err = errors.Join(err, os.Remove(made[len(made)-1-i]))
+			err = errors.Join(err, tree.Remove(made[len(made)-1-i]))
 		}
 		return err
 	}

@@ -11,11 +11,15 @@ import (
 // MaxData is the size up to which a [File] holds its bytes.
 const MaxData = 64 << 20
 
+// maxSummed bounds the time for a disk image, which is mostly holes.
+const maxSummed = 512 << 20
+
 // File is what lies at a path. The zero value is nothing at all.
 type File struct {
 	Exists bool
 	Mode   fs.FileMode
-	// Data is the content, or a link's target. It is cut at [MaxData], and Sum is of the whole.
+	// Data is the content, or a link's target. It is cut at [MaxData], and Sum is of all
+	// but the middle of a huge file.
 	Data []byte
 	Sum  [sha256.Size]byte
 }
@@ -54,7 +58,9 @@ func (b *Build) Read(seen string) File {
 	sum := sha256.New()
 	file.Data = make([]byte, min(info.Size(), MaxData))
 	n, _ := io.ReadFull(io.TeeReader(open, sum), file.Data) // what cannot be read is left out
-	_, _ = io.Copy(sum, open)
+	if _, err := io.CopyN(sum, open, maxSummed); err == nil {
+		_, _ = io.Copy(sum, io.NewSectionReader(open, info.Size()-MaxData, MaxData))
+	}
 	file.Data, file.Sum = file.Data[:n], [sha256.Size]byte(sum.Sum(nil))
 	return file
 }
