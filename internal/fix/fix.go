@@ -28,8 +28,6 @@ type Result struct {
 	Report *report.Report
 	// Cures lists the leaks that the patch removes.
 	Cures []Cure
-	// Checks counts the pairs of builds that it took.
-	Checks int
 
 	// files is the patch, file by file.
 	files []*edit.File

@@ -219,7 +219,9 @@ func (s *search) prune(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if without.report.Error == nil && places(without.report) <= places(s.best.report) && !without.has(s.kept[i].key) {
+		// A setting for the whole build has to stop a place from leaking, and not only change what it is blamed on.
+		needed := s.kept[i].remedy.Rule != "" && without.has(s.kept[i].key)
+		if without.report.Error == nil && places(without.report) <= places(s.best.report) && !needed {
 			s.adopt(without, rest)
 			i--
 		} else {
@@ -237,16 +239,16 @@ func (s *search) doubts(i int) bool {
 	if slices.ContainsFunc(s.kept[i+1:], func(other *attempt) bool { return alike(other) && other.remedy.Rule == "" }) {
 		return true
 	}
-	left := slices.ContainsFunc(s.best.report.Findings, func(f report.Finding) bool { return f.Variation == a.key.cause })
+	left := slices.ContainsFunc(s.best.report.Findings, func(f report.Finding) bool { return f.Variation == a.key.cause || a.remedy.Rule == "" })
 	return (a.finding.Source == nil || !a.finding.Source.Proven) && (left || slices.ContainsFunc(s.kept, alike))
 }
 
-// places counts the spots that leak, once for each cause.
+// places counts the spots that leak.
 func places(r *report.Report) int {
 	seen := map[string]bool{}
 	for _, f := range r.Findings {
 		for _, p := range f.Places {
-			seen[fmt.Sprint(f.Variation, p.Artifact, p.Inside, p.Field)] = true
+			seen[fmt.Sprint(p.Artifact, p.Inside, p.Field, p.Line)] = true
 		}
 	}
 	return len(seen)
@@ -297,7 +299,7 @@ func (s *search) leak(f report.Finding) rules.Leak {
 }
 
 func (s *search) result() *Result {
-	result := &Result{Report: s.best.report, Checks: s.checks, files: s.best.tree.Changed()}
+	result := &Result{Report: s.best.report, files: s.best.tree.Changed()}
 	for _, a := range s.kept {
 		for _, cured := range append([]*attempt{a}, a.also...) {
 			cure := Cure{Finding: cured.finding, Caveat: a.remedy.Caveat, Workaround: a.remedy.Workaround}

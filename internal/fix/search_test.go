@@ -105,8 +105,8 @@ func TestSearch(t *testing.T) {
 				t.Fatal(err)
 			}
 			result := s.result()
-			if got := s.best.tree.Open("build.sh").Text; got != c.want || len(result.Cures) != c.cures || result.Checks != c.checks {
-				t.Errorf("got %q, %d cures, %d checks", got, len(result.Cures), result.Checks)
+			if got := s.best.tree.Open("build.sh").Text; got != c.want || len(result.Cures) != c.cures || s.checks != c.checks {
+				t.Errorf("got %q, %d cures, %d checks", got, len(result.Cures), s.checks)
 			}
 			noted := slices.ContainsFunc(result.Report.Notes, func(note string) bool { return strings.HasSuffix(note, c.note) })
 			if left := result.Report.ExitStatus() == report.ExitFail; left != (c.note != "") || left != noted {

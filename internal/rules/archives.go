@@ -75,6 +75,7 @@ func archiveRules() []rule {
 		),
 	}, {
 		id: "cpio-header", causes: list(byChance, byFilesystem, byUser), born: true,
+		hint:  "Leave the folders out of the list, or use cpio 2.14 or later, whose --reproducible also fixes their link counts.",
 		signs: list(cpio.packs("cpio").tell(passing(cpioOptions...)).fix(adding(cpioOptions...)), cpio.weak().tell(passing(cpioOptions...)).fix(adding(cpioOptions...))),
 	}, {
 		id: "cpio-mtime", causes: list(byTime, byVCS), born: true, hint: touchHint + ".",
@@ -107,9 +108,12 @@ func archiveRules() []rule {
 			}
 			return "Run {tool} with E2FSPROGS_FAKE_TIME={epoch}."
 		}).fix(onCommand(func(s *site, command edit.Command) {
-			if s.Cause == byChance {
+			switch {
+			case s.Cause == byChance && matches(` -E`, command.Args()):
+				// A second -E would take the place of the first.
+			case s.Cause == byChance:
 				s.add(command, 0, ids)
-			} else {
+			default:
 				command.Setenv("E2FSPROGS_FAKE_TIME=" + s.spell(command, "{epoch}"))
 			}
 		}))),
