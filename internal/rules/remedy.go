@@ -115,12 +115,13 @@ func (p *Project) Obstacle(leak Leak) string {
 	return ""
 }
 
-// offerAll adds the edits of some matches. The signs of one rule in one statement are edited together.
+// offerAll adds the edits of some matches. Like signs of one rule in one statement are edited together.
 func (p *Project) offerAll(remedies []Remedy, found []match) []Remedy {
 	for _, m := range found {
 		remedies = p.offer(remedies, m, func(s *site) {
 			for _, sibling := range found {
-				if s.sign, s.rank = sibling.sign, sibling.rank; sibling.rule == m.rule && len(s.sign.edits) > 0 {
+				alike := sibling.rule == m.rule && sibling.sign.Weak == m.sign.Weak && (sibling.sign.pattern == "") == (m.sign.pattern == "")
+				if s.sign, s.rank = sibling.sign, sibling.rank; alike && len(s.sign.edits) > 0 {
 					s.sign.edits[0](s)
 				}
 			}
