@@ -71,7 +71,7 @@ const grace = 15 * time.Second
 
 // Run does a job. The only errors are the end of ctx and an [UnfitError].
 func (r *Runner) Run(ctx context.Context, job Job) (Outcome, error) {
-	space, err := workspace.NewScratch("")
+	space, err := workspace.NewScratch(string(job.Subject))
 	if err != nil {
 		return Outcome{}, UnfitError{err}
 	}
