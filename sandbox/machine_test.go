@@ -57,7 +57,7 @@ func TestEverywhereTheIdentityAgrees(t *testing.T) {
 		policy := sandbox.Policy{Identity: everything().Identity, Name: "basalt", Network: network}
 		// The host need have no interface but loopback, and no machine id.
 		expectAnswer(t, policy, "", "addresses | grep -vxE '127.0.0.1|203.0.113.9|2:5a:1:2:3:4' || :", "")
-		expect(t, policy, `cat /proc/sys/kernel/random/boot_id; getent ahostsv4 basalt | cut -d' ' -f1 | uniq
+		expect(t, policy, `cat /proc/sys/kernel/random/boot_id; getent hosts basalt | cut -d' ' -f1
 			cat /etc/machine-id /sys/class/net/*/address 2>/dev/null | grep -vE '^(0123456789abcdef|02:5a:01:02:03:04|[0:]*$)' || :`,
 			"fedcba98-7654-4210-bedc-ba9876543210\n127.0.113.9")
 	}

@@ -2,7 +2,6 @@ package sandbox_test
 
 import (
 	"bytes"
-	"context"
 	"flag"
 	"fmt"
 	"net/netip"
@@ -106,11 +105,9 @@ func environment() []string {
 // shellIn runs a script in dir, which it may write, and returns its output.
 func shellIn(t *testing.T, dir string, policy sandbox.Policy, script string) (string, *sandbox.Trace) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
 	var out bytes.Buffer
 	policy.Writable, policy.NoDetours = append(policy.Writable, dir), os.Getenv(noDetoursVariable) != ""
-	trace, err := sandbox.Run(ctx, policy, sandbox.Command{
+	trace, err := sandbox.Run(t.Context(), policy, sandbox.Command{
 		Args: []string{"dash", "-ec", script}, Env: environment(), Dir: dir, Stdout: &out, Stderr: &out,
 	})
 	if err != nil || trace.ExitCode != 0 {
