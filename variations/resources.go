@@ -30,7 +30,7 @@ var resources = variation{
 				Limits: map[int]sandbox.Limit{unix.RLIMIT_NOFILE: {Soft: 8171, Hard: 65521}, unix.RLIMIT_NPROC: {Soft: 30011}},
 			}),
 			pinned: resourceSide(sandbox.Resources{Memory: usual, Uptime: time.Hour, Limits: map[int]sandbox.Limit{
-				unix.RLIMIT_NOFILE: {Soft: 4096, Hard: 4096}, unix.RLIMIT_NPROC: {Soft: 30000}, unix.RLIMIT_STACK: {Soft: 8 * mebibyte}, unix.RLIMIT_CORE: {},
+				unix.RLIMIT_NOFILE: {Soft: 16384, Hard: 16384}, unix.RLIMIT_NPROC: {Soft: 30000}, unix.RLIMIT_STACK: {Soft: 8 * mebibyte}, unix.RLIMIT_CORE: {},
 			}}),
 			probe: "read -r line </proc/meminfo; echo $line",
 		}

@@ -19,7 +19,7 @@ func TestPinnedLeakyBuildsComeOutEqual(t *testing.T) {
 	for _, name := range []string{
 		"domain_host-three-archives-deep", "umask-tar-modes", "locales-sort-symbols", "timezone-fixed-epoch-local", "user_group-tar-owner",
 		"num_cpus-xz-threads", "home-config-default", "environment-shell-dump", "exec_path-wrapper", "time-c-date-macro",
-		"domain_host-addresses-and-memory",
+		"domain_host-addresses-and-memory", "cpu_model-march-native", "filesystem-du-in-installer",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
