@@ -46,6 +46,8 @@ type attempt struct {
 	change string
 	// also lists the findings that it left nothing to edit for.
 	also []*attempt
+	// alone tells that it stopped a spot from leaking that no other edit of its round was for.
+	alone bool
 }
 
 type failure struct{ change, why string }
@@ -172,11 +174,23 @@ func (s *search) try(ctx context.Context, batch []*attempt) (together int, err e
 		next.discard()
 		return 0, nil
 	}
-	for _, a := range made {
-		a.also = slices.DeleteFunc(a.also, func(other *attempt) bool { return next.has(other.key) })
-	}
+	credit(made, next)
 	s.adopt(next, append(s.kept, made...))
 	return 0, nil
+}
+
+// credit notes what each edit of a round achieved.
+func credit(made []*attempt, next *trial) {
+	for _, a := range made {
+		a.also = slices.DeleteFunc(a.also, func(other *attempt) bool { return next.has(other.key) })
+		others := slices.Clone(next.report.Findings)
+		for _, other := range made {
+			if other != a && other.key.cause == a.key.cause {
+				others = append(others, other.finding)
+			}
+		}
+		a.alone = spots(append(others, a.finding)) > spots(others)
+	}
 }
 
 // judge checks an edited tree, and says why its edits must not stay, if so.
@@ -221,7 +235,7 @@ func (s *search) prune(ctx context.Context) error {
 		}
 		// A setting for the whole build has to stop a place from leaking, and not only change what it is blamed on.
 		needed := s.kept[i].remedy.Rule != "" && without.has(s.kept[i].key)
-		if without.report.Error == nil && places(without.report) <= places(s.best.report) && !needed {
+		if without.report.Error == nil && spots(without.report.Findings) <= spots(s.best.report.Findings) && !needed {
 			s.adopt(without, rest)
 			i--
 		} else {
@@ -240,13 +254,13 @@ func (s *search) doubts(i int) bool {
 		return true
 	}
 	left := slices.ContainsFunc(s.best.report.Findings, func(f report.Finding) bool { return f.Variation == a.key.cause || a.remedy.Rule == "" })
-	return (a.finding.Source == nil || !a.finding.Source.Proven) && (left || slices.ContainsFunc(s.kept, alike))
+	return !a.alone && (a.finding.Source == nil || !a.finding.Source.Proven) && (left || slices.ContainsFunc(s.kept, alike))
 }
 
-// places counts the spots that leak.
-func places(r *report.Report) int {
+// spots counts the places that findings reach.
+func spots(findings []report.Finding) int {
 	seen := map[string]bool{}
-	for _, f := range r.Findings {
+	for _, f := range findings {
 		for _, p := range f.Places {
 			seen[fmt.Sprint(p.Artifact, p.Inside, p.Field, p.Line)] = true
 		}
