@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
 
@@ -158,14 +159,14 @@ func (f *Finder) code(id int) (files []*file) {
 		read := f.load(seen, "")
 		named := slices.ContainsFunc(p.Args[:min(len(p.Args), 4)], func(arg string) bool { return path.Base(arg) == path.Base(seen) })
 		switch {
-		case read == nil && (seen == p.Program || language == clues.Java && oneOf(path.Ext(seen), ".class .jar")):
+		case read == nil && (seen == p.Program || matches(`\.so[.\d]*$`, seen) || language == clues.Java && oneOf(path.Ext(seen), ".class .jar")):
 			compiled = append(compiled, f.compiledFrom(seen)...)
 		case read == nil:
 		case language == clues.Make, language != "" && read.language == "" && named && len(files) == 0:
 			files = append(files, f.load(seen, language))
 		case language != "" && read.language == language && (path.Ext(seen) != ".java" || named):
 			files = append(files, read)
-		case language == "" && read.language != "" && !oneOf(string(read.language), "c go rust shell make"):
+		case language == "" && read.language != "" && !oneOf(string(read.language), "c go rust shell make") && !f.Nodes[id].Is(toolchain.Compiler):
 			files = append(files, read) // A tool of the system may be written in anything.
 		}
 	}

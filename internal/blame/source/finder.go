@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/replay"
@@ -101,13 +100,8 @@ func (f *Finder) Line(ctx context.Context, q Query) Answer {
 	if a := f.reader(ctx, q); a.Source != nil {
 		return a
 	}
-	// The value may have been in a variable all along, and only leak where it is put to use.
-	for _, id := range q.Route {
-		if q.Value != "" && strings.Contains(f.commandLine(id), q.Value) && len(code) > 0 {
-			if a := f.handedTo(ctx, f.driver(id), q); a.Source != nil {
-				return Answer{Source: a.Source, Generated: a.Generated}
-			}
-		}
+	if a := f.alongRoute(ctx, q); a.Source != nil {
+		return Answer{Source: a.Source, Generated: a.Generated}
 	}
 	switch language := f.language(q.Process); {
 	case len(code) == 0 && language != "":

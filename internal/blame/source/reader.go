@@ -73,6 +73,33 @@ func (f *Finder) askedFor(ctx context.Context, q Query) Answer {
 	return Answer{}
 }
 
+// alongRoute is for a shell or a make none of whose own lines fits. What it set up may leak only
+// where it is put to use, so the line is that of a process which carried the leak on.
+func (f *Finder) alongRoute(ctx context.Context, q Query) (a Answer) {
+	const most = 24
+	if language := f.language(q.Process); language != clues.Shell && language != clues.Make {
+		return a
+	}
+	handed := filter(q.Route, func(id int) bool { return q.agreement(f.commandLine(id)) >= 0 })
+	route := filter(unique(slices.Concat(handed, q.Route)), func(id int) bool { _, inside := f.configureOf(id); return !inside && id != q.Process })
+	for _, id := range route[:min(len(route), most)] {
+		if a = f.handedTo(ctx, f.driver(id), q); a.Source != nil {
+			return a
+		}
+		if q.Value != "" || !f.Under(q.Process, id) {
+			continue
+		}
+		// It could not be replayed by itself, so the guilt may be its own.
+		if _, known := f.knownTool(id, q); known {
+			return f.caller(ctx, id, fault{}, false)
+		}
+		if a = f.reader(ctx, Query{Process: id, Cause: q.Cause, Fields: q.Fields, Format: q.Format}); a.Source != nil {
+			return a
+		}
+	}
+	return a
+}
+
 // surelyRuns tells whether a process took a site's file for code. A tool that documents, installs
 // or compiles a script reads it too.
 func (f *Finder) surelyRuns(id int, s site) bool {

@@ -24,13 +24,7 @@ type site struct {
 // sites returns the code of the guilty process, and the lines of it that may be at fault.
 func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site) {
 	compiles := toolchain.Is(f.Nodes[q.Process].Name, toolchain.Compiler|toolchain.Stage)
-	calls := q.calls(compiles)
-	if code = f.code(q.Process); compiles {
-		for _, id := range f.step(q.Process) {
-			code = append(code, filter(f.filesRead(id), func(read *file) bool { return isCompiled(read.language) })...)
-		}
-	}
-	search := func(files []*file) {
+	search := func(files []*file, calls []clues.Call) {
 		for _, file := range unique(files) {
 			for _, p := range file.places(func(p place) bool { return !slices.ContainsFunc(sites, func(s site) bool { return s.place == p }) }) {
 				if s := siteAt(p, p.language, calls); s.key != "" {
@@ -39,15 +33,21 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 			}
 		}
 	}
+	code = f.code(q.Process)
 	key := inquiry{q.Process, q.Cause}
 	if _, known := f.watched[key]; !known && q.Cured != nil {
 		f.watched[key] = f.watch(ctx, q, code)
 	}
 	sites = slices.Clone(f.watched[key])
-	search(code)
-	if language := f.language(q.Process); (language == "" || language == clues.Java) && !compiles {
+	search(code, q.calls(false))
+	if language := f.language(q.Process); compiles {
+		for _, id := range f.step(q.Process) {
+			code = append(code, filter(f.filesRead(id), func(read *file) bool { return isCompiled(read.language) })...)
+		}
+		search(code, q.calls(true))
+	} else if language == "" || language == clues.Java {
 		// A formatter, a database or Ant may take its input for code.
-		search(f.data(q.Process))
+		search(f.data(q.Process), q.calls(false))
 	}
 	return unique(code), sites
 }
