@@ -126,7 +126,7 @@ type File struct {
 	Text, Original string
 	Mode           fs.FileMode
 	Language       clues.Language
-	// starts holds where each line of Original starts in Text.
+	// starts holds where each line of Original starts in Text, and then where the last one ends.
 	starts  []int
 	pending []change
 	// scripts holds what has been parsed as shell, which a long script is too dear for twice.
@@ -190,5 +190,5 @@ func (f *File) LineNow(original int) int {
 // added, it is that of the line before.
 func (f *File) LineWas(now int) int {
 	after, _ := slices.BinarySearch(f.starts, f.Line(now).End+1)
-	return max(after, 1)
+	return max(min(after, len(f.starts)-1), 1)
 }
