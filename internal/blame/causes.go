@@ -31,7 +31,7 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	var causes []string
 	settled := true
 	if acts || len(found) == 0 && (ld.sure || ld.blind) {
-		causes, settled = s.causesOf(st, ld, pinsOf(answers), need)
+		causes, settled = s.causesOf(st, ld, s.pinsOf(st, answers), need)
 	}
 	for _, cause := range causes {
 		known := ld
@@ -148,6 +148,10 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 	if q.first, settled = s.base(st, pinned, need); !settled {
 		return nil, false
 	}
+	// A slow step that follows chance is not worth the search for more, unless chance may be accepted.
+	if !s.isCheap(s.planOf(st).cost) && !s.Thorough && !s.overlaps(st.process) && q.isChancy(1) {
+		return bisect.Without([]string{clues.Random}, ld.cleared), true
+	}
 	if s.isRestless(st, trial{pinned: pinned}, q.first, need) {
 		return bisect.Without([]string{s.causeOfUnrest(st)}, ld.cleared), true
 	}
@@ -173,7 +177,7 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 	}
 	more, settled := s.halve(q.withoutBreakers(suspects), differs)
 	causes = append(causes, more...)
-	if len(causes) == 0 && need == needed && !hasChance && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
+	if len(causes) == 0 && need == needed && ld.sure && !hasChance && len(s.differingInputs(st.process)) == 0 && !s.wasHanded(st.process, ld) &&
 		!s.Nodes[st.process].Is(toolchain.Shell|toolchain.Make) && q.isChancy(mostSeeds) {
 		causes = []string{clues.Random}
 	}

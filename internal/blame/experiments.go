@@ -58,9 +58,9 @@ type experiments struct {
 	// beforeWait is called before anything slow.
 	beforeWait func()
 
-	plans    map[step]*plan
-	making   map[*provenance.Content]bool
-	statuses map[int]*provenance.Content
+	plans  map[step]*plan
+	making map[*provenance.Content]bool
+	prints map[int]*provenance.Content
 	// onlyInside marks the processes that cannot be replayed without their callers.
 	onlyInside map[int]bool
 	innocent   map[guilt]bool
@@ -69,7 +69,7 @@ type experiments struct {
 func newExperiments(bench *replay.Bench) experiments {
 	return experiments{
 		bench: bench, quick: quickIn(bench.Graph), machines: map[string]*replay.Machine{}, results: map[[sha256.Size]byte]*replay.Result{}, spent: map[need]time.Duration{},
-		plans: map[step]*plan{}, making: map[*provenance.Content]bool{}, statuses: map[int]*provenance.Content{},
+		plans: map[step]*plan{}, making: map[*provenance.Content]bool{}, prints: map[int]*provenance.Content{},
 		onlyInside: map[int]bool{}, innocent: map[guilt]bool{},
 	}
 }

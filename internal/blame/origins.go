@@ -120,7 +120,7 @@ type guilt struct {
 
 // byItself tells whether the cause changes a step's output though all its inputs stay the same.
 func (s *search) byItself(st step, ld lead, answers []answer) []*culprit {
-	calm := trial{pinned: pinsOf(answers)}
+	calm := trial{pinned: s.pinsOf(st, answers)}
 	varied := calm
 	varied.second = []string{ld.cause}
 	c, settled := s.compare(st, ld, calm, varied)
@@ -138,7 +138,8 @@ type answer struct {
 	culprits []*culprit
 }
 
-func pinsOf(answers []answer) (pins []*provenance.Content) {
+func (s *search) pinsOf(st step, answers []answer) []*provenance.Content {
+	pins := slices.Clone(s.excused[st])
 	for _, a := range answers {
 		pins = append(pins, a.Content)
 	}
@@ -196,7 +197,7 @@ func (s *search) fitting(ld lead, answers []answer) []answer {
 
 // exchange finds by replays which answers change a script's output.
 func (s *search) exchange(st step, ld lead, answers []answer) (found []*culprit, settled bool) {
-	calm := trial{pinned: pinsOf(answers), second: []string{ld.cause}, inputsOnly: true}
+	calm := trial{pinned: s.pinsOf(st, answers), second: []string{ld.cause}, inputsOnly: true}
 	with := func(names []string) trial {
 		t := calm
 		for _, name := range names {

@@ -202,10 +202,7 @@ func (s *search) usedInputs(id int) []provenance.Input {
 	inputs := slices.Clip(n.Inputs)
 	for _, child := range n.Children {
 		if twin := s.Twin(child); twin != nil && twin.ExitCode != s.Nodes[child].ExitCode && s.Nodes[child].Out == nil {
-			if s.statuses[child] == nil {
-				s.statuses[child] = &provenance.Content{Writers: []int{child}, Opened: s.Nodes[child].Start}
-			}
-			inputs = append(inputs, provenance.Input{Content: s.statuses[child]})
+			inputs = append(inputs, provenance.Input{Content: s.printOf(child)})
 		}
 	}
 	return inputs

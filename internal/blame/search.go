@@ -24,6 +24,8 @@ type search struct {
 	followed map[followKey][]*culprit
 	// active holds the processes that are being examined, each of which answers for all in it.
 	active map[int]bool
+	// excused holds, for a script, what the children printed that are guilty by themselves.
+	excused map[step][]*provenance.Content
 	// samples holds what was found for the first few steps of each kind.
 	samples map[string][][]*culprit
 	inputs  map[int][]provenance.Input
@@ -35,7 +37,8 @@ func newSearch(ctx context.Context, in *Input) *search {
 	pair := provenance.NewPair(in.First, in.Second)
 	return &search{
 		Input: in, Pair: pair, ctx: ctx, experiments: newExperiments(in.Lab.Bench(pair.Graph)),
-		followed: map[followKey][]*culprit{}, active: map[int]bool{}, samples: map[string][][]*culprit{}, inputs: map[int][]provenance.Input{},
+		followed: map[followKey][]*culprit{}, active: map[int]bool{}, excused: map[step][]*provenance.Content{},
+		samples: map[string][][]*culprit{}, inputs: map[int][]provenance.Input{},
 	}
 }
 
@@ -150,6 +153,7 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 	if len(writers) > 1 {
 		each = ld.unsure()
 	}
+	var guilty []int
 	for _, writer := range writers {
 		// A shell opens the file for each command that it redirects, and mostly adds nothing.
 		each := each
@@ -157,15 +161,35 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 			if !s.isCheap(s.planOf(step{writer, c}).cost) || ld.cause != "" && s.printedAll(c, writers, writer) {
 				continue
 			}
-			each.minor, each.cleared = true, slices.Concat(ld.cleared, causesIn(found))
+			each.minor, s.excused[step{writer, c}] = true, s.printsOf(guilty, writer)
 		}
-		found = merge(found, s.examine(step{writer, c}, each, behind)...)
+		if more := s.examine(step{writer, c}, each, behind); len(more) > 0 {
+			found, guilty = merge(found, more...), append(guilty, writer)
+		}
 	}
 	if len(found) == 0 && ld.sure && len(writers) > 1 {
 		found = s.examine(step{s.likeliest(writers, c), c}, ld, behind)
 	}
 	s.followed[key] = through(found, hop{content: c})
 	return s.followed[key]
+}
+
+// printsOf returns the outputs of those processes that a script started, to be pinned in its replays.
+func (s *search) printsOf(processes []int, script int) (prints []*provenance.Content) {
+	for _, id := range processes {
+		if s.Under(script, id) && !slices.ContainsFunc(processes, func(top int) bool { return top != id && s.Under(top, id) }) {
+			prints = append(prints, s.printOf(id))
+		}
+	}
+	return prints
+}
+
+// printOf stands for what a process printed, and its status.
+func (s *search) printOf(id int) *provenance.Content {
+	if s.prints[id] == nil {
+		s.prints[id] = &provenance.Content{Writers: []int{id}, Opened: s.Nodes[id].Start}
+	}
+	return s.prints[id]
 }
 
 func (s *search) stopped() bool {

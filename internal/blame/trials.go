@@ -161,7 +161,7 @@ func (s *search) drawsSeeds(top int) bool {
 // output replays a step, and returns its goal.
 func (s *search) output(st step, t trial, need need) (outcome, bool) {
 	n := &s.Nodes[st.process]
-	printed := isSame(n.Out, st.goal) || st.goal == s.statuses[st.process]
+	printed := isSame(n.Out, st.goal) || st.goal == s.prints[st.process]
 	if st.goal.IsPipe() && !printed && !isSame(n.Err, st.goal) {
 		s.failures++
 		return outcome{}, false

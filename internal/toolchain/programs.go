@@ -59,7 +59,7 @@ func roleOf(name string) Role {
 		return Shell
 	case "python", "perl", "ruby", "lua", "php", "tclsh", "node":
 		return Interpreter
-	case "cat", "cp", "mv", "ln", "install", "mkdir", "rm", "rmdir", "chmod", "touch", "tee", "echo", "true", "false", "test", "[", "dd", "truncate",
+	case "cat", "cp", "mv", "ln", "install", "mkdir", "rm", "rmdir", "chmod", "touch", "tee", "echo", "true", "false", "test", "[", "dd", "truncate", "sleep",
 		"basename", "dirname", "cmp", "base64", "head", "tail", "cut":
 		return Copier
 	case "cksum", "md5sum", "sha1sum", "sha224sum", "sha256sum", "sha384sum", "sha512sum", "b2sum", "shasum":
