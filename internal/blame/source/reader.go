@@ -128,7 +128,11 @@ func (f *Finder) passedOn(ctx context.Context, q Query) Answer {
 	}
 	a := f.handedTo(ctx, children[0], q)
 	if _, known := f.knownTool(children[0], q); a.Source == nil && q.Value != "" && agreed > 2 {
-		return f.caller(ctx, children[0], fault{}, known)
+		for s := range f.starts(children[0]) {
+			a = f.runner(ctx, s)
+			a.Observed = a.Observed && known
+			return a
+		}
 	}
 	a.Observed = a.Observed && (agreed > 2 || len(children) == 1 && q.Before+q.After == "")
 	return a
