@@ -49,22 +49,12 @@ func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 
 // spelling returns a measure of how many letters of the words next to the leak a line holds.
 func (q Query) spelling() func(place) int {
-	const mostWords = 6
+	const mostWords = 5
 	before, after := tokens(q.lineBefore()), tokens(q.lineAfter())
 	slices.Reverse(before)
-	return func(p place) (length int) {
-		for _, side := range [][]string{before, after} {
-			begun := false
-			for i, word := range side[:min(len(side), mostWords)] {
-				// The nearest word may be a part of the value, as Linux is of Linux-6.1.
-				if strings.Contains(p.lines[p.line-1], word) {
-					length, begun = length+len(word), true
-				} else if begun || i > 0 {
-					break
-				}
-			}
-		}
-		return length
+	words := unique(slices.Concat(before[:min(len(before), mostWords)], after[:min(len(after), mostWords)]))
+	return func(p place) int {
+		return len(strings.Join(filter(words, func(word string) bool { return strings.Contains(p.lines[p.line-1], word) }), ""))
 	}
 }
 
