@@ -165,7 +165,7 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 	}
 	differs := func(set []string) (bool, bool) {
 		varied, ok := q.with(set, 0)
-		return ok && !same(q.first, varied) && !s.broke(st, q.first, varied), ok
+		return ok && !same(q.first, varied) && !s.broke(st, q.first, varied) && ld.changesText(q.first.Data, varied.Data), ok
 	}
 	// Halving takes ten replays, and a good guess two.
 	if shown, _ := differs(suspects); shown {
@@ -184,7 +184,7 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 	if slices.Contains(causes, variations.Time) { // these then only spell the date
 		causes = bisect.Without(causes, []string{variations.Timezone, variations.Locales})
 	}
-	if len(causes) > 0 && !q.repeats() {
+	if len(causes) > 0 && !q.isRepeatable() {
 		causes = []string{s.causeOfUnrest(st)}
 	}
 	return causes, settled
@@ -225,9 +225,9 @@ func (q *inquest) isChancy(seeds int) bool {
 	return false
 }
 
-// repeats tells whether a step that runs processes side by side comes out the same a few more times.
+// isRepeatable tells whether a step that runs processes side by side comes out the same a few more times.
 // A race with few outcomes would otherwise pass for whichever variation it happened to meet.
-func (q *inquest) repeats() bool {
+func (q *inquest) isRepeatable() bool {
 	const last = 3
 	for round := 2; round <= last && q.isCheap(q.planOf(q.step).cost) && q.overlaps(q.process); round++ {
 		if again, ok := q.output(q.step, trial{round: round, pinned: q.pinned}, q.need); ok && !again.same(q.first) {

@@ -14,7 +14,6 @@ package blame
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
@@ -90,18 +89,28 @@ func Explain(ctx context.Context, in Input) ([]report.Finding, error) {
 }
 
 func (d *diagnosis) run(leaks []decode.Leak) error {
-	var open []*decode.Leak
+	var guessed []func()
 	for _, t := range d.targets(pointers(leaks, func(l *decode.Leak) bool { return l.Cause != "" })) {
-		open = append(open, d.locate(t)...)
-		if d.err != nil {
+		switch found := d.culpritsOf(t); {
+		case d.stopped():
 			return d.err
+		case slices.ContainsFunc(found, (*culprit).isProven):
+			d.record(t, found)
+			d.recordAdditions(t, found)
+		case t.doubtful:
+			t.reopen()
+		default:
+			guessed = append(guessed, func() { d.recordGuess(t, found) })
 		}
 	}
-	open = append(open, pointers(leaks, func(l *decode.Leak) bool { return l.Cause == "" && l.Follows == "" && !d.groups.placed[l] })...)
+	for _, record := range guessed {
+		record()
+	}
+	open := pointers(leaks, func(l *decode.Leak) bool { return l.Cause == "" && l.Follows == "" })
 	// Text says most about where to look, and noise often follows from it.
 	slices.SortStableFunc(open, func(a, b *decode.Leak) int { return int(a.Shape - b.Shape) })
 	for _, t := range d.targets(open) {
-		if d.settle(t); d.err != nil {
+		if d.settle(t); d.stopped() {
 			return d.err
 		}
 	}
@@ -116,49 +125,4 @@ func pointers(leaks []decode.Leak, keep func(*decode.Leak) bool) (kept []*decode
 		}
 	}
 	return kept
-}
-
-// locate finds where leaks of a known cause were born. It returns them, with that cause
-// taken back, if their value only looked like it.
-func (d *diagnosis) locate(t *target) (doubted []*decode.Leak) {
-	found := d.culpritsOf(t)
-	if !t.doubtful || slices.ContainsFunc(found, (*culprit).isProven) {
-		d.record(t, found)
-		// Digits that follow a time pass for its fraction, and so can other additions for a part of a value.
-		if slices.ContainsFunc(found, func(c *culprit) bool {
-			return c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
-		}) {
-			rest := *t
-			rest.cause, rest.snippet, rest.minor, rest.cleared = "", snippet{}, true, d.known[t.leaks[0].File.Path]
-			if more := d.culpritsOf(&rest); len(more) > 0 {
-				d.record(&rest, more)
-			}
-		}
-		return nil
-	}
-	for _, l := range t.leaks {
-		l.Guess, l.Cause, l.Evidence, l.Doubtful = l.Cause, "", "", false
-		d.groups.placed[l] = true // so that it is listed once
-	}
-	return t.leaks
-}
-
-// settle finds the causes of leaks whose bytes show none.
-func (d *diagnosis) settle(t *target) {
-	first := t.leaks[0]
-	known := d.known[first.File.Path]
-	// Beside a known leak, offsets and sizes differ all over a binary.
-	t.minor = len(known) > 0 && (first.Shape >= decode.Noise || first.Diff.Kind != diffing.Text && first.Shape == decode.Reordered)
-	if t.minor {
-		t.cleared = known
-	}
-	found := d.culpritsOf(t)
-	if len(found) == 0 && !t.minor || t.minor && d.Thorough {
-		found = append(found, d.byRebuilds(t)...)
-	}
-	if len(found) == 0 && t.minor && !t.unsettled {
-		d.groups.echo(t.leaks)
-		return
-	}
-	d.record(t, found)
 }

@@ -57,10 +57,14 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 	}
 	if len(found) == 0 {
 		found = s.upwards(st, ld, behind)
+		// A guess further off is no better than one here.
+		if ld.sure && !s.wasHanded(st.process, ld) && !s.isFed(st.process) && !slices.ContainsFunc(found, (*culprit).isProven) {
+			found = nil
+		}
 	}
 	if len(found) == 0 && ld.sure && !ld.doubtful {
 		// With the value in no input, no argument and no child's output, it can only be its own.
-		eliminated := ld.value != "" && !s.innocent[guilt{st, ld.cause}] && len(answers) == 0 && !s.wasHanded(st.process, ld) &&
+		eliminated := ld.value != "" && !s.innocent[guilt{st, ld.cause}] && len(answers) == 0 && !s.holdsValue(st.process, ld) &&
 			!slices.ContainsFunc(inputs, func(input provenance.Input) bool {
 				return !s.Kept(input.Content) && !s.Under(st.process, input.Writers[0])
 			})
@@ -103,6 +107,9 @@ func (s *search) upwards(st step, ld lead, behind *trail) []*culprit {
 	handed := s.wasHanded(st.process, ld) || s.isFed(st.process)
 	// A step that was only too slow to replay leaves no reason to suspect its caller.
 	cleared := s.innocent[guilt{st, ld.cause}] || s.onlyInside[st.process] || s.isInert(st.process)
+	if ld.value != "" && !cleared && !s.isFed(st.process) && s.Twin(st.process) == nil {
+		handed = false // the arguments differ, but do not hold the value
+	}
 	if !handed && !s.onlyInside[st.process] && !((ld.sure || ld.blind) && cleared && !ld.doubtful) {
 		return nil
 	}

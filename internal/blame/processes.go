@@ -176,13 +176,33 @@ func (s *search) differingInputs(top int) []provenance.Input {
 
 // inputsOf returns those that were there in time for a step's goal.
 func (s *search) inputsOf(st step) []provenance.Input {
-	inputs, done := s.differingInputs(st.process), 0
+	inputs, done := slices.Clone(s.differingInputs(st.process)), 0
 	for _, writer := range st.goal.Writers {
 		done = max(done, s.Last(writer).End)
 	}
-	if late := func(input provenance.Input) bool { return input.Opened > done }; slices.ContainsFunc(inputs, late) && st.goal.Opened > 0 {
-		return slices.DeleteFunc(slices.Clone(inputs), late)
+	if st.goal.Opened > 0 {
+		inputs = slices.DeleteFunc(inputs, func(input provenance.Input) bool { return input.Opened > done })
 	}
+	if !s.Nodes[st.process].Is(toolchain.Make) {
+		return inputs
+	}
+	// make runs a variable's $(shell) for each recipe that uses it, and a replay has few recipes.
+	// So the last run stands for all.
+	last := map[string]*provenance.Content{}
+	slices.Reverse(inputs)
+	inputs = slices.DeleteFunc(inputs, func(input provenance.Input) bool {
+		if !s.isAnswer(st.process, input.Content) {
+			return false
+		}
+		line := strings.Join(s.Nodes[input.Writers[0]].Args, "\x00")
+		if kept := last[line]; kept != nil {
+			s.repeats[kept] = append(s.repeats[kept], input.Content)
+			return true
+		}
+		last[line], s.repeats[input.Content] = input.Content, nil
+		return false
+	})
+	slices.Reverse(inputs)
 	return inputs
 }
 

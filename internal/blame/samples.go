@@ -35,7 +35,7 @@ func (s *search) kindOf(st step, ld lead) string {
 func (s *search) likeSamples(kind string, st step) (like []*culprit, ok bool) {
 	const few, several = 2, 6
 	enough, samples := several, s.samples[kind]
-	if s.Took(st.process) >= s.quick && !s.Nodes[st.process].Is(toolchain.Shell|toolchain.Incremental) {
+	if len(samples) >= few && s.planOf(st).cost >= s.quick {
 		enough = few
 	}
 	if len(samples) < enough {

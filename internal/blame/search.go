@@ -22,6 +22,10 @@ type search struct {
 	err error
 
 	followed map[followKey][]*culprit
+	// explained holds the culprits of the leaks that each content is known to carry.
+	explained map[*provenance.Content][]*culprit
+	// repeats holds the earlier answers that one stands for.
+	repeats map[*provenance.Content][]*provenance.Content
 	// active holds the processes that are being examined, each of which answers for all in it.
 	active map[int]bool
 	// excused holds, for a script, what the children printed that are guilty by themselves.
@@ -37,7 +41,8 @@ func newSearch(ctx context.Context, in *Input) *search {
 	pair := provenance.NewPair(in.First, in.Second)
 	return &search{
 		Input: in, Pair: pair, ctx: ctx, experiments: newExperiments(in.Lab.Bench(pair.Graph)),
-		followed: map[followKey][]*culprit{}, active: map[int]bool{}, excused: map[step][]*provenance.Content{},
+		followed: map[followKey][]*culprit{}, active: map[int]bool{}, repeats: map[*provenance.Content][]*provenance.Content{},
+		explained: map[*provenance.Content][]*culprit{}, excused: map[step][]*provenance.Content{},
 		samples: map[string][][]*culprit{}, inputs: map[int][]provenance.Input{},
 	}
 }
@@ -59,6 +64,9 @@ type lead struct {
 	sure, blind bool
 	// confirmed tells that replays or rebuilds have shown the cause.
 	confirmed bool
+	// texts holds the leaks as text while the cause is unknown. noise marks those that have none.
+	texts []string
+	noise bool
 	// doubtful marks a value that may be a coincidence.
 	doubtful bool
 	// minor marks one that most likely follows from another, and is not worth a slow replay.
@@ -143,9 +151,14 @@ type followKey struct {
 // follow returns the culprits behind a content.
 func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []*culprit) {
 	ld.blind = false
-	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.debug, ld.sure, ld.minor, ld.doubtful)}
+	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.texts, ld.noise, ld.debug, ld.sure, ld.minor, ld.doubtful)}
 	if found, ok := s.followed[key]; ok || s.stopped() {
 		return found
+	}
+	// What has no text to follow is explained by the leaks that are known in a file that it was made from.
+	if known := slices.DeleteFunc(slices.Clone(s.explained[c]), func(c *culprit) bool { return !c.proven || ld.cause != "" && c.cause != ld.cause }); len(known) > 0 &&
+		!s.Thorough && (ld.cause == "" && ld.noise || ld.cause != "" && ld.value == "" && !ld.confirmed && !ld.shuffled) {
+		return known
 	}
 	s.followed[key] = nil
 	behind, writers := &trail{c, behind}, s.writersOf(c)
@@ -171,6 +184,9 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 		found = s.examine(step{s.likeliest(writers, c), c}, ld, behind)
 	}
 	s.followed[key] = through(found, hop{content: c})
+	if ld.sure && !ld.doubtful {
+		s.explained[c] = merge(s.explained[c], s.followed[key]...)
+	}
 	return s.followed[key]
 }
 

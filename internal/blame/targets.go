@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -33,7 +34,7 @@ func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 	byFile := map[file][]*target{}
 	for _, l := range leaks {
 		t := &target{start: d.startOf(l), lead: leadOf(l)}
-		key := file{l.File.Path, fmt.Sprint(l.Cause, t.format, t.debug, l.Shape, l.Doubtful), t.start}
+		key := file{l.File.Path, fmt.Sprint(l.Cause, t.format, t.debug, l.Shape, l.Doubtful, l.Guess), t.start}
 		alike := byFile[key]
 		at := slices.IndexFunc(alike, func(other *target) bool { return t.doubtful || t.debug || other.snippet == t.snippet })
 		if at < 0 && len(alike) < mostValues {
@@ -44,9 +45,27 @@ func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 		}
 		alike[at].leaks = append(alike[at].leaks, l)
 	}
-	// What was written first may be what the rest was made from.
-	slices.SortStableFunc(targets, func(a, b *target) int { return d.weight(a) - d.weight(b) })
+	for _, t := range targets {
+		t.texts = textsOf(t.leaks)
+	}
+	// A value is quick to follow.
+	slices.SortStableFunc(targets, func(a, b *target) int {
+		return cmp.Or(min(len(b.value), 1)-min(len(a.value), 1), d.weight(a)-d.weight(b))
+	})
 	return targets
+}
+
+// textsOf returns the texts of leaks with no known cause, if they are few and all can be searched for.
+func textsOf(leaks []*decode.Leak) (texts []string) {
+	const most = 8
+	for _, l := range leaks {
+		if first, _ := l.Values(); first != "" && l.Cause == "" && len(leaks) <= most {
+			texts = append(texts, first)
+		} else {
+			return nil
+		}
+	}
+	return texts
 }
 
 // weight puts the targets first whose writers are quick to replay.
@@ -58,7 +77,8 @@ func (d *diagnosis) weight(t *target) int {
 }
 
 func leadOf(l *decode.Leak) lead {
-	ld := lead{cause: l.Cause, guess: l.Guess, debug: l.InDebugInfo(), shuffled: l.Shape == decode.Reordered, doubtful: l.Doubtful && l.Cause != "", sure: true}
+	ld := lead{cause: l.Cause, guess: l.Guess, debug: l.InDebugInfo(), shuffled: l.Shape == decode.Reordered, doubtful: l.Doubtful && l.Cause != "", noise: l.Shape >= decode.Noise,
+		sure: true}
 	if l.InHeader && l.Cause != "" {
 		ld.format = l.Diff.Format
 	}
@@ -80,8 +100,9 @@ func (d *diagnosis) startOf(l *decode.Leak) *provenance.Content {
 		named := slices.DeleteFunc(slices.Clone(d.Named(member)), func(c *provenance.Content) bool {
 			return c == artifact || artifact != nil && c.Opened > d.Last(artifact.Writers[0]).End || d.Compare(c) == provenance.Alike || path.Base(member) != path.Base(c.Final())
 		})
-		if len(named) > 0 {
-			return named[0]
+		// A tool that unpacks and packs again leaves a temporary copy, which says less than the original.
+		if kept := slices.IndexFunc(named, d.Kept); len(named) > 0 {
+			return named[max(kept, 0)]
 		}
 	}
 	return artifact

@@ -199,8 +199,11 @@ func (s *search) stepFor(st step, t trial, need need) (replay.Step, bool) {
 		if !ok {
 			return to, false
 		}
-		for _, id := range s.makersOf(c) {
-			to.StandIns[id], file.Data = replay.Output{Stdout: file.Data, ExitCode: file.code}, nil
+		for _, answer := range append([]*provenance.Content{c}, s.repeats[c]...) {
+			output := replay.Output{Stdout: file.Data, ExitCode: file.code}
+			for _, id := range s.makersOf(answer) {
+				to.StandIns[id], output.Stdout = output, nil
+			}
 		}
 	}
 	for _, input := range p.inputs {

@@ -66,6 +66,14 @@ func (ld lead) isTouched(base, varied []byte) bool {
 	return true
 }
 
+// changesText is isTouched for leaks whose cause is unknown.
+func (ld lead) changesText(base, varied []byte) bool {
+	return len(ld.texts) == 0 || slices.ContainsFunc(ld.texts, func(text string) bool {
+		n := bytes.Count(base, []byte(text))
+		return n == 0 || bytes.Count(varied, []byte(text)) < n
+	})
+}
+
 // cameIn tells whether the second build's value is in one output more often than in another.
 func (ld lead) cameIn(base, varied []byte) bool {
 	return len(ld.other) >= distinctLength && bytes.Count(varied, []byte(ld.other)) > bytes.Count(base, []byte(ld.other))
@@ -139,6 +147,12 @@ func (s *search) inArguments(id int, ld lead) (given snippet, ok bool) {
 		}
 	}
 	return given, ok
+}
+
+// holdsValue tells whether a process was started with the value in an argument or a variable.
+func (s *search) holdsValue(id int, ld lead) bool {
+	_, given := s.inArguments(id, ld)
+	return given || slices.ContainsFunc(s.Nodes[id].Env, func(pair string) bool { return !ld.isFolder() && strings.Contains(pair, ld.value) })
 }
 
 // wasHanded tells whether a process had other arguments in the second build, or may have had

@@ -54,7 +54,8 @@ func foldDebugNoise(files []diffing.File, leaks []Leak) []Leak {
 		if _, wrongPair := mismatched[l.member()]; wrongPair {
 			return l.Cause == "" || l.Shape == Reordered
 		}
-		return l.Cause == "" && l.Shape == Noise && (inDebugSection(l) || l.Diff.Format == diffing.ELF && l.Diff.Field == diffing.FieldSize)
+		text, _ := l.Values()
+		return l.Cause == "" && text == "" && (inDebugSection(l) || l.Diff.Format == diffing.ELF && l.Diff.Field == diffing.FieldSize)
 	}
 	leaky := map[string]string{}
 	for _, l := range leaks {

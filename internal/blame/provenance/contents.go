@@ -21,6 +21,9 @@ type Content struct {
 	// Opened is when it was first written, on the counter of [sandbox.Access.At].
 	Opened int
 
+	// Replaced is what the path held before, if the build had written that too.
+	Replaced *Content
+
 	// lies is its last name, or empty once it is overwritten. Then it may live on as moved.
 	lies  string
 	moved *Content
@@ -145,6 +148,8 @@ func (g *Graph) write(e event, seen string, anew bool) *Content {
 	c := &Content{Path: seen, Opened: e.at}
 	if old != nil && !anew {
 		c.Writers, c.Opened = old.Writers, old.Opened
+	} else {
+		c.Replaced = old
 	}
 	c.addWriter(e.process)
 	g.put(seen, c)

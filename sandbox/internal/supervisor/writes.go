@@ -158,9 +158,16 @@ func (s *supervisor) renameOrLink(c *intercept.Call, kind spec.AccessKind, from,
 	refused := s.guardEntry(c, path, unix.EACCES) || !hasLandlock() && strict.Lstat(source, new(unix.Stat_t)) == nil && s.guardEntry(c, source, unix.EXDEV)
 	if s.outside(path) {
 		s.deny(c, spec.DeniedWrite, path)
-	} else if !refused {
+	} else if !refused && s.record.Detail > spec.RecordNothing && !isTaken(c, kind, path) {
 		s.recordWrite(c, kind, path, source, true)
 	}
+}
+
+// isTaken tells whether a rename or a link is going to fail for what is at its target. mv tries that first.
+func isTaken(c *intercept.Call, kind spec.AccessKind, target string) bool {
+	const flags = 4
+	keeps := kind == spec.Linked || c.Name == "renameat2" && c.Args[flags]&unix.RENAME_NOREPLACE != 0
+	return keeps && strict.Lstat(target, new(unix.Stat_t)) == nil
 }
 
 func (s *supervisor) remove(c *intercept.Call, ref abi.PathRef) {

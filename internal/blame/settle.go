@@ -1,0 +1,100 @@
+package blame
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/blame/decode"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/variations"
+)
+
+// reopen takes back a cause that the value only looked like.
+func (t *target) reopen() {
+	for _, l := range t.leaks {
+		l.Guess, l.Cause, l.Evidence, l.Doubtful = l.Cause, "", "", false
+	}
+}
+
+// recordAdditions looks for a second cause where a culprit printed only the start of a value: digits
+// that follow a time pass for its fraction.
+func (d *diagnosis) recordAdditions(t *target, found []*culprit) {
+	if !slices.ContainsFunc(found, func(c *culprit) bool {
+		return c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
+	}) {
+		return
+	}
+	rest := *t
+	rest.cause, rest.snippet, rest.minor, rest.cleared = "", snippet{}, true, d.known[t.leaks[0].File.Path]
+	if more := d.culpritsOf(&rest); len(more) > 0 {
+		d.record(&rest, more)
+	}
+}
+
+// recordGuess takes a target whose step is not proven. Beside a proven leak of that cause it is
+// mostly a copy which the search lost track of, as when a tool escapes the value.
+func (d *diagnosis) recordGuess(t *target, found []*culprit) {
+	for _, g := range d.groups.all {
+		if !d.Thorough && g.origin.Variation == t.cause && g.culprit != nil && g.culprit.proven && g.leaks[0].InHeader == t.leaks[0].InHeader &&
+			g.culprit.debug == t.debug && slices.ContainsFunc(g.leaks, func(l *decode.Leak) bool { return l.File == t.leaks[0].File }) {
+			found = []*culprit{g.culprit}
+			break
+		}
+	}
+	d.record(t, found)
+}
+
+// settle finds the causes of leaks whose bytes show none.
+func (d *diagnosis) settle(t *target) {
+	first := t.leaks[0]
+	known := d.known[first.File.Path]
+	if slices.Contains(known, t.guess) && !t.shuffled && t.guess != variations.NumCPUs && t.guess != variations.Locales && !d.Thorough {
+		t.cause = t.guess // a part of a value that is known to leak here
+		d.recordGuess(t, nil)
+		return
+	}
+	// Beside a known leak, offsets and sizes differ all over a binary.
+	t.minor = len(known) > 0 && (t.noise || first.Diff.Kind != diffing.Text && t.shuffled && first.Diff.Field == "")
+	if t.minor {
+		t.cleared = known
+	}
+	found := d.culpritsOf(t)
+	if len(found) == 0 && !t.minor || t.minor && d.Thorough {
+		found = append(found, d.byRebuilds(t)...)
+	}
+	if len(found) == 0 && t.minor && !t.unsettled {
+		d.groups.echo(t.leaks)
+		return
+	}
+	d.record(t, d.atRace(t, found))
+}
+
+// atRace moves the blame for the number or order of jobs to the step that makes those matter: one
+// of two that write the same file, and that came in the other order in the second build.
+func (d *diagnosis) atRace(t *target, found []*culprit) []*culprit {
+	const furthest = 200
+	isRace := func(c *culprit) bool { return c.cause == variations.NumCPUs || c.cause == variations.Scheduling }
+	if t.start == nil || !slices.ContainsFunc(found, isRace) {
+		return found
+	}
+	for i, queue := 0, []*provenance.Content{t.start}; i < min(len(queue), furthest); i++ {
+		c := queue[i]
+		last := d.writersOf(c)[0]
+		if old := c.Replaced; old != nil {
+			if a, b := d.Twin(d.writersOf(old)[0]), d.Twin(last); a != nil && b != nil && a.End > b.End {
+				found = through(found)
+				for _, culprit := range found {
+					if isRace(culprit) {
+						culprit.step, culprit.judged, culprit.way = step{last, c}, step{}, []hop{{process: last}, {content: c}}
+					}
+				}
+				break
+			}
+		}
+		for _, input := range d.differingInputs(last) {
+			queue = append(queue, input.Content)
+		}
+	}
+	return found
+}
