@@ -25,7 +25,7 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	answers, heard := s.byAnswers(st, ld, behind)
 	found = merge(found, through(heard, here)...)
 	need := needed
-	if ld.minor || len(found) > 0 && (s.isTool(st.process) || !s.isCheap(s.planOf(st).cost)) {
+	if slow := !s.isCheap(s.planOf(st).cost); ld.minor || len(found) > 0 && (slow || s.isTool(st.process)) || slow && ld.beside && ld.blind {
 		need = spare
 	}
 	var causes []string

@@ -76,7 +76,10 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 // isLog tells whether an answer is the chatter of a trial build, such as CMake's.
 func (s *search) isLog(c *provenance.Content, ld lead) bool {
 	writer := &s.Nodes[c.Writers[0]]
-	return writer.Is(toolchain.Incremental) || writer.Is(toolchain.Compiler) && ld.cause != variations.CPUModel
+	if len(writer.Children) == 1 && slices.Contains(writer.Args, "-c") && writer.Is(toolchain.Shell) {
+		writer = &s.Nodes[writer.Children[0]]
+	}
+	return writer.Is(toolchain.Incremental) && !slices.Contains(writer.Args, "-s") || writer.Is(toolchain.Compiler) && ld.cause != variations.CPUModel
 }
 
 // byValue follows the value into the inputs and arguments that hold it.

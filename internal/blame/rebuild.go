@@ -28,9 +28,10 @@ func (d *diagnosis) byRebuilds(t *target) (found []*culprit) {
 	// What follows from a known leak is gone once that is held equal. Chance cannot be.
 	suspects := bisect.Without(d.Varied, t.cleared)
 	if slices.Contains(t.cleared, clues.Random) {
+		t.unsettled = !t.minor
 		return nil
 	}
-	if t.minor {
+	if t.beside {
 		if shown, err := shows(suspects); err != nil || !shown[0] {
 			t.unsettled = err != nil
 			return nil

@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -67,6 +68,8 @@ type lead struct {
 	// texts holds the leaks as text while the cause is unknown. noise marks those that have none.
 	texts []string
 	noise bool
+	// beside marks one in an artifact that has a known leak too.
+	beside bool
 	// doubtful marks a value that may be a coincidence.
 	doubtful bool
 	// minor marks one that most likely follows from another, and is not worth a slow replay.
@@ -155,9 +158,7 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 	if found, ok := s.followed[key]; ok || s.stopped() {
 		return found
 	}
-	// What has no text to follow is explained by the leaks that are known in a file that it was made from.
-	if known := slices.DeleteFunc(slices.Clone(s.explained[c]), func(c *culprit) bool { return !c.proven || ld.cause != "" && c.cause != ld.cause }); len(known) > 0 &&
-		!s.Thorough && (ld.cause == "" && ld.noise || ld.cause != "" && ld.value == "" && !ld.confirmed && !ld.shuffled) {
+	if known := s.knownIn(c, ld); len(known) > 0 {
 		return known
 	}
 	s.followed[key] = nil
@@ -188,6 +189,23 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 		s.explained[c] = merge(s.explained[c], s.followed[key]...)
 	}
 	return s.followed[key]
+}
+
+// knownIn returns the culprits that a content is known to carry, if a leak can only have been made
+// from those: it has no text, or that is not yet in the content.
+func (s *search) knownIn(c *provenance.Content, ld lead) []*culprit {
+	known := slices.DeleteFunc(slices.Clone(s.explained[c]), func(c *culprit) bool { return !c.proven || ld.cause != "" && c.cause != ld.cause })
+	switch {
+	case len(known) == 0 || s.Thorough || ld.shuffled && ld.cause != "" || ld.confirmed || ld.value != "":
+		return nil
+	case ld.cause != "" || ld.noise:
+		return known
+	}
+	data := s.Read(c.Final()).Data
+	if !s.Kept(c) || len(ld.texts) == 0 || slices.ContainsFunc(ld.texts, func(text string) bool { return bytes.Contains(data, []byte(text)) }) {
+		return nil
+	}
+	return known
 }
 
 // printsOf returns the outputs of those processes that a script started, to be pinned in its replays.

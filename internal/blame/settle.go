@@ -56,14 +56,15 @@ func (d *diagnosis) settle(t *target) {
 	}
 	// Beside a known leak, offsets and sizes differ all over a binary.
 	t.minor = len(known) > 0 && (t.noise || first.Diff.Kind != diffing.Text && t.shuffled && first.Diff.Field == "")
-	if t.minor {
+	if t.beside = len(known) > 0; t.minor {
 		t.cleared = known
 	}
 	found := d.culpritsOf(t)
 	if len(found) == 0 && !t.minor || t.minor && d.Thorough {
+		t.cleared = known
 		found = append(found, d.byRebuilds(t)...)
 	}
-	if len(found) == 0 && t.minor && !t.unsettled {
+	if len(found) == 0 && t.beside && !t.unsettled {
 		d.groups.echo(t.leaks)
 		return
 	}

@@ -55,9 +55,9 @@ func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 	return targets
 }
 
-// textsOf returns the texts of leaks with no known cause, if they are few and all can be searched for.
+// textsOf returns the texts of leaks with no known cause, if they are not too many and all can be searched for.
 func textsOf(leaks []*decode.Leak) (texts []string) {
-	const most = 8
+	const most = 64
 	for _, l := range leaks {
 		if first, _ := l.Values(); first != "" && l.Cause == "" && len(leaks) <= most {
 			texts = append(texts, first)
