@@ -184,7 +184,7 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 	if slices.Contains(causes, variations.Time) { // these then only spell the date
 		causes = bisect.Without(causes, []string{variations.Timezone, variations.Locales})
 	}
-	if len(causes) > 0 && !q.isRepeatable() {
+	if len(causes) > 0 && !q.isRepeatable(len(causes)) {
 		causes = []string{s.causeOfUnrest(st)}
 	}
 	return causes, settled
@@ -225,11 +225,11 @@ func (q *inquest) isChancy(seeds int) bool {
 	return false
 }
 
-// isRepeatable tells whether a step that runs processes side by side comes out the same a few more times.
+// isRepeatable tells whether a step that has several causes, or runs processes side by side, comes out the same a few more times.
 // A race with few outcomes would otherwise pass for whichever variation it happened to meet.
-func (q *inquest) isRepeatable() bool {
+func (q *inquest) isRepeatable(causes int) bool {
 	const last = 3
-	for round := 2; round <= last && q.isCheap(q.planOf(q.step).cost) && q.overlaps(q.process); round++ {
+	for round := 2; round <= last && q.isCheap(q.planOf(q.step).cost) && (q.overlaps(q.process) || causes > 1 && round < last); round++ {
 		if again, ok := q.output(q.step, trial{round: round, pinned: q.pinned}, q.need); ok && !again.same(q.first) {
 			return false
 		}

@@ -193,7 +193,7 @@ func (s *search) vary(to *replay.Step, second []string) {
 
 // secondLook returns a file's time or mode as the second build saw it, where that is another.
 func (s *search) secondLook(seen string, times, modes bool) (look replay.Look, differs bool) {
-	second := s.Pair.Second
+	second := s.Second
 	own, err := os.Lstat(s.Real(seen))
 	other, missing := os.Lstat(second.Real(s.In(second, seen)))
 	if err != nil || missing != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 
@@ -109,11 +110,7 @@ func (d *diagnosis) try(c *culprit, files map[string][]byte) (bool, error) {
 		if shown, _ := d.compare(st, c.lead, trials[0], trials[1]); shown == nil {
 			break
 		}
-		gone, settled := d.isCured(c, st, trials, func(to *replay.Step) {
-			for seen, file := range edited {
-				to.Files[seen] = file
-			}
-		})
+		gone, settled := d.isCured(c, st, trials, func(to *replay.Step) { maps.Copy(to.Files, edited) })
 		if settled {
 			return gone, d.err
 		}

@@ -56,21 +56,25 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 		found = through(s.follow(names[len(names)-1], ld.unsure(), behind), here)
 	}
 	if len(found) == 0 {
-		found = s.upwards(st, ld, behind)
-		// A guess further off is no better than one here.
-		if ld.sure && !s.wasHanded(st.process, ld) && !s.isFed(st.process) && !slices.ContainsFunc(found, (*culprit).isProven) {
-			found = nil
-		}
-	}
-	if len(found) == 0 && ld.sure && !ld.doubtful {
-		// With the value in no input, no argument and no child's output, it can only be its own.
-		eliminated := ld.value != "" && !s.innocent[guilt{st, ld.cause}] && len(answers) == 0 && !s.holdsValue(st.process, ld) &&
-			!slices.ContainsFunc(inputs, func(input provenance.Input) bool {
-				return !s.Kept(input.Content) && !s.Under(st.process, input.Writers[0])
-			})
-		found = []*culprit{{lead: ld, step: st, proven: eliminated, way: []hop{here}}}
+		found = s.lastResort(st, ld, behind, len(answers) > 0)
 	}
 	return found
+}
+
+// lastResort is for a step in which nothing was found. It tries the caller, and else blames the step,
+// if the leak is sure to have come through it.
+func (s *search) lastResort(st step, ld lead, behind *trail, hasAnswers bool) []*culprit {
+	found := s.upwards(st, ld, behind)
+	// A guess further off is no better than one here.
+	if !ld.sure || ld.doubtful || slices.ContainsFunc(found, (*culprit).isProven) || len(found) > 0 && (s.wasHanded(st.process, ld) || s.isFed(st.process)) {
+		return found
+	}
+	// With the value in no input, no argument and no child's output, it can only be its own.
+	unseen := func(input provenance.Input) bool {
+		return !s.Kept(input.Content) && !s.Under(st.process, input.Writers[0])
+	}
+	eliminated := ld.value != "" && !s.innocent[guilt{st, ld.cause}] && !hasAnswers && !s.holdsValue(st.process, ld) && !slices.ContainsFunc(s.inputsOf(st), unseen)
+	return []*culprit{{lead: ld, step: st, proven: eliminated, way: []hop{{process: st.process}}}}
 }
 
 // isLog tells whether an answer is the chatter of a trial build, such as CMake's.
@@ -113,7 +117,7 @@ func (s *search) upwards(st step, ld lead, behind *trail) []*culprit {
 	if ld.value != "" && !cleared && !s.isFed(st.process) && s.Twin(st.process) == nil {
 		handed = false // the arguments differ, but do not hold the value
 	}
-	if !handed && !s.onlyInside[st.process] && !((ld.sure || ld.blind) && cleared && !ld.doubtful) {
+	if climbs := (ld.sure || ld.blind) && cleared && !ld.doubtful; !handed && !s.onlyInside[st.process] && !climbs {
 		return nil
 	}
 	further := ld

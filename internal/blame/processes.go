@@ -216,8 +216,10 @@ func (s *search) isTool(id int) bool {
 // usedInputs returns all that a process read, with the statuses of its children that differ.
 func (s *search) usedInputs(id int) []provenance.Input {
 	n := &s.Nodes[id]
-	if n.Name == "ninja" || n.Name == "cargo" { // these collect their children's logs
-		return slices.DeleteFunc(slices.Clone(n.Inputs), func(input provenance.Input) bool { return input.IsPipe() })
+	if n.Name == "ninja" || n.Name == "cargo" { // these collect their children's logs, and cargo obeys a build script's
+		return slices.DeleteFunc(slices.Clone(n.Inputs), func(input provenance.Input) bool {
+			return input.IsPipe() && (n.Name == "ninja" || s.At(s.Nodes[input.Writers[0]].Program) == nil)
+		})
 	}
 	inputs := slices.Clip(n.Inputs)
 	for _, child := range n.Children {

@@ -169,13 +169,9 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 	}
 	var guilty []int
 	for _, writer := range writers {
-		// A shell opens the file for each command that it redirects, and mostly adds nothing.
-		each := each
-		if len(found) > 0 && slices.ContainsFunc(writers, func(id int) bool { return s.Nodes[id].Caller == writer }) {
-			if !s.isCheap(s.planOf(step{writer, c}).cost) || ld.cause != "" && s.printedAll(c, writers, writer) {
-				continue
-			}
-			each.minor, s.excused[step{writer, c}] = true, s.printsOf(guilty, writer)
+		each, worthwhile := s.leadFor(step{writer, c}, each, writers, guilty, found)
+		if !worthwhile {
+			continue
 		}
 		if more := s.examine(step{writer, c}, each, behind); len(more) > 0 {
 			found, guilty = merge(found, more...), append(guilty, writer)
@@ -189,6 +185,25 @@ func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []
 		s.explained[c] = merge(s.explained[c], s.followed[key]...)
 	}
 	return s.followed[key]
+}
+
+// leadFor prepares the search in one of a content's writers, given those that are guilty so far. A shell
+// opens the file for each command that it redirects, and mostly adds nothing.
+func (s *search) leadFor(st step, ld lead, writers, guilty []int, found []*culprit) (_ lead, worthwhile bool) {
+	if len(found) == 0 || !slices.ContainsFunc(writers, func(id int) bool { return s.Nodes[id].Caller == st.process }) {
+		return ld, true
+	}
+	if !s.isCheap(s.planOf(st).cost) || ld.cause != "" && s.printedAll(st.goal, writers, st.process) {
+		return ld, false
+	}
+	ld.minor = true
+	// What a script hands to a child is its own doing, so such a child must run again.
+	if slices.ContainsFunc(guilty, func(id int) bool { return s.Nodes[id].In != nil || s.wasHanded(id, ld) }) {
+		ld.cleared = slices.Concat(ld.cleared, causesIn(found))
+		return ld, ld.cause == ""
+	}
+	s.excused[st] = s.printsOf(guilty, st.process)
+	return ld, true
 }
 
 // knownIn returns the culprits that a content is known to carry, if a leak can only have been made

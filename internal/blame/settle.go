@@ -55,7 +55,7 @@ func (d *diagnosis) settle(t *target) {
 		return
 	}
 	// Beside a known leak, offsets and sizes differ all over a binary.
-	t.minor = len(known) > 0 && (t.noise || first.Diff.Kind != diffing.Text && t.shuffled && first.Diff.Field == "")
+	t.minor = len(known) > 0 && (first.Shape >= decode.Noise || first.Diff.Kind != diffing.Text && t.shuffled && first.Diff.Field == "")
 	if t.beside = len(known) > 0; t.minor {
 		t.cleared = known
 	}

@@ -77,7 +77,7 @@ func (d *diagnosis) weight(t *target) int {
 }
 
 func leadOf(l *decode.Leak) lead {
-	ld := lead{cause: l.Cause, guess: l.Guess, debug: l.InDebugInfo(), shuffled: l.Shape == decode.Reordered, doubtful: l.Doubtful && l.Cause != "", noise: l.Shape >= decode.Noise,
+	ld := lead{cause: l.Cause, guess: l.Guess, debug: l.InDebugInfo(), shuffled: l.Shape == decode.Reordered, doubtful: l.Doubtful && l.Cause != "", noise: l.Shape == decode.Noise,
 		sure: true}
 	if l.InHeader && l.Cause != "" {
 		ld.format = l.Diff.Format

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/replay"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -137,7 +139,12 @@ func (s *search) inArguments(id int, ld lead) (given snippet, ok bool) {
 	}
 	var used replay.Paths
 	best := 0
-	for _, arg := range s.Nodes[id].Arguments() {
+	words := s.Nodes[id].Arguments()
+	// A compiler takes macros from variables too.
+	if n := &s.Nodes[id]; n.Is(toolchain.Compiler) && !ld.isFolder() && len(ld.value) >= distinctLength {
+		words = slices.Concat(words, bisect.Without(n.Env, s.Nodes[n.Caller].Env))
+	}
+	for _, arg := range words {
 		here, fit := ld.in([]byte(arg))
 		if fit > 0 && ld.isFolder() && used == nil {
 			used = replay.UsedPaths(s.Graph, id)

@@ -58,7 +58,8 @@ func (s *scanner) causeOfTimes(first, second time.Time) string {
 	switch {
 	case zonesApart != 0 && (gap.Abs()-zonesApart.Abs()).Abs() < clockSlack && (!onClocks || !s.varies(variations.Time)):
 		return variations.Timezone
-	case onClocks, s.varies(variations.Time) && (gap-s.clocks[1].from.Sub(s.clocks[0].from)).Abs() < 48*time.Hour:
+	// The second build's checkout may be older than its commit.
+	case onClocks, s.varies(variations.Time) && s.varies(variations.VCS) && s.clocks[0].holdsWall(first), s.varies(variations.Time) && (gap-s.clocks[1].from.Sub(s.clocks[0].from)).Abs() < 48*time.Hour:
 		return variations.Time
 	}
 	return ""

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/tree"
 )
@@ -57,6 +58,12 @@ func (f *Finder) configured(q Query, files []*file) (sinks []place) {
 // compilerMacro returns the line of the macro that gave a makefile's flags their default, -g -O2.
 func (f *Finder) compilerMacro(flags place) Answer {
 	macro := map[string]string{"CFLAGS": `^\s*AC_PROG_CC`, "CXXFLAGS": `^\s*AC_PROG_CXX\b`}[flags.defined()]
+	sets := func(word string) bool { return strings.HasPrefix(word, flags.defined()+"=") }
+	if slices.ContainsFunc(f.Nodes, func(n provenance.Node) bool {
+		return n.Name == "configure" && slices.ContainsFunc(slices.Concat(n.Args, n.Env), sets)
+	}) {
+		return Answer{}
+	}
 	for _, template := range f.templates(flags.file) {
 		if found := template.places(func(p place) bool { return matches(macro, p.String()) }); len(found) > 0 {
 			return f.answer(found[0], "", false)

@@ -28,6 +28,13 @@ func (f *Finder) load(seen string, language clues.Language) *file {
 		}
 	}
 	name, inTree := tree.Within(f.Dir, seen)
+	if _, known := f.files[fileKey{name, language, false}]; inTree && !known {
+		// A script that is run through a link is edited where it lies.
+		resolved, _ := tree.Resolve(path.Join(f.source, name)) // the source may lack it
+		if target, ok := tree.Within(f.source, resolved); ok && target != name {
+			return f.load(path.Join(f.Dir, target), language)
+		}
+	}
 	key := fileKey{name, language, false}
 	loaded, known := f.files[key]
 	if known || !path.IsAbs(seen) {

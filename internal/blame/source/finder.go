@@ -80,7 +80,7 @@ func New(graph *provenance.Graph, source string, replay Replay) *Finder {
 func (f *Finder) Line(ctx context.Context, q Query) Answer {
 	q.Process = f.Owner(q.Process)
 	tool := f.driver(q.Process)
-	if option, known := f.knownTool(tool, q); known {
+	if option, known := f.knownTool(tool, q); known && !f.hasMacro(ctx, tool, q) {
 		ran := f.caller(ctx, tool, option, true)
 		if !ran.Observed && option.find == nil {
 			return cmp.Or(f.askedFor(ctx, q), ran)

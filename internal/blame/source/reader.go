@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
+	"github.com/sandrepro/sandrepro/internal/toolchain"
 )
 
 // reader returns the line on which a process that runs the project's code read the machine, if it finds one.
@@ -145,4 +146,14 @@ func (f *Finder) handedTo(ctx context.Context, id int, q Query) Answer {
 		return a
 	}
 	return Answer{}
+}
+
+// hasMacro tells whether a compiler's input asks for the value in so many words, as Rust's env! does.
+// The compiler's options are then not at fault.
+func (f *Finder) hasMacro(ctx context.Context, tool int, q Query) bool {
+	if !f.Nodes[tool].Is(toolchain.Compiler) || slices.Contains(q.Fields, clues.FieldDebugInfo) || q.Value == "" {
+		return false
+	}
+	_, sites := f.sites(ctx, q)
+	return slices.ContainsFunc(sites, func(s site) bool { return !s.weak })
 }

@@ -86,7 +86,6 @@ var factFiles = [...]struct {
 	{"/etc/passwd", spec.SawUserFile},
 	{"/etc/group", spec.SawUserFile},
 	{"/etc/os-release", spec.SawDistribution},
-	{"/usr/lib/os-release", spec.SawDistribution},
 	{"/etc/lsb-release", spec.SawDistribution},
 	{"/etc/debian_version", spec.SawDistribution},
 	{"/etc/redhat-release", spec.SawDistribution},
