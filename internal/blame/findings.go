@@ -11,6 +11,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/blame/decode"
 	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // group is the leaks that one edit would stop.
@@ -81,6 +82,12 @@ func (d *diagnosis) record(t *target, culprits []*culprit) {
 	// Beside a proof, a guess at the same cause is no second leak.
 	culprits = slices.DeleteFunc(slices.Clone(culprits), func(c *culprit) bool {
 		return !c.proven && slices.ContainsFunc(culprits, func(other *culprit) bool { return other.proven && other.cause == c.cause })
+	})
+	// Jobs that race do so under each of the steps that they are part of. The innermost started them.
+	culprits = slices.DeleteFunc(slices.Clone(culprits), func(c *culprit) bool {
+		return c.cause == variations.Scheduling && slices.ContainsFunc(culprits, func(other *culprit) bool {
+			return other.cause == c.cause && other.process != c.process && d.Under(c.process, other.process)
+		})
 	})
 	for _, c := range culprits {
 		own := slices.DeleteFunc(slices.Clone(t.leaks), func(l *decode.Leak) bool {

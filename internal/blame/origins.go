@@ -20,10 +20,20 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 			return through(found, here)
 		}
 	}
-	if found := s.byValue(st, ld, behind); len(found) > 0 {
-		return found
+	seen := s.byValue(st, ld, behind)
+	if len(seen) == 0 {
+		return s.byReplays(st, ld, behind)
 	}
-	var found []*culprit
+	// A child that wrote the value down may have had it from this step, and that from another child.
+	if !slices.ContainsFunc(seen, (*culprit).isProven) && !slices.ContainsFunc(seen, func(c *culprit) bool { return c.process == st.process || !s.Under(st.process, c.process) }) {
+		return merge(s.byReplays(st, ld.unsure(), behind), seen...)
+	}
+	return seen
+}
+
+// byReplays tries what the value cannot be seen in: pipes, files that are gone, and the process itself.
+func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
+	here, inputs := hop{process: st.process}, s.inputsOf(st)
 	var answers []answer
 	var kept, names []*provenance.Content
 	for _, input := range inputs {

@@ -129,7 +129,7 @@ func (s *search) compare(st step, ld lead, calm, varied trial) (c *culprit, sett
 			continue
 		}
 		// What differs in any two replays shows nothing, unless the second build's value has come in.
-		if !ld.cameIn(base.Data, got.Data) && ld.cause != clues.Random && s.isRestless(st, calm, base, need) {
+		if !ld.cameIn(base.Data, got.Data) && ld.cause != clues.Random && ld.cause != variations.Scheduling && s.isRestless(st, calm, base, need) {
 			return nil, false
 		}
 		return guilty(base.Data, got.Data), true

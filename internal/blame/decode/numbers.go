@@ -2,6 +2,7 @@ package decode
 
 import (
 	"encoding/binary"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +95,8 @@ func (s *scanner) guess(l *Leak) string {
 	switch {
 	case s.canaries.scalesWithCPUs(first, second):
 		return variations.NumCPUs
+	case slices.Contains([]string{"bash sh", "sh bash", "dash bash", "bash dash"}, path.Base(first)+" "+path.Base(second)):
+		return variations.Shell
 	case slices.ContainsFunc(a, isName) && slices.ContainsFunc(b, isForeignToDates),
 		first == "." && second == ",", strings.ContainsFunc(first+second, func(r rune) bool { return r > '~' }):
 		return variations.Locales

@@ -23,6 +23,8 @@ type Content struct {
 
 	// Replaced is what the path held before, if the build had written that too.
 	Replaced *Content
+	// From is the content that was renamed or linked to make it, if any.
+	From *Content
 
 	// lies is its last name, or empty once it is overwritten. Then it may live on as moved.
 	lies  string
@@ -186,7 +188,8 @@ func (g *Graph) place(e event, to string) {
 		g.put(to, old)
 	default:
 		g.read(e.process, from)
-		if c := g.write(e, to, true); renamed && old != nil {
+		c := g.write(e, to, true)
+		if c.From = old; renamed && old != nil {
 			old.moved = c
 			delete(g.current, from)
 		}

@@ -42,6 +42,10 @@ func (f *Finder) upstream(seen string) (paths []string) {
 	const most = 3000
 	queue, visited := []*provenance.Content{f.At(seen)}, map[int]bool{}
 	for ; len(queue) > 0 && queue[0] != nil && len(paths) < most; queue = queue[1:] {
+		if from := queue[0].From; from != nil {
+			queue, paths = append(queue, from), append(paths, from.Path)
+			continue
+		}
 		for _, writer := range queue[0].Writers {
 			if visited[writer] {
 				continue
