@@ -151,7 +151,6 @@ func (s *search) replay(to replay.Step, cost time.Duration, need need) *replay.R
 	if !errors.Is(err, replay.ErrNoResult) {
 		s.err = cmp.Or(s.err, err)
 	}
-	debugf("replay %d %.60q standins=%d cost=%v took=%v need=%v -> %s", to.Process, s.Nodes[to.Process].Args, len(to.StandIns), cost, time.Since(start), need, debugResult(result, err))
 	return result
 }
 

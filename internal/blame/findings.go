@@ -141,7 +141,6 @@ func (d *diagnosis) groupOf(c *culprit, l *decode.Leak) *group {
 	}
 	origin.Process, origin.Ancestors, origin.Path = origin.Ancestors[0], origin.Ancestors[1:], d.pathOf(c)
 	answer := d.lineOf(c, l)
-	debugf("culprit %s %.80q proven=%v %v -> %+v observed=%v", c.cause, origin.Process, c.proven, c.snippet, answer.Source, answer.Observed)
 	if origin.Generated = answer.Generated; answer.Source != nil {
 		line := *answer.Source
 		line.Proven, origin.Source = c.proven && answer.Observed, &line

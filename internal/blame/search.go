@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/sandrepro/sandrepro/diffing"
@@ -256,7 +255,6 @@ func (s *search) examine(st step, ld lead, behind *trail) (found []*culprit) {
 	}
 	s.active[st.process] = true
 	defer delete(s.active, st.process)
-	debugf("examine %d %.60q goal=%s cause=%s sure=%v blind=%v %v inputs=%d", st.process, s.Nodes[st.process].Args, path.Base(st.goal.Path), ld.cause, ld.sure, ld.blind, ld.snippet, len(s.differingInputs(st.process)))
 	kind := s.kindOf(st, ld)
 	if like, ok := s.likeSamples(kind, st); ok {
 		return like
