@@ -30,7 +30,7 @@ func (f *Finder) configureOf(id int) (int, bool) {
 
 // configured returns the lines by which configure put a leak into a file, going by the table of
 // values in config.status: a macro's definition in configure, or a placeholder in a template.
-func (f *Finder) configured(q Query, files []*file) (sinks []place) {
+func (f *Finder) configured(q Query, files []*file) (sinks []position) {
 	step := f.step(q.Process)
 	at := slices.IndexFunc(step, f.isConfigStatus)
 	if at < 0 || q.Value == "" || f.mainScript(step[at]) == nil {
@@ -47,7 +47,7 @@ func (f *Finder) configured(q Query, files []*file) (sinks []place) {
 			// A makefile gets every value, whether it uses it or not.
 			for i, line := range file.lines {
 				if strings.Contains(line, use) && file.language != clues.Make && (entry[1] == "D" || !file.generated) {
-					sinks = append(sinks, place{file, i + 1})
+					sinks = append(sinks, position{file, i + 1})
 				}
 			}
 		}
@@ -56,7 +56,7 @@ func (f *Finder) configured(q Query, files []*file) (sinks []place) {
 }
 
 // compilerMacro returns the line of the macro that gave a makefile's flags their default, -g -O2.
-func (f *Finder) compilerMacro(flags place) Answer {
+func (f *Finder) compilerMacro(flags position) Answer {
 	macro := map[string]string{"CFLAGS": `^\s*AC_PROG_CC`, "CXXFLAGS": `^\s*AC_PROG_CXX\b`}[flags.defined()]
 	sets := func(word string) bool { return strings.HasPrefix(word, flags.defined()+"=") }
 	if slices.ContainsFunc(f.Nodes, func(n provenance.Node) bool {
@@ -65,7 +65,7 @@ func (f *Finder) compilerMacro(flags place) Answer {
 		return Answer{}
 	}
 	for _, template := range f.templates(flags.file) {
-		if found := template.places(func(p place) bool { return matches(macro, p.String()) }); len(found) > 0 {
+		if found := template.places(func(p position) bool { return matches(macro, p.String()) }); len(found) > 0 {
 			return f.answer(found[0], "", false)
 		}
 	}

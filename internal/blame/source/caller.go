@@ -14,11 +14,11 @@ import (
 // fault is a part of a command that may stand apart from the line which runs it.
 type fault struct {
 	// find returns the text at fault on a line, if there is any. It is nil if there is no such part.
-	find func(place) string
+	find func(position) string
 	// isOption is set for an option, which may come from any ancestor, or by make's own rules.
 	isOption bool
 	// beside, if set, tells how much of the text beside the leak a line spells.
-	beside func(place) int
+	beside func(position) int
 }
 
 // driver returns the compiler whose stage a process is, or else the process.
@@ -42,7 +42,7 @@ func (f *Finder) knownTool(id int, q Query) (option fault, known bool) {
 		switch {
 		case !slices.Contains(command.Programs, name) || command.Args != "" && !matches(command.Args, args):
 		case command.Option != "" && q.fits(command.Reader):
-			return fault{find: func(p place) string { return pattern(command.Option).FindString(p.String()) }, isOption: true}, true
+			return fault{find: func(p position) string { return pattern(command.Option).FindString(p.String()) }, isOption: true}, true
 		case !toolchain.Is(name, toolchain.Compiler) || !command.Weak && q.fits(command.Reader):
 			known = known || !matches(programmable, name) && len(f.compiledFrom(n.Program)) == 0 && f.load(n.Program, "") == nil
 		}
@@ -83,7 +83,7 @@ func (f *Finder) runner(ctx context.Context, s start) Answer {
 	// Each tool between the line and the process may have chosen its arguments, as dh does.
 	direct := len(programs) < 2 || len(programs) == 2 && f.onlyLaunches(programs[1])
 	direct = direct && !strings.HasPrefix(f.Nodes[s.chain[0]].Name, "dh_")
-	var lines []place
+	var lines []position
 	key := ""
 	for _, statement := range s.choices {
 		line, name := f.commandIn(statement, s, programs)
@@ -106,16 +106,16 @@ func (f *Finder) onlyLaunches(id int) bool {
 
 // commandIn returns the lines of a statement that name the innermost of some programs. In a
 // makefile a variable may hold that part of the command, as DATE = `date` does.
-func (f *Finder) commandIn(statement []place, s start, programs []int) ([]place, string) {
+func (f *Finder) commandIn(statement []position, s start, programs []int) ([]position, string) {
 	for _, id := range programs {
 		name := `(?:^|[^\w.$%{-]|^\s*[@-]+)` + f.spellings(id) + `(?:$|[\s"'\x60|;&<>),\\\]}])`
-		lines := filter(statement, func(p place) bool { return matches(name, p.String()) })
+		lines := filter(statement, func(p position) bool { return matches(name, p.String()) })
 		if statement[0].language != clues.Make && len(lines) > 0 {
 			return lines[:1], f.Nodes[id].Name
 		}
 		if len(lines) == 0 && statement[0].language == clues.Make {
 			lines, _ = reach(statement, nil, s.files)
-			lines = filter(lines, func(p place) bool {
+			lines = filter(lines, func(p position) bool {
 				// A variable that only names the program, or gives make its output, does not run it here.
 				return matches(name, p.String()) && !matches(`^[^=\t]*=\s*(?:\S*/)?`+f.spellings(id)+`\b[^|;&]*$|[^$]\$[({]shell\s+`+f.spellings(id), p.String())
 			})
@@ -131,8 +131,8 @@ func (f *Finder) commandIn(statement []place, s start, programs []int) ([]place,
 // draws. Those include the variables in names, which a make below used, and which it adds to.
 func (f *Finder) holder(ctx context.Context, s start, fault fault, names []string) (Answer, []string) {
 	isMake := f.language(s.process) == clues.Make && s.files[0].language == clues.Make
-	holding := func(lines []place) []place {
-		return filter(lines, func(p place) bool { return fault.find(p) != "" && (!isMake || !f.isOverridden(s.process, p)) })
+	holding := func(lines []position) []position {
+		return filter(lines, func(p position) bool { return fault.find(p) != "" && (!isMake || !f.isOverridden(s.process, p)) })
 	}
 	lines, names := reach(slices.Concat(s.choices...), names, s.files)
 	lines, sure := holding(lines), s.spelled
@@ -144,11 +144,11 @@ func (f *Finder) holder(ctx context.Context, s start, fault fault, names []strin
 		lines, sure = holding(lines), len(s.chain) < 3
 	case s.files[0].language != clues.Shell:
 		for _, code := range filter(s.files, func(code *file) bool { return code.language != clues.Other }) {
-			lines, sure = append(lines, code.places(func(p place) bool { return fault.find(p) != "" })...), false
+			lines, sure = append(lines, code.places(func(p position) bool { return fault.find(p) != "" })...), false
 		}
 	}
 	command := " " + strings.Join(f.Nodes[s.chain[0]].Args, " ")
-	lines = filter(lines, func(p place) bool {
+	lines = filter(lines, func(p position) bool {
 		// A variable that holds an option which the command lacks was not used for it.
 		options := pattern(`[\s"'=]-[OWfmg][\w+-]*`).FindAllString(p.String(), -1)
 		return p.defined() == "" || !slices.ContainsFunc(options, func(option string) bool { return !strings.Contains(command, " "+option[1:]) })

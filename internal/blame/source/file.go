@@ -24,13 +24,13 @@ type file struct {
 	syntax func() *syntax.File
 
 	// What follows is filled in on first use.
-	definitions map[string][]place
+	definitions map[string][]position
 	commands    []*makeCommand
 	templates   []*file
 }
 
-// place is one line of a file, counted from 1.
-type place struct {
+// position is one line of a file, counted from 1.
+type position struct {
 	*file
 	line int
 }
@@ -44,29 +44,29 @@ func newFile(name string, language clues.Language, text string) *file {
 func (f *file) text() string { return strings.Join(f.lines, "\n") }
 
 // places returns the lines whose code passes a test.
-func (f *file) places(test func(place) bool) (found []place) {
+func (f *file) places(test func(position) bool) (found []position) {
 	for i, code := range f.code() {
-		if p := (place{f, i + 1}); code != "" && test(p) {
+		if p := (position{f, i + 1}); code != "" && test(p) {
 			found = append(found, p)
 		}
 	}
 	return found
 }
 
-func (p place) String() string { return p.code()[p.line-1] }
+func (p position) String() string { return p.code()[p.line-1] }
 
 // through returns this line and those after it, up to the last.
-func (p place) through(last int) []place {
-	lines := []place{p}
+func (p position) through(last int) []position {
+	lines := []position{p}
 	for n := p.line + 1; n <= min(last, len(p.lines)); n++ {
-		lines = append(lines, place{p.file, n})
+		lines = append(lines, position{p.file, n})
 	}
 	return lines
 }
 
 // statement returns the lines that belong with this one: those joined by backslashes
 // or open brackets, a here-document, and the body of make's define.
-func (p place) statement() (lines []place) {
+func (p position) statement() (lines []position) {
 	const longest = 200
 	first := p.line
 	for first > 1 && strings.HasSuffix(p.code()[first-2], `\`) {
@@ -75,7 +75,7 @@ func (p place) statement() (lines []place) {
 	depth, until := 0, ""
 	for n := first; n <= len(p.code()) && n < p.line+longest; n++ {
 		code := p.code()[n-1]
-		lines = append(lines, place{p.file, n})
+		lines = append(lines, position{p.file, n})
 		switch {
 		case until == "":
 			until = p.closingWord(code)
@@ -102,7 +102,7 @@ func (f *file) closingWord(code string) string {
 	return ""
 }
 
-func joined(lines []place) string {
+func joined(lines []position) string {
 	var text strings.Builder
 	for _, line := range lines {
 		text.WriteString(strings.TrimSuffix(line.String(), `\`) + " ")

@@ -56,13 +56,13 @@ type Finder struct {
 	scripts   map[int]*unroller
 	databases map[int]map[string]assignment
 	// watched holds what hooks saw. inVain marks where experiments told nothing, and are not tried again.
-	watched map[inquiry][]site
-	inVain  map[inquiry]bool
+	watched map[suspicion][]site
+	inVain  map[suspicion]bool
 	// preload is the hook for native programs, once it is compiled.
 	preload []byte
 }
 
-type inquiry struct {
+type suspicion struct {
 	process int
 	cause   string
 }
@@ -72,7 +72,7 @@ func New(graph *provenance.Graph, source string, replay Replay) *Finder {
 	return &Finder{
 		Graph: graph, source: source, replay: replay,
 		files: map[fileKey]*file{}, scripts: map[int]*unroller{}, databases: map[int]map[string]assignment{},
-		watched: map[inquiry][]site{}, inVain: map[inquiry]bool{},
+		watched: map[suspicion][]site{}, inVain: map[suspicion]bool{},
 	}
 }
 

@@ -34,7 +34,7 @@ func FuzzFile(f *testing.F) {
 	f.Add("f() { f; g | h; }\nfor x in `a`; do f <<E\n$(b)\nE\ndone > \"$o\" # c")
 	f.Fuzz(func(t *testing.T, text string) {
 		makefile, script := newFile("", clues.Make, text), newFile("", clues.Shell, text)
-		var places []place
+		var places []position
 		for _, command := range makefile.makeCommands() {
 			places = append(places, command.lines...)
 		}

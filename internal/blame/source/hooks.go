@@ -33,7 +33,7 @@ type hook struct {
 	// variable loads it, once value is put before its own, with %s for the folder.
 	variable, value string
 	// locate returns the line of an entry in the log.
-	locate func(entry string) (place, bool)
+	locate func(entry string) (position, bool)
 }
 
 // hookPath returns where a replay finds a hook's file.
@@ -55,11 +55,11 @@ func (f *Finder) hookFor(ctx context.Context, id int, code []*file) *hook {
 	} else if !known {
 		return nil
 	}
-	h.data, h.locate = embedded(h.name), func(entry string) (place, bool) {
+	h.data, h.locate = embedded(h.name), func(entry string) (position, bool) {
 		at := strings.LastIndexByte(entry, ':')
 		line, _ := strconv.Atoi(entry[at+1:]) // What is no number gives no line.
 		file := f.load(path.Join(f.Dir, entry[:max(at, 0)]), "")
-		return place{file, line}, file != nil && line >= 1 && line <= len(file.lines)
+		return position{file, line}, file != nil && line >= 1 && line <= len(file.lines)
 	}
 	return &h
 }
@@ -94,11 +94,11 @@ func (f *Finder) watch(ctx context.Context, q Query, code []*file) (sites []site
 		if !ok {
 			continue
 		}
-		at := slices.IndexFunc(sites, func(s site) bool { return s.place == p })
+		at := slices.IndexFunc(sites, func(s site) bool { return s.position == p })
 		if at < 0 {
 			// Libraries ask for the current folder only to find their files.
 			weak := q.Cause == variations.BuildPath && q.finder(p.language)(p) == ""
-			at, sites = len(sites), append(sites, site{place: p, hook: h, weak: weak})
+			at, sites = len(sites), append(sites, site{position: p, hook: h, weak: weak})
 		}
 		if len(sites[at].entries) < mostHeld {
 			sites[at].entries += entry + "\n"

@@ -13,7 +13,7 @@ import (
 
 // makeCommand is a line of a recipe, or a call of $(shell).
 type makeCommand struct {
-	lines []place
+	lines []position
 	text  outline
 	// targets and prerequisites are those of a recipe's rule.
 	targets, prerequisites []string
@@ -25,12 +25,12 @@ func (f *file) makeCommands() []*makeCommand {
 		return f.commands
 	}
 	var rule *makeCommand
-	add := func(lines []place, text string, rule makeCommand) {
+	add := func(lines []position, text string, rule makeCommand) {
 		rule.lines, rule.text = lines, newOutline(squeezed(withGaps(strings.TrimLeft(text, "@+- \t"))))
 		f.commands = append(f.commands, &rule)
 	}
 	for n := 1; n <= len(f.code()); {
-		lines := place{f, n}.statement()
+		lines := position{f, n}.statement()
 		n = lines[len(lines)-1].line + 1
 		text := joined(lines)
 		for i, line := range lines {
@@ -96,7 +96,7 @@ func withGaps(text string) string {
 
 // makeLines returns the commands of the makefiles that fit a child of make best, and
 // whether anything of the child is spelled out there.
-func (f *Finder) makeLines(makefiles []*file, child int) (found [][]place, spelled bool) {
+func (f *Finder) makeLines(makefiles []*file, child int) (found [][]position, spelled bool) {
 	command := squeezed(f.commandLine(child))
 	// A script is recorded with the folder in which it was found.
 	short := strings.TrimPrefix(command, squeezed(path.Dir(f.Nodes[child].Program))+"/")
@@ -151,7 +151,7 @@ func fitOf(list, names []string) (most int) {
 }
 
 // isOverridden tells whether a line sets a variable that make was given on its command line, or a make above it.
-func (f *Finder) isOverridden(process int, p place) bool {
+func (f *Finder) isOverridden(process int, p position) bool {
 	head, own := p.statement()[0], &f.Nodes[process]
 	given := slices.Concat(own.Args, filter(own.Env, func(entry string) bool { return strings.HasPrefix(entry, "MAKEFLAGS=") }))
 	return head.defined() != "" && !strings.Contains(head.String(), "override") && strings.Contains(strings.Join(given, " "), " "+head.defined()+"=")
@@ -159,7 +159,7 @@ func (f *Finder) isOverridden(process int, p place) bool {
 
 // inForce asks make which of several assignments it used, since others may stand in a
 // branch that was not taken, or be overridden. It returns them all if make cannot tell.
-func (f *Finder) inForce(ctx context.Context, process int, lines []place) []place {
+func (f *Finder) inForce(ctx context.Context, process int, lines []position) []position {
 	origins, asked := f.databases[process]
 	if !asked {
 		// With -q, make stops at the first goal that is not up to date, and runs nothing for it.
@@ -179,7 +179,7 @@ func (f *Finder) inForce(ctx context.Context, process int, lines []place) []plac
 	if len(origins) == 0 {
 		return lines
 	}
-	lines, _ = best(lines, func(p place) int {
+	lines, _ = best(lines, func(p position) int {
 		statement := p.statement()
 		name := statement[0].defined()
 		_, value, _ := strings.Cut(joined(statement), "=")

@@ -41,7 +41,7 @@ func (f *Finder) nativeHook(ctx context.Context, id int, code []*file) *hook {
 		}
 		f.preload = result.Files[f.hookPath("preload.so")].Data
 	}
-	return &hook{name: "preload.so", data: f.preload, variable: "LD_PRELOAD", value: "%s/preload.so ", locate: func(entry string) (place, bool) {
+	return &hook{name: "preload.so", data: f.preload, variable: "LD_PRELOAD", value: "%s/preload.so ", locate: func(entry string) (position, bool) {
 		addresses, ours := strings.CutPrefix(entry, path.Base(f.words(id)[0])+":")
 		for word := range strings.FieldsSeq(addresses) {
 			// A return address is that of the instruction after the call.
@@ -51,7 +51,7 @@ func (f *Finder) nativeHook(ctx context.Context, id int, code []*file) *hook {
 				}
 			}
 		}
-		return place{}, false
+		return position{}, false
 	}}
 }
 
@@ -67,14 +67,14 @@ func debugInfo(name string) *dwarf.Data {
 }
 
 // lineAt returns the line of some files that an address was compiled from.
-func lineAt(debug *dwarf.Data, address uint64, code []*file) (place, bool) {
+func lineAt(debug *dwarf.Data, address uint64, code []*file) (position, bool) {
 	unit, err := debug.Reader().SeekPC(address)
 	if err != nil {
-		return place{}, false
+		return position{}, false
 	}
 	var entry dwarf.LineEntry
 	if table, err := debug.LineReader(unit); err != nil || table == nil || table.SeekPC(address, &entry) != nil || entry.File == nil {
-		return place{}, false
+		return position{}, false
 	}
 	// The folder may have been mapped to another.
 	named, _ := best(code, func(source *file) int {
@@ -82,7 +82,7 @@ func lineAt(debug *dwarf.Data, address uint64, code []*file) (place, bool) {
 	})
 	named = slices.DeleteFunc(named, func(source *file) bool { return entry.Line < 1 || entry.Line > len(source.lines) })
 	if len(named) != 1 {
-		return place{}, false
+		return position{}, false
 	}
-	return place{named[0], entry.Line}, true
+	return position{named[0], entry.Line}, true
 }

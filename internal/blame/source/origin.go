@@ -12,7 +12,7 @@ import (
 
 // answer names a line that ran. Key is the text on it that matters. Source is nil if
 // the line was generated, and not from any line of the project.
-func (f *Finder) answer(p place, key string, observed bool) Answer {
+func (f *Finder) answer(p position, key string, observed bool) Answer {
 	if !p.generated {
 		return Answer{Source: p.report(), Observed: observed}
 	}
@@ -27,15 +27,15 @@ func (f *Finder) answer(p place, key string, observed bool) Answer {
 	return a
 }
 
-func (p place) report() *report.Source {
+func (p position) report() *report.Source {
 	return &report.Source{Path: p.path, Line: p.line, Text: p.lines[p.line-1]}
 }
 
 // origins returns the lines from which a generated one is most likely made: those that
 // share the most words with it, and then with its neighbours.
-func (f *Finder) origins(made place, key string) []place {
+func (f *Finder) origins(made position, key string) []position {
 	words, needed := unique(tokens(made.String())), unique(tokens(key))
-	likeness := func(p place) int {
+	likeness := func(p position) int {
 		own := unique(tokens(pattern(`@\w+@|\$\d`).ReplaceAllString(p.String(), "")))
 		shared := filter(own, func(word string) bool { return slices.Contains(words, word) })
 		percent := 200 * len(shared) / max(1, len(own)+len(words))
@@ -46,12 +46,12 @@ func (f *Finder) origins(made place, key string) []place {
 		}
 		return percent
 	}
-	var lines []place
+	var lines []position
 	for _, template := range f.templates(made.file) {
-		lines = append(lines, template.places(func(p place) bool { return len(needed) == 0 || strings.Contains(p.String(), needed[0]) })...)
+		lines = append(lines, template.places(func(p position) bool { return len(needed) == 0 || strings.Contains(p.String(), needed[0]) })...)
 	}
 	lines, _ = best(lines, likeness)
-	lines, _ = best(lines, func(p place) (agree int) {
+	lines, _ = best(lines, func(p position) (agree int) {
 		for _, side := range []int{-1, 1} {
 			for i := side; i*side <= 8; i += side {
 				agree += len(filter(p.wordsAt(i), func(word string) bool { return slices.Contains(made.wordsAt(i), word) }))
@@ -63,7 +63,7 @@ func (f *Finder) origins(made place, key string) []place {
 }
 
 // isAbout tells whether a line sets what a generated one holds, by an assignment or a macro of autoconf's.
-func (p place) isAbout(made place) bool {
+func (p position) isAbout(made position) bool {
 	names := []string{p.defined()}
 	for _, match := range pattern(`\bA[CMS]_\w+\(\[?(\w+)`).FindAllStringSubmatch(strings.Join(p.code()[max(0, p.line-3):p.line], "\n"), -1) {
 		names = append(names, match[1])
@@ -73,7 +73,7 @@ func (p place) isAbout(made place) bool {
 	})
 }
 
-func (p place) wordsAt(offset int) []string {
+func (p position) wordsAt(offset int) []string {
 	if n := p.line + offset; n >= 1 && n <= len(p.code()) {
 		return tokens(p.code()[n-1])
 	}

@@ -15,7 +15,7 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	if passed.Observed {
 		return passed
 	}
-	if f.inVain[inquiry{q.Process, q.Cause}] {
+	if f.inVain[suspicion{q.Process, q.Cause}] {
 		q.Cured = nil
 	}
 	code, sites := f.sites(ctx, q)
@@ -23,28 +23,28 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 	feeding, _ := reach(sinks, nil, code)
 	// Most of a configure is autoconf's own.
 	sites = filter(sites, func(s site) bool {
-		return !s.generated || (len(sites) < 20 || slices.Contains(feeding, s.place)) && len(f.origins(s.place, s.key)) > 0
+		return !s.generated || (len(sites) < 20 || slices.Contains(feeding, s.position)) && len(f.origins(s.position, s.key)) > 0
 	})
-	fed := filter(sites, func(s site) bool { return slices.Contains(feeding, s.place) })
-	slices.SortStableFunc(fed, func(a, b site) int { return slices.Index(feeding, a.place) - slices.Index(feeding, b.place) })
+	fed := filter(sites, func(s site) bool { return slices.Contains(feeding, s.position) })
+	slices.SortStableFunc(fed, func(a, b site) int { return slices.Index(feeding, a.position) - slices.Index(feeding, b.position) })
 	strong := filter(sites, func(s site) bool { return !s.weak })
 
 	// The guilty code is one file, and no other line of it asks for this.
 	written := filter(code, func(c *file) bool { return !c.generated || len(strong) > 0 && strong[0].file == c })
 	if len(written) == 1 && len(strong) == 1 && strong[0].file == written[0] && (len(fed) == 0 || fed[0] == strong[0]) && f.surelyRuns(q.Process, strong[0]) {
-		return f.answer(strong[0].place, strong[0].key, true)
+		return f.answer(strong[0].position, strong[0].key, true)
 	}
 	if s, proven := f.experiment(ctx, q, unique(slices.Concat(fed, strong, sites))); proven {
-		return f.answer(s.place, s.key, true)
+		return f.answer(s.position, s.key, true)
 	}
-	f.inVain[inquiry{q.Process, q.Cause}] = true
+	f.inVain[suspicion{q.Process, q.Cause}] = true
 	switch {
 	case len(fed) > 0:
-		return f.answer(fed[0].place, fed[0].key, distinct && len(fed) == 1)
+		return f.answer(fed[0].position, fed[0].key, distinct && len(fed) == 1)
 	case passed.Source != nil:
 		return passed
 	case len(strong) > 0 && (len(sinks) == 0 || len(strong) == 1):
-		return f.answer(strong[0].place, strong[0].key, false)
+		return f.answer(strong[0].position, strong[0].key, false)
 	}
 	// The way in which it read the machine is not known, so the line that writes the value is nearest.
 	for _, sink := range sinks {
@@ -54,7 +54,7 @@ func (f *Finder) reader(ctx context.Context, q Query) Answer {
 		}
 	}
 	if sites = slices.Concat(strong, sites); len(sites) > 0 && (len(strong) > 0 || len(code) == 1 && !code[0].generated && sites[0].file == code[0]) {
-		return f.answer(sites[0].place, sites[0].key, false)
+		return f.answer(sites[0].position, sites[0].key, false)
 	}
 	return Answer{}
 }

@@ -10,7 +10,7 @@ import (
 
 // shellCommand is a simple command of a script, at one of the points where it may run.
 type shellCommand struct {
-	place
+	position
 	// last is the line on which its statement ends.
 	last int
 	// program is the name of what it runs, or empty where a variable holds that.
@@ -105,7 +105,7 @@ func (u *unroller) unordered(f *file, node, root syntax.Node) bool {
 
 func (u *unroller) call(f *file, statement *syntax.Stmt, call *syntax.CallExpr) {
 	u.walk(f, call) // Its substitutions run first.
-	command := &shellCommand{place: place{f, int(statement.Pos().Line())}, last: int(statement.End().Line())}
+	command := &shellCommand{position: position{f, int(statement.Pos().Line())}, last: int(statement.End().Line())}
 	for _, redirect := range statement.Redirs {
 		u.walk(f, redirect)
 		if (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut) && redirect.N == nil {

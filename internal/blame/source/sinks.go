@@ -12,7 +12,7 @@ const distinctLength = 8
 
 // sinks returns the lines that best spell the text beside the leak, in the guilty code or a
 // template that it filled in, and whether they spell too much of it for chance.
-func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
+func (f *Finder) sinks(q Query, code []*file) (found []position, distinct bool) {
 	const shortest, mostFiles = 3, 500
 	if q.Before+q.Value+q.After == "" || q.Format != "" {
 		return nil, false
@@ -31,29 +31,29 @@ func (f *Finder) sinks(q Query, code []*file) (found []place, distinct bool) {
 	if found, _ = best(f.configured(q, unique(files)), spelled); len(found) > 0 {
 		return found, true
 	}
-	var lines []place
+	var lines []position
 	for _, file := range unique(files) {
 		for i := range file.lines {
 			// What is a comment in a template's language is filled in all the same.
 			// A makefile gets its folders and flags whether it uses them or not.
 			boilerplate := file.language == clues.Make && matches(`^\w+\s*=\s*@\w+@\s*$`, file.lines[i])
 			if !boilerplate && (!slices.Contains(code, file) || file.code()[i] != "") {
-				lines = append(lines, place{file, i + 1})
+				lines = append(lines, position{file, i + 1})
 			}
 		}
 	}
-	found, top := best(lines, func(p place) int { return spelled(p) - shortest*count(!fills(p, q)) })
-	found, _ = best(found, func(p place) int { return count(fills(p, q)) })
+	found, top := best(lines, func(p position) int { return spelled(p) - shortest*count(!fills(p, q)) })
+	found, _ = best(found, func(p position) int { return count(fills(p, q)) })
 	return found, top+shortest >= distinctLength && len(found) > 0
 }
 
 // spelling returns a measure of how many letters of the words next to the leak a line holds.
-func (q Query) spelling() func(place) int {
+func (q Query) spelling() func(position) int {
 	const mostWords = 5
 	before, after := tokens(q.lineBefore()), tokens(q.lineAfter())
 	slices.Reverse(before)
 	words := unique(slices.Concat(before[:min(len(before), mostWords)], after[:min(len(after), mostWords)]))
-	return func(p place) int {
+	return func(p position) int {
 		return len(strings.Join(filter(words, func(word string) bool { return strings.Contains(p.lines[p.line-1], word) }), ""))
 	}
 }
@@ -69,7 +69,7 @@ func (q Query) lineBefore() string { return q.Before[strings.LastIndexAny(q.Befo
 func (q Query) lineAfter() string  { return q.After[:strings.IndexAny(q.After+"\n", "\n\x00")] }
 
 // fills tells whether a line is a template with a placeholder just where the leak came out.
-func fills(p place, q Query) bool {
+func fills(p position, q Query) bool {
 	line := p.lines[p.line-1]
 	if !strings.ContainsAny(line, "@$") {
 		return false

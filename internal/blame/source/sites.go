@@ -11,7 +11,7 @@ import (
 
 // site is a line that asks the machine for the cause of a leak.
 type site struct {
-	place
+	position
 	// key is the text that asks.
 	key string
 	// weak marks a call that most builds make without harm.
@@ -26,7 +26,9 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 	compiles := toolchain.Is(f.Nodes[q.Process].Name, toolchain.Compiler|toolchain.Stage)
 	search := func(files []*file, calls []clues.Call) {
 		for _, file := range unique(files) {
-			for _, p := range file.places(func(p place) bool { return !slices.ContainsFunc(sites, func(s site) bool { return s.place == p }) }) {
+			for _, p := range file.places(func(p position) bool {
+				return !slices.ContainsFunc(sites, func(s site) bool { return s.position == p })
+			}) {
 				if s := siteAt(p, p.language, calls); s.key != "" {
 					sites = append(sites, s)
 				}
@@ -34,7 +36,7 @@ func (f *Finder) sites(ctx context.Context, q Query) (code []*file, sites []site
 		}
 	}
 	code = f.code(q.Process)
-	key := inquiry{q.Process, q.Cause}
+	key := suspicion{q.Process, q.Cause}
 	if _, known := f.watched[key]; !known && q.Cured != nil {
 		f.watched[key] = f.watch(ctx, q, code)
 	}
@@ -79,15 +81,15 @@ func (q Query) fits(reader clues.Reader) bool {
 }
 
 // finder looks for the calls of one language in a file of any, where they stand in a command.
-func (q Query) finder(language clues.Language) func(place) string {
+func (q Query) finder(language clues.Language) func(position) string {
 	calls := q.calls(false)
-	return func(p place) string { return siteAt(p, language, calls).key }
+	return func(p position) string { return siteAt(p, language, calls).key }
 }
 
 // siteAt returns a site without a key if a line makes none of some calls.
-func siteAt(p place, language clues.Language, calls []clues.Call) site {
+func siteAt(p position, language clues.Language, calls []clues.Call) site {
 	const imports = `^\s*(?:import\s|from\s+\S+\s+import\b|#\s*include\b|use\s+[A-Z][\w:]*[\s;]|use\s+\w+::)`
-	s := site{place: p}
+	s := site{position: p}
 	for _, call := range calls {
 		if len(call.In) > 0 && !slices.Contains(call.In, language) || s.key != "" && !s.weak {
 			continue

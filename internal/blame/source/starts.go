@@ -15,7 +15,7 @@ type start struct {
 	process int
 	files   []*file
 	// choices holds the statements that fit equally well.
-	choices [][]place
+	choices [][]position
 	// spelled is set if they spell out something of what was started.
 	spelled bool
 	// chain leads from the process up to the ancestor's child.
@@ -58,10 +58,10 @@ func (f *Finder) startByShell(s *start, child int) {
 		return
 	}
 	s.spelled = spelled
-	seen := map[place]bool{}
+	seen := map[position]bool{}
 	for _, c := range commands {
-		if c.path != "" && !seen[c.place] {
-			seen[c.place] = true
+		if c.path != "" && !seen[c.position] {
+			seen[c.position] = true
 			s.choices = append(s.choices, c.through(c.last))
 		}
 	}
@@ -77,13 +77,13 @@ func (f *Finder) startByName(s *start) {
 			continue
 		}
 		name := before + f.spellings(id) + `(?:$|[\s"'\x60|;&<>)}\\])`
-		var lines []place
+		var lines []position
 		for _, file := range s.files {
-			lines = append(lines, file.places(func(p place) bool { return matches(name, p.String()) })...)
+			lines = append(lines, file.places(func(p position) bool { return matches(name, p.String()) })...)
 		}
 		if lines, s.spelled = f.mostLike(lines, id); len(lines) > 0 {
 			for _, line := range f.inTurn(lines, s.process, id) {
-				s.choices = append(s.choices, filter(line.statement(), func(p place) bool { return p.line >= line.line }))
+				s.choices = append(s.choices, filter(line.statement(), func(p position) bool { return p.line >= line.line }))
 			}
 			return
 		}
@@ -112,13 +112,13 @@ func (f *Finder) words(id int) []string {
 
 // mostLike returns the lines that spell most of a process's arguments and fewest options
 // that it lacks, and whether they spell enough to be no mere mention of the program.
-func (f *Finder) mostLike(lines []place, id int) ([]place, bool) {
+func (f *Finder) mostLike(lines []position, id int) ([]position, bool) {
 	args := f.words(id)[1:]
 	all := strings.Join(args, " ")
 	whole := `(?:["'\x60/|]|\bCOMMAND\s|\bexec\s|\()\s*` + f.spellings(id) + `\s*(?:$|["'\x60|)\]]|\s[-+$%{<>A-Z\d])`
 	const base = 1000
-	lines, top := best(lines, func(p place) (most int) {
-		text := joined(filter(p.statement(), func(other place) bool { return other.line >= p.line }))
+	lines, top := best(lines, func(p position) (most int) {
+		text := joined(filter(p.statement(), func(other position) bool { return other.line >= p.line }))
 		for _, at := range pattern(f.spellings(id)).FindAllStringIndex(text, 20) {
 			rest := text[at[1]:]
 			spelled := filter(args, func(arg string) bool { return strings.Contains(squeezed(rest), squeezed(path.Base(arg))) })
@@ -132,7 +132,7 @@ func (f *Finder) mostLike(lines []place, id int) ([]place, bool) {
 }
 
 // inTurn chooses among like lines of one file by counting, if they started as many like processes.
-func (f *Finder) inTurn(lines []place, ancestor, id int) []place {
+func (f *Finder) inTurn(lines []position, ancestor, id int) []position {
 	if len(lines) < 2 || lines[0].file != lines[len(lines)-1].file {
 		return lines
 	}
@@ -140,7 +140,7 @@ func (f *Finder) inTurn(lines []place, ancestor, id int) []place {
 	if slices.Sort(like); len(like) != len(lines) {
 		return lines
 	}
-	return []place{lines[slices.Index(like, id)]}
+	return []position{lines[slices.Index(like, id)]}
 }
 
 // directives returns the files that tell a process to start programs and are not its code:

@@ -8,7 +8,7 @@ import (
 )
 
 // defined returns the variable that a line sets, if it sets one.
-func (p place) defined() string {
+func (p position) defined() string {
 	assignment := `^\s*(?:[\w<>\[\]]+\s+)*[$@%*]?(?:self\.|ext\.)?(\w+)(?:\[[^\]]*\]|,\s*\w+|:[^=]+)?\s*[:+.|]*=(?:[^=~]|$)|^\s*(?:for(?:each)?(?: my)?|set)\s+\$?(\w+)\s`
 	switch p.language {
 	case clues.Make:
@@ -25,7 +25,7 @@ func (p place) defined() string {
 }
 
 // used returns the names that a line may use as variables.
-func (p place) used() (names []string) {
+func (p position) used() (names []string) {
 	use := `([A-Za-z_]\w*)`
 	switch p.language {
 	case clues.Make:
@@ -40,11 +40,11 @@ func (p place) used() (names []string) {
 }
 
 // definitionsOf returns the lines of some files that set a variable.
-func definitionsOf(name string, files []*file) (found []place) {
+func definitionsOf(name string, files []*file) (found []position) {
 	for _, f := range files {
 		if f.definitions == nil {
-			f.definitions = map[string][]place{}
-			for _, p := range f.places(func(p place) bool {
+			f.definitions = map[string][]position{}
+			for _, p := range f.places(func(p position) bool {
 				return strings.ContainsAny(p.String(), "=(") || matches(`\b(?:for|set|define)`, p.String())
 			}) {
 				if name := p.defined(); name != "" {
@@ -59,7 +59,7 @@ func definitionsOf(name string, files []*file) (found []place) {
 
 // reach returns some lines, and then those from which their variables have their
 // values, nearest first. It also returns the variables' names.
-func reach(lines []place, names []string, files []*file) ([]place, []string) {
+func reach(lines []position, names []string, files []*file) ([]position, []string) {
 	const most = 2000
 	lines, names = slices.Clone(lines), slices.Clone(names)
 	followed := map[string]bool{}
