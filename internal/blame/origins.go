@@ -109,6 +109,9 @@ func (s *search) byValue(st step, ld lead, behind *trail) (found []*culprit) {
 	for _, c := range carriers {
 		further := ld
 		further.snippet, further.sure = c.snippet, c.fits || ld.sure && (len(ld.value) >= distinctLength || len(carriers) == 1)
+		if len(ld.value) < distinctLength && !c.fits {
+			further.snippet = ld.snippet // it may be a part of any word there
+		}
 		found = merge(found, through(s.follow(c.Content, further, behind), hop{process: st.process})...)
 	}
 	if inArguments && (len(found) == 0 || !ld.isFolder()) {

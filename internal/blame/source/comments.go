@@ -32,6 +32,8 @@ func (f *file) withoutComments() []string {
 		comments = `(?:\A|:\n)\s*("""(?s:.*?)""")|"""(?s:.*?)"""|` + quoted + hash
 	case clues.Perl, clues.Ruby:
 		comments = `(^=\w(?s:.*?)(?:^=(?:cut|end)\b|\z)|^__END__(?s:.*))|^#\s*define.*|` + quoted + hash
+	case clues.Make:
+		comments = quoted + hash
 	default:
 		comments = quoted + `(\bdnl\b.*)|^#\s*(?:cmake)?define.*|` + hash
 	}
