@@ -7,6 +7,7 @@ import (
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/blame/decode"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -58,6 +59,11 @@ func (d *diagnosis) settle(t *target) {
 	t.minor = len(known) > 0 && (first.Shape >= decode.Noise || first.Diff.Kind != diffing.Text && t.shuffled && first.Diff.Field == "")
 	if t.beside = len(known) > 0; t.minor {
 		t.cleared = known
+	}
+	// Any change at all stirs a hash table's order, so beside chance each suspect would seem guilty.
+	if t.minor && !d.Thorough && slices.Contains(known, clues.Random) {
+		d.groups.echo(t.leaks)
+		return
 	}
 	found := d.culpritsOf(t)
 	if len(found) == 0 && !t.minor || t.minor && d.Thorough {
