@@ -64,6 +64,9 @@ func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
 	// A temporary name is drawn by many a script, and keeps its value in replays.
 	if len(found) == 0 && len(names) > 0 && ld.cause == clues.Random && (ld.sure || ld.blind || ld.value != "") {
 		found = through(s.follow(names[len(names)-1], ld.unsure(), behind), here)
+		for _, c := range found {
+			c.proven = ld.value != ""
+		}
 	}
 	if len(found) == 0 {
 		found = s.lastResort(st, ld, behind, len(answers) > 0)
