@@ -125,7 +125,9 @@ func (s *supervisor) isOnOwnDisk(c *intercept.Call, ref abi.PathRef, id abi.File
 	if before, known := s.origins[id]; known {
 		from = before
 	}
-	return from >= provided && s.disk.Holds(id.Device, func() bool { return s.view.MayWrite(s.resolvedPath(c, ref)) })
+	isOwn := func() bool { return s.view.MayWrite(s.resolvedPath(c, ref)) }
+	// A fresh file outside, such as a log, must not take a number, or all later ones would move.
+	return from >= provided && s.disk.Holds(id.Device, isOwn) && (!s.disk.CountInodes || s.disk.Counted(id) || isOwn())
 }
 
 func stdioIDs() (ids []abi.FileID) {
