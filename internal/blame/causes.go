@@ -145,6 +145,10 @@ func (q *inquest) with(second []string, seed int) (outcome, bool) {
 // causesOf returns the variations that change a step's output, with chance as one of them.
 func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need need) (causes []string, settled bool) {
 	q := &inquest{search: s, step: st, pinned: pinned, need: need}
+	// No replay holds the numbers of new inodes, so where those leak they would pass for chance.
+	if slices.Contains(ld.cleared, variations.FileSystem) && !s.Thorough {
+		ld.cleared = slices.Concat(ld.cleared, []string{clues.Random})
+	}
 	if q.first, settled = s.base(st, pinned, need); !settled {
 		return nil, false
 	}
