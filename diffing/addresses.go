@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 // addressSlack allows for references that point a little beside their target:

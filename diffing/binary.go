@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 const (

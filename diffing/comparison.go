@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 	"github.com/sandrepro/sandrepro/diffing/internal/codecs"
 	"github.com/sandrepro/sandrepro/diffing/internal/formats"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 // comparison is the state of comparing one pair of files.

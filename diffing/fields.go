@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 func sideOf(f field.Field) Side {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 // takeMoved separates the units that are both removed and added. An edit that

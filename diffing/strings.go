@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 func isPrintable(c byte) bool { return c >= ' ' && c <= '~' || c == '\t' || c == '\n' || c == '\r' }

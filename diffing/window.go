@@ -3,8 +3,8 @@ package diffing
 import (
 	"bytes"
 
-	"github.com/sandrepro/sandrepro/diffing/internal/align"
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
+	"github.com/sandrepro/sandrepro/internal/align"
 )
 
 const (

@@ -1,10 +1,9 @@
 package decode
 
 import (
-	"unicode/utf8"
+	"hash/maphash"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
-
+	"github.com/sandrepro/sandrepro/internal/align"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -15,13 +14,6 @@ type token struct {
 	key    string
 	canary *variations.Canary
 }
-
-// Aligning takes quadratic time. Longer stretches are matched line by line, or
-// else taken as changed throughout, which costs precision and loses nothing.
-const (
-	maxTextTokens   = 2000
-	maxBinaryTokens = 500
-)
 
 // tokenize splits data from start on, given the canaries' values there, in order.
 func tokenize(data []byte, start int, values []token) []token {
@@ -42,69 +34,20 @@ func tokenize(data []byte, start int, values []token) []token {
 	return tokens
 }
 
-// align calls match for each two tokens that correspond, in order.
-func align(first, second []token, limit int, match func(a, b token)) {
-	for len(first) > 0 && len(second) > 0 && first[0].key == second[0].key {
-		match(first[0], second[0])
-		first, second = first[1:], second[1:]
-	}
-	tail := 0
-	for tail < min(len(first), len(second)) && first[len(first)-1-tail].key == second[len(second)-1-tail].key {
-		tail++
-	}
-	a, b := first[:len(first)-tail], second[:len(second)-tail]
-	switch {
-	case len(a) == 0 || len(b) == 0:
-	case len(a)+len(b) <= limit:
-		alignByEdits(a, b, match)
-	default:
-		if linesA, linesB := splitLines(a), splitLines(b); len(linesA) == len(linesB) && len(linesA) > 1 {
-			for i := range linesA {
-				align(linesA[i], linesB[i], limit, match)
-			}
+// correspond calls match for each two tokens that correspond, in order.
+func correspond(tokens pair[[]token], match func(a, b token)) {
+	var keys pair[[]uint64]
+	seed := maphash.MakeSeed()
+	for side := range tokens {
+		for _, t := range tokens[side] {
+			keys[side] = append(keys[side], maphash.String(seed, t.key))
 		}
 	}
-	for i := range tail {
-		match(first[len(a)+i], second[len(b)+i])
-	}
-}
-
-func splitLines(tokens []token) (lines [][]token) {
-	start := 0
-	for i, t := range tokens {
-		if t.key == "\n" || i == len(tokens)-1 {
-			lines, start = append(lines, tokens[start:i+1]), i+1
+	a, b := 0, 0
+	for _, h := range append(align.Tokens(keys[0], keys[1]), align.Hunk{A0: len(keys[0])}) {
+		for ; a < h.A0; a, b = a+1, b+1 {
+			match(tokens[0][a], tokens[1][b])
 		}
-	}
-	return lines
-}
-
-func alignByEdits(first, second []token, match func(a, b token)) {
-	codes := map[string]rune{}
-	encode := func(tokens []token) []rune {
-		runes := make([]rune, len(tokens))
-		for i, t := range tokens {
-			if _, ok := codes[t.key]; !ok {
-				codes[t.key] = rune(len(codes) + 1)
-			}
-			runes[i] = codes[t.key]
-		}
-		return runes
-	}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = 0 // A deadline would make the result depend on the machine's load.
-	for _, edit := range differ.DiffMainRunes(encode(first), encode(second), false) {
-		n := utf8.RuneCountInString(edit.Text)
-		if edit.Type == diffmatchpatch.DiffEqual {
-			for i := range n {
-				match(first[i], second[i])
-			}
-		}
-		if edit.Type != diffmatchpatch.DiffInsert {
-			first = first[n:]
-		}
-		if edit.Type != diffmatchpatch.DiffDelete {
-			second = second[n:]
-		}
+		a, b = h.A1, h.B1
 	}
 }

@@ -48,11 +48,7 @@ func newHunk(file *diffing.File, d *diffing.Difference, canaries *canaries) *hun
 		}
 		done = pair[int]{a.at.end, b.at.end}
 	}
-	limit := maxTextTokens
-	if d.Kind == diffing.Binary {
-		limit = maxBinaryTokens
-	}
-	align(tokens[0], tokens[1], limit, match)
+	correspond(tokens, match)
 	match(token{at: span{own[0].end, own[0].end}}, token{at: span{own[1].end, own[1].end}})
 	for _, at := range changes {
 		h.changes = append(h.changes, &change{hunk: h, at: at})
