@@ -10,7 +10,7 @@ import (
 	seccomp "github.com/seccomp/libseccomp-golang"
 
 	"github.com/sandrepro/sandrepro/check"
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
@@ -47,7 +47,7 @@ func TestEverywhereASupervisorThatIsDeniedACallFailsClosed(t *testing.T) {
 	policy.Writable, policy.Readable, policy.Umask, policy.NoASLR = []string{dir}, []string{outside}, &umask, sandbox.Probe().NoASLR
 	before := must(os.Stat(outside))
 	run := func(denied string) (string, error) {
-		t.Setenv(place.DenyVariable, denied)
+		t.Setenv(testhost.DenyVariable, denied)
 		var out, log strings.Builder
 		trace, err := sandbox.Run(t.Context(), policy, sandbox.Command{
 			Args: []string{"dash", "-c", everyFact, "dash", outside}, Env: environment(), Dir: dir, Stdout: &out, Stderr: &log,
@@ -75,7 +75,7 @@ func TestALeakyBuildNeverPassesWhereTheSupervisorIsDeniedACall(t *testing.T) {
 	sandbox.Probe() // which must see the machine as it is
 	spec, found := check.Spec{Source: t.TempDir(), Command: []string{"sh", "-c", "uname -r >out"}, Vary: []string{"kernel"}}, 0
 	for name := range strings.FieldsSeq(supervisorCalls) {
-		t.Setenv(place.DenyVariable, callNumbers(name))
+		t.Setenv(testhost.DenyVariable, callNumbers(name))
 		switch check.Run(t.Context(), spec, check.Observer{}).Verdict {
 		case report.Reproducible:
 			t.Errorf("it passes without %s", name)

@@ -16,12 +16,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
 // toolsVariable names the folder of test programs. It is set from outside where the
-// tests run again in another place, or on a machine with no compiler.
+// tests run again on another host, or on a machine with no compiler.
 const toolsVariable = "SANDBOX_TEST_TOOLS"
 
 // noDetoursVariable has the tests run without detours, which must change no answer.
@@ -57,14 +57,14 @@ func TestPlaces(t *testing.T) {
 		t.Fatal("cannot copy the test binary:", err)
 	}
 	// One has mounts, where the machine does, and the other none.
-	old := []place.Place{place.All()[1].Old(), place.Docker20().Old()}
-	places := slices.Concat(place.All()[1:], old)
-	for i, p := range places {
+	old := []testhost.Host{testhost.All()[1].Old(), testhost.Docker20().Old()}
+	hosts := slices.Concat(testhost.All()[1:], old)
+	for i, p := range hosts {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
 			cmd := p.Command(binary, "-test.run=^TestEverywhere", "-test.v")
 			cmd.Dir = "/"
-			if i >= len(places)-len(old) {
+			if i >= len(hosts)-len(old) {
 				cmd.Env = append(os.Environ(), noDetoursVariable+"=1")
 			}
 			if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS")) {

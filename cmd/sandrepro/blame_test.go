@@ -10,16 +10,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 	"github.com/sandrepro/sandrepro/report"
 )
 
 // diagnose checks a source tree, with some more variables in the environment.
 func diagnose(t *testing.T, source string, env ...string) *report.Report {
 	t.Helper()
-	where, stored := place.All()[0], source+".json"
+	where, stored := testhost.All()[0], source+".json"
 	command := where.Command(installedProgram(), "check", source, "--report", stored, "--", "./build.sh")
-	command.Env = slices.Concat(os.Environ(), placeEnvironment(where), env)
+	command.Env = slices.Concat(os.Environ(), hostEnvironment(where), env)
 	output, _ := command.CombinedOutput()
 	t.Logf("%s", output)
 	got, err := readStored(nil, stored)
@@ -41,7 +41,7 @@ func TestDumpOfEnvironmentWithAnyCaller(t *testing.T) {
 			for i := range count {
 				env = append(env, fmt.Sprintf("V%d_private=private%s", random.Uint32(), strings.Repeat("\nprivate line", i%3)))
 			}
-			findings := diagnose(t, copyCase(t, place.All()[0], name), env...).Findings
+			findings := diagnose(t, copyCase(t, testhost.All()[0], name), env...).Findings
 			checkFindings(t, findings, readAnswer(t, name))
 			if text, err := json.Marshal(findings); err != nil || strings.Contains(string(text), "private") {
 				t.Errorf("the findings show the caller's variables (%v)", err)
@@ -73,7 +73,7 @@ func TestHintsCureTheirLeaks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			source := copyCase(t, place.All()[0], name)
+			source := copyCase(t, testhost.All()[0], name)
 			findings := diagnose(t, source).Findings
 			if len(findings) == 0 || findings[0].Source == nil || !strings.Contains(findings[0].Hint, fix.words) {
 				t.Fatalf("no line with a hint of %q", fix.words)

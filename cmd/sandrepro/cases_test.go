@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -44,16 +44,16 @@ func TestCases(t *testing.T) {
 		}
 		t.Run(entry.Name(), func(t *testing.T) {
 			t.Parallel()
-			checkCase(t, place.All()[0], entry.Name(), want)
+			checkCase(t, testhost.All()[0], entry.Name(), want)
 		})
 	}
 }
 
-// TestCasesInPlaces takes one case for each variation that every place can apply,
+// TestCasesOnOtherHosts takes one case for each variation that every host can apply,
 // and the sound builds that lean hardest on the sandbox.
-func TestCasesInPlaces(t *testing.T) {
+func TestCasesOnOtherHosts(t *testing.T) {
 	t.Parallel()
-	for _, where := range place.All()[1:] {
+	for _, where := range testhost.All()[1:] {
 		for _, name := range []string{
 			"kernel-proc-version", "domain_host-etc-hostname", "time-tar-mtimes", "fileordering-find-concat",
 			"num_cpus-proc-cpuinfo", "build_path-symlink-target", "user_group-tar-owner", "home-config-default",
@@ -80,9 +80,9 @@ func readAnswer(t *testing.T, name string) answer {
 	return want
 }
 
-// copyCase returns a copy of a case's source that lies in no git work tree, and belongs to the place's user.
-func copyCase(t *testing.T, where place.Place, name string) string {
-	source := filepath.Join(place.TempDir(t), "project")
+// copyCase returns a copy of a case's source that lies in no git work tree, and belongs to the host's user.
+func copyCase(t *testing.T, where testhost.Host, name string) string {
+	source := filepath.Join(testhost.TempDir(t), "project")
 	if err := os.CopyFS(source, os.DirFS(filepath.Join(caseFolder, name, "src"))); err != nil {
 		t.Fatal(err)
 	}
@@ -95,11 +95,11 @@ func copyCase(t *testing.T, where place.Place, name string) string {
 	return source
 }
 
-func checkCase(t *testing.T, where place.Place, name string, want answer) {
+func checkCase(t *testing.T, where testhost.Host, name string, want answer) {
 	source := copyCase(t, where, name)
 	stored := source + ".json"
 	command := where.Command(installedProgram(), "check", source, "--report", stored, "--", "./build.sh")
-	command.Dir, command.Env = source, append(os.Environ(), placeEnvironment(where)...)
+	command.Dir, command.Env = source, append(os.Environ(), hostEnvironment(where)...)
 	output, _ := command.CombinedOutput()
 	t.Logf("%s", output)
 	got, err := readStored(nil, stored)

@@ -11,19 +11,19 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 	"github.com/sandrepro/sandrepro/report"
 )
 
 // rig is a source, with a folder for scratch space and one through which builds signal to the test.
 type rig struct {
 	*testing.T
-	where                    place.Place
+	where                    testhost.Host
 	source, scratch, signals string
 }
 
-func newRig(t *testing.T, where place.Place) rig {
-	top := place.TempDir(t)
+func newRig(t *testing.T, where testhost.Host) rig {
+	top := testhost.TempDir(t)
 	r := rig{t, where, filepath.Join(top, "source"), filepath.Join(top, "scratch"), filepath.Join(top, "signals")}
 	for _, folder := range []string{r.source, r.scratch, r.signals} {
 		r.must(os.Mkdir(folder, 0o755))
@@ -43,7 +43,7 @@ func (r rig) must(err error) {
 // start begins a check, whose output goes to the builder returned.
 func (r rig) start(args ...string) (*exec.Cmd, *strings.Builder) {
 	command := r.where.Command(installedProgram(), append([]string{"check", "--fs-write", r.signals}, args...)...)
-	command.Env = append(os.Environ(), placeEnvironment(r.where)...)
+	command.Env = append(os.Environ(), hostEnvironment(r.where)...)
 	command.Env = append(command.Env, "TMPDIR="+r.scratch, "SIGNALS="+r.signals)
 	output := new(strings.Builder)
 	command.Dir, command.Stdout, command.Stderr = r.source, output, output
@@ -105,7 +105,7 @@ func TestInterruptAtEachStage(t *testing.T) {
 	} {
 		t.Run(stage, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, place.All()[0])
+			r := newRig(t, testhost.All()[0])
 			stored := filepath.Join(r.signals, "report.json")
 			command, output := r.start(append([]string{"--report", stored}, args...)...)
 			sleeper, _ := r.awaitHang()
@@ -129,7 +129,7 @@ func TestInterruptAtEachStage(t *testing.T) {
 
 func TestAVerdictIsOutBeforeTheSearchEnds(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, place.All()[0])
+	r := newRig(t, testhost.All()[0])
 	stored := filepath.Join(r.signals, "report.json")
 	command, output := r.start("--report", stored, "--", "sh", "-c", afterPair+"pwd | cksum > out")
 	r.awaitHang()
@@ -143,7 +143,7 @@ func TestAVerdictIsOutBeforeTheSearchEnds(t *testing.T) {
 
 func TestKilledSupervisorIsAnErrorAndLeavesNothing(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, place.All()[0])
+	r := newRig(t, testhost.All()[0])
 	command, output := r.start("--", "sh", "-c", hang)
 	sleeper, supervisor := r.awaitHang()
 	r.must(syscall.Kill(supervisor, syscall.SIGKILL))
@@ -157,7 +157,7 @@ func TestKilledSupervisorIsAnErrorAndLeavesNothing(t *testing.T) {
 
 func TestKilledCheckIsSweptByTheNext(t *testing.T) {
 	t.Parallel()
-	for _, where := range place.All()[1:] {
+	for _, where := range testhost.All()[1:] {
 		t.Run(where.Name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, where)
@@ -177,7 +177,7 @@ func TestKilledCheckIsSweptByTheNext(t *testing.T) {
 
 func TestEightChecksAtOnce(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, place.All()[0])
+	r := newRig(t, testhost.All()[0])
 	var commands []*exec.Cmd
 	var outputs []*strings.Builder
 	for i := range 8 {

@@ -11,12 +11,12 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 )
 
 const (
-	// placeVariable makes the sandrepro on a test's PATH run in that place.
-	placeVariable = "SANDREPRO_TEST_PLACE"
+	// hostVariable makes the sandrepro on a test's PATH run on that host.
+	hostVariable = "SANDREPRO_TEST_PLACE"
 	// folderVariable names the folder that holds that sandrepro.
 	folderVariable = "SANDREPRO_TEST_FOLDER"
 )
@@ -25,7 +25,7 @@ const (
 // So the end-to-end tests meet the real program, and are run again when it changes.
 func TestMain(m *testing.M) {
 	if name := filepath.Base(os.Args[0]); name == "sandrepro" || name == "reprotest" {
-		enterPlace()
+		enterHost()
 		main()
 	}
 	forgetCaller()
@@ -50,7 +50,7 @@ func forgetCaller() {
 	syscall.Umask(0o022)
 }
 
-// install makes a folder that every place can use, with sandrepro in its bin.
+// install makes a folder that every host can use, with sandrepro in its bin.
 func install() (string, error) {
 	folder, err := os.MkdirTemp("", "e2e")
 	if err != nil {
@@ -68,11 +68,11 @@ func install() (string, error) {
 // installedProgram is the path of the tests' sandrepro.
 func installedProgram() string { return filepath.Join(os.Getenv(folderVariable), "bin", "sandrepro") }
 
-// enterPlace runs the command line in the place that the environment names, if
+// enterHost runs the command line on the host that the environment names, if
 // there is one, and then does not return.
-func enterPlace() {
-	where, ok := place.Named(os.Getenv(placeVariable))
-	if !ok || os.Unsetenv(placeVariable) != nil {
+func enterHost() {
+	where, ok := testhost.Named(os.Getenv(hostVariable))
+	if !ok || os.Unsetenv(hostVariable) != nil {
 		return
 	}
 	command := where.Command(os.Args[0], os.Args[1:]...)
@@ -83,9 +83,9 @@ func enterPlace() {
 	os.Exit(command.ProcessState.ExitCode())
 }
 
-// placeEnvironment is what a test in that place adds to its environment. All the
+// hostEnvironment is what a test on that host adds to its environment. All the
 // tests of one user share a cache, so that the locale is compiled once.
-func placeEnvironment(where place.Place) []string {
+func hostEnvironment(where testhost.Host) []string {
 	folder, user := os.Getenv(folderVariable), "caller"
 	path := filepath.SplitList(os.Getenv("PATH"))
 	if where.Ordinary && os.Getuid() == 0 {
@@ -98,10 +98,10 @@ func placeEnvironment(where place.Place) []string {
 	}
 }
 
-// handOver makes a folder, and all in it, the property of the user of a place.
-func handOver(where place.Place, folder string) error {
+// handOver makes a folder, and all in it, the property of the user of a host.
+func handOver(where testhost.Host, folder string) error {
 	if !where.Ordinary || os.Getuid() != 0 {
 		return nil
 	}
-	return exec.Command("chown", "-R", fmt.Sprintf("%d:%[1]d", place.Nobody), folder).Run()
+	return exec.Command("chown", "-R", fmt.Sprintf("%d:%[1]d", testhost.Nobody), folder).Run()
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 )
 
 // The two callers differ in rights, user, umask, locale, zone, CPU mask and HOSTNAME.
@@ -25,9 +25,9 @@ func TestPinnedLeakyBuildsComeOutEqual(t *testing.T) {
 			t.Parallel()
 			compare := exec.Command(installedProgram(), "diff")
 			for placeName, prelude := range callers {
-				where, _ := place.Named(placeName)
+				where, _ := testhost.Named(placeName)
 				command := where.Command("sh", "-c", prelude+" sandrepro run --pin ./build.sh")
-				command.Dir, command.Env = copyCase(t, where, name), append(os.Environ(), placeEnvironment(where)...)
+				command.Dir, command.Env = copyCase(t, where, name), append(os.Environ(), hostEnvironment(where)...)
 				if output, err := command.CombinedOutput(); err != nil {
 					t.Fatalf("%s: %v: %s", placeName, err, output)
 				}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 )
 
 const scriptFolder = "../../testdata/scripts"
@@ -23,47 +23,47 @@ const scriptFolder = "../../testdata/scripts"
 // README there has the commands that they may use.
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	runScripts(t, scriptFolder, place.All()[0])
+	runScripts(t, scriptFolder, testhost.All()[0])
 }
 
-// TestScriptsInPlaces runs each file of testdata/scripts/places with the rights of
+// TestScriptsOnOtherHosts runs each file of testdata/scripts/hosts with the rights of
 // a workstation's user, a GitHub runner and a Docker container.
-func TestScriptsInPlaces(t *testing.T) {
+func TestScriptsOnOtherHosts(t *testing.T) {
 	t.Parallel()
-	for _, where := range place.All()[1:] {
+	for _, where := range testhost.All()[1:] {
 		t.Run(where.Name, func(t *testing.T) {
 			t.Parallel()
-			runScripts(t, filepath.Join(scriptFolder, "places"), where)
+			runScripts(t, filepath.Join(scriptFolder, "hosts"), where)
 		})
 	}
 }
 
-func runScripts(t *testing.T, folder string, where place.Place) {
+func runScripts(t *testing.T, folder string, where testhost.Host) {
 	top, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
 		Dir:         folder,
-		WorkdirRoot: place.TempDir(t),
+		WorkdirRoot: testhost.TempDir(t),
 		Cmds:        map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand},
 		Condition: func(condition string) (bool, error) {
 			if condition == "mounts" {
 				return where.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp").Run() == nil, nil
 			}
-			name, ok := strings.CutPrefix(condition, "place:")
+			name, ok := strings.CutPrefix(condition, "host:")
 			if !ok {
 				return false, fmt.Errorf("unknown condition %q", condition)
 			}
 			return name == where.Name, nil
 		},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, placeEnvironment(where)...)
+			env.Vars = append(env.Vars, hostEnvironment(where)...)
 			env.Setenv("TOP", top)
 			env.Setenv("SANDREPRO", installedProgram())
 			env.Setenv("CALLER_HOME", os.Getenv("HOME"))
-			if where.Name != place.All()[0].Name {
-				env.Setenv(placeVariable, where.Name)
+			if where.Name != testhost.All()[0].Name {
+				env.Setenv(hostVariable, where.Name)
 			}
 			return errors.Join(makeScriptsExecutable(env.WorkDir), handOver(where, env.WorkDir))
 		},

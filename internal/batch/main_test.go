@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sandrepro/sandrepro/internal/batch/job"
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 )
 
 // TestMain lets the test binary stand in for sandrepro, as a job or as a worker.
@@ -58,7 +58,7 @@ func startServer(t *testing.T) *server {
 	if len(found) == 0 {
 		t.Fatal("PostgreSQL is not installed: see scripts/test-packages.txt")
 	}
-	s := &server{t: t, programs: filepath.Dir(found[len(found)-1]), dir: place.TempDir(t)}
+	s := &server{t: t, programs: filepath.Dir(found[len(found)-1]), dir: testhost.TempDir(t)}
 	must(t, os.Chmod(s.dir, 0o777))
 	must(t, os.WriteFile(s.dir+"/password", []byte(password), 0o644))
 	if output, err := s.command("initdb", "--no-sync", "--auth=password", "--locale=C", "--encoding=UTF8", "--username=tester", "--pwfile=password", "data").CombinedOutput(); err != nil {
@@ -72,7 +72,7 @@ func startServer(t *testing.T) *server {
 func (s *server) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(s.programs, program), args...)
 	if command.Dir = s.dir; os.Geteuid() == 0 {
-		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: place.Nobody, Gid: place.Nobody}}
+		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: testhost.Nobody, Gid: testhost.Nobody}}
 	}
 	return command
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/batch/job"
 	"github.com/sandrepro/sandrepro/internal/batch/site"
-	"github.com/sandrepro/sandrepro/internal/place"
+	"github.com/sandrepro/sandrepro/internal/testhost"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -34,9 +34,9 @@ func TestBuildsCannotReadThePassword(t *testing.T) {
 	postgres := startServer(t)
 	passwords := filepath.Join(postgres.dir, "pgpass")
 	must(t, os.WriteFile(passwords, []byte("*:*:*:*:"+password+"\n"), 0o600))
-	host, docker := place.All()[0], place.All()[3]
+	host, docker := testhost.All()[0], testhost.All()[3]
 	for _, c := range []struct {
-		where      place.Place
+		where      testhost.Host
 		file, want string
 	}{{host, passwords, "PRY"}, {docker, "", "WORKER"}} {
 		where := postgres.newDatabase(t)

@@ -130,7 +130,7 @@ func (s *search) upwards(st step, ld lead, behind *trail) []*culprit {
 	handed := s.wasHanded(st.process, ld) || s.isFed(st.process)
 	// A step that was only too slow to replay leaves no reason to suspect its caller.
 	cleared := s.innocent[guilt{st, ld.cause}] || s.onlyInside[st.process] || s.isInert(st.process)
-	if ld.value != "" && !cleared && !s.isFed(st.process) && s.Twin(st.process) == nil {
+	if ld.value != "" && !cleared && !s.isFed(st.process) && s.Counterpart(st.process) == nil {
 		handed = false // the arguments differ, but do not hold the value
 	}
 	if climbs := (ld.sure || ld.blind) && cleared && !ld.doubtful; !handed && !s.onlyInside[st.process] && !climbs {

@@ -223,7 +223,7 @@ func (s *search) usedInputs(id int) []provenance.Input {
 	}
 	inputs := slices.Clip(n.Inputs)
 	for _, child := range n.Children {
-		if twin := s.Twin(child); twin != nil && twin.ExitCode != s.Nodes[child].ExitCode && s.Nodes[child].Out == nil {
+		if counterpart := s.Counterpart(child); counterpart != nil && counterpart.ExitCode != s.Nodes[child].ExitCode && s.Nodes[child].Out == nil {
 			inputs = append(inputs, provenance.Input{Content: s.printOf(child)})
 		}
 	}

@@ -89,7 +89,7 @@ func (d *diagnosis) atRace(t *target, found []*culprit) []*culprit {
 		c := queue[i]
 		last := d.writersOf(c)[0]
 		if old := c.Replaced; old != nil {
-			if a, b := d.Twin(d.writersOf(old)[0]), d.Twin(last); a != nil && b != nil && a.End > b.End {
+			if a, b := d.Counterpart(d.writersOf(old)[0]), d.Counterpart(last); a != nil && b != nil && a.End > b.End {
 				found = through(found)
 				for _, culprit := range found {
 					if isRace(culprit) {

@@ -58,8 +58,8 @@ func (o outcome) sameInAnyOrder(other outcome) bool {
 
 // broke tells whether a step failed in a replay, where it had one status in both builds.
 func (s *search) broke(st step, base, varied outcome) bool {
-	twin := s.Twin(st.process)
-	return varied.code != base.code && (twin == nil || twin.ExitCode == s.Nodes[st.process].ExitCode)
+	counterpart := s.Counterpart(st.process)
+	return varied.code != base.code && (counterpart == nil || counterpart.ExitCode == s.Nodes[st.process].ExitCode)
 }
 
 // base replays a step with nothing changed, and tells whether it then does as it did in the build.
@@ -276,15 +276,15 @@ func (s *search) content(c *provenance.Content, t trial, need need) (all outcome
 
 // heldVariables names the variables that a step had alike in both builds. The build set or removed those itself.
 func (s *search) heldVariables(process int, machine *replay.Machine) []string {
-	twin := s.Twin(process)
-	if twin == nil || twin.Env == nil {
+	counterpart := s.Counterpart(process)
+	if counterpart == nil || counterpart.Env == nil {
 		return nil
 	}
 	held := map[string]bool{}
 	for _, pair := range slices.Concat(s.Nodes[process].Env, machine.Env) {
 		name, _, _ := bytes.Cut([]byte(pair), []byte("="))
 		first, _ := variations.Env(s.Nodes[process].Env).Lookup(string(name))
-		if second, _ := variations.Env(twin.Env).Lookup(string(name)); first == second {
+		if second, _ := variations.Env(counterpart.Env).Lookup(string(name)); first == second {
 			held[string(name)] = true
 		}
 	}

@@ -134,7 +134,7 @@ func (s *search) carriers(st step, ld lead) (found []carrier) {
 
 // inArguments returns the value as a process was given it in an argument.
 func (s *search) inArguments(id int, ld lead) (given snippet, ok bool) {
-	if ld.value == "" || ld.debug || s.Nodes[id].Caller < 0 || len(ld.value) < distinctLength && s.Twin(id) != nil {
+	if ld.value == "" || ld.debug || s.Nodes[id].Caller < 0 || len(ld.value) < distinctLength && s.Counterpart(id) != nil {
 		return snippet{}, false
 	}
 	var used replay.Paths
@@ -165,13 +165,13 @@ func (s *search) holdsValue(id int, ld lead) bool {
 // wasHanded tells whether a process had other arguments in the second build, or may have had
 // the leak from a variable that the build itself set.
 func (s *search) wasHanded(id int, ld lead) bool {
-	n, twin := &s.Nodes[id], s.Twin(id)
-	if _, given := s.inArguments(id, ld); given || twin == nil || n.Caller < 0 {
+	n, counterpart := &s.Nodes[id], s.Counterpart(id)
+	if _, given := s.inArguments(id, ld); given || counterpart == nil || n.Caller < 0 {
 		return n.Caller >= 0
 	}
 	return slices.ContainsFunc(n.Env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		if _, inherited := variations.Env(s.Nodes[0].Env).Lookup(name); inherited || name == "OLDPWD" || name == "_" || slices.Contains(twin.Env, pair) {
+		if _, inherited := variations.Env(s.Nodes[0].Env).Lookup(name); inherited || name == "OLDPWD" || name == "_" || slices.Contains(counterpart.Env, pair) {
 			return false
 		}
 		if ld.value != "" && ld.cause != "" {

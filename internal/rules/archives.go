@@ -114,7 +114,7 @@ func archiveRules() []rule {
 			case s.Cause == byChance:
 				s.add(command, 0, ids)
 			default:
-				command.Setenv("E2FSPROGS_FAKE_TIME=" + s.spell(command, "{epoch}"))
+				command.Setenv("E2FSPROGS_FAKE_TIME=" + s.expand(command, "{epoch}"))
 			}
 		}))),
 	}, {
@@ -163,7 +163,7 @@ func (s *site) prepare(command edit.Command, step string) {
 	program, _, _ := strings.Cut(step, " {files}")
 	done := strings.Contains(s.file.In(s.at), "-exec touch") && program == "find" || strings.Contains(s.file.In(s.at), program+" ") && program != "find"
 	if files := s.packed(command); files != "" && command.HasShell() && !done {
-		s.file.Insert(command.Pipeline.Start, strings.ReplaceAll(s.spell(command, step), "{files}", files)+" && ")
+		s.file.Insert(command.Pipeline.Start, strings.ReplaceAll(s.expand(command, step), "{files}", files)+" && ")
 	}
 }
 

@@ -92,7 +92,7 @@ func fixedDate(s *site, command edit.Command) {
 	if !matches(`\+|-[RI]`, format) || matches(`%[-_0^]?[aAbBchpPrxX]|\$`, format) {
 		program = "LC_ALL=C " + program
 	}
-	gnu, bsd := program+s.spell(command, " -u -d @{epoch}")+format, program+s.spell(command, " -u -r {epoch}")+format
+	gnu, bsd := program+s.expand(command, " -u -d @{epoch}")+format, program+s.expand(command, " -u -r {epoch}")+format
 	switch {
 	case matches(`^\s*(?:export +|: +"?\$\{)?`+epochName+`\s*[:?]?=`, s.file.In(s.at)):
 		// The clock is the variable's own fallback.

@@ -153,12 +153,12 @@ func adding(options ...option) editor {
 func (s *site) add(command edit.Command, after int, options []option) {
 	options = slices.DeleteFunc(slices.Clone(options), func(o option) bool { return o.cause != "" && o.cause != s.Cause })
 	if words := missing(command.Args(), options); words != "" && (command.HasShell() || !strings.Contains(words, "{")) {
-		command.Add(after, s.spell(command, words))
+		command.Add(after, s.expand(command, words))
 	}
 }
 
-// spell fills in {epoch} and {here} for a command.
-func (s *site) spell(command edit.Command, text string) string {
+// expand fills in {epoch} and {here} for a command.
+func (s *site) expand(command edit.Command, text string) string {
 	words := strings.Split(text, " ")
 	for i, word := range words {
 		if strings.Contains(word, "{epoch}") {

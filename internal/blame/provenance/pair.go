@@ -17,7 +17,7 @@ type Pair struct {
 	Second *Build
 
 	likeness map[*Content]Likeness
-	twins    func() *twins
+	matching func() *matching
 }
 
 // Likeness is how a content compares between the builds.
@@ -33,7 +33,7 @@ const (
 // NewPair needs the first build traced with its reads. The second needs only its writes.
 func NewPair(first, second *Build) *Pair {
 	p := &Pair{Graph: New(first), Second: second, likeness: map[*Content]Likeness{}}
-	p.twins = sync.OnceValue(func() *twins { return newTwins(p.Graph, New(second)) })
+	p.matching = sync.OnceValue(func() *matching { return newMatching(p.Graph, New(second)) })
 	return p
 }
 
@@ -62,42 +62,42 @@ func (p *Pair) Compare(c *Content) Likeness {
 	return p.likeness[c]
 }
 
-// Twin returns the second build's run of the same command line, or nil. Of several, the first
+// Counterpart returns the second build's run of the same command line, or nil. Of several, the first
 // goes with the first, and so on.
-func (p *Pair) Twin(id int) *Node {
-	t := p.twins()
-	if twin := t.match(0, id); twin >= 0 {
-		return &t.graphs[1].Nodes[twin]
+func (p *Pair) Counterpart(id int) *Node {
+	t := p.matching()
+	if counterpart := t.match(0, id); counterpart >= 0 {
+		return &t.graphs[1].Nodes[counterpart]
 	}
 	return nil
 }
 
 // WouldWrite returns the process of the first build that stands for the one which wrote a
-// file in the second, or for its nearest caller that has a twin. It is -1 if none does.
+// file in the second, or for its nearest caller that has a counterpart. It is -1 if none does.
 func (p *Pair) WouldWrite(seen string) int {
-	t := p.twins()
+	t := p.matching()
 	c := t.graphs[1].At(p.In(p.Second, seen))
 	if c == nil {
 		return -1
 	}
 	for _, id := range t.graphs[1].Lineage(c.Writers[0]) {
-		if twin := t.match(1, id); twin >= 0 {
-			return twin
+		if counterpart := t.match(1, id); counterpart >= 0 {
+			return counterpart
 		}
 	}
 	return -1
 }
 
-// twins matches the processes of two builds by their command lines.
-type twins struct {
+// matching matches the processes of two builds by their command lines.
+type matching struct {
 	graphs [2]*Graph
 	// lines holds a digest of each process's command line, and ran the processes that had each.
 	lines [2][]uint64
 	ran   [2]map[uint64][]int
 }
 
-func newTwins(first, second *Graph) *twins {
-	t, seed := &twins{graphs: [2]*Graph{first, second}}, maphash.MakeSeed()
+func newMatching(first, second *Graph) *matching {
+	t, seed := &matching{graphs: [2]*Graph{first, second}}, maphash.MakeSeed()
 	for side, g := range t.graphs {
 		t.lines[side], t.ran[side] = make([]uint64, len(g.Nodes)), map[uint64][]int{}
 		plain := g.plainWords(t.graphs[1-side].Build)
@@ -111,7 +111,7 @@ func newTwins(first, second *Graph) *twins {
 	return t
 }
 
-func (t *twins) match(side, id int) int {
+func (t *matching) match(side, id int) int {
 	line := t.lines[side][id]
 	others := t.ran[1-side][line]
 	if len(others) == 0 {

@@ -110,8 +110,8 @@ func (c Command) Quote(word string) string {
 	return `"` + word + `"`
 }
 
-// spell turns plain words into the command's own syntax.
-func (c Command) spell(words string) string {
+// inSyntax turns plain words into the command's own syntax.
+func (c Command) inSyntax(words string) string {
 	if !c.list || c.file.Language == clues.CMake {
 		return words
 	}
@@ -128,7 +128,7 @@ func (c Command) gap() string {
 
 // Add puts arguments after the word with an index.
 func (c Command) Add(after int, words string) {
-	c.file.Insert(c.Words[after].End, c.gap()+c.spell(words))
+	c.file.Insert(c.Words[after].End, c.gap()+c.inSyntax(words))
 }
 
 // Set replaces a word after the program. With no words it is removed.
@@ -136,7 +136,7 @@ func (c Command) Set(index int, words string) {
 	if words == "" {
 		c.file.Replace(Span{c.Words[index-1].End, c.Words[index].End}, "")
 	} else {
-		c.file.Replace(c.Words[index].Span, c.spell(words))
+		c.file.Replace(c.Words[index].Span, c.inSyntax(words))
 	}
 }
 
@@ -146,7 +146,7 @@ func (c Command) Setenv(assignment string) {
 	switch {
 	case strings.Contains(c.file.Text[c.Start:c.Words[0].Start], name+"="):
 	case c.list || c.Words[0].Start > c.Start && strings.HasPrefix(c.file.In(c.Span), "exec "):
-		c.file.Insert(c.Words[0].Start, c.spell("env "+assignment)+c.gap())
+		c.file.Insert(c.Words[0].Start, c.inSyntax("env "+assignment)+c.gap())
 	case strings.HasPrefix(c.file.In(c.Span), "env "):
 		c.file.Insert(c.Words[0].Start, assignment+" ")
 	default:
@@ -155,7 +155,7 @@ func (c Command) Setenv(assignment string) {
 }
 
 // Become replaces the program and its arguments by other plain words.
-func (c Command) Become(words string) { c.file.Replace(Span{c.Words[0].Start, c.End}, c.spell(words)) }
+func (c Command) Become(words string) { c.file.Replace(Span{c.Words[0].Start, c.End}, c.inSyntax(words)) }
 
 // Script replaces the whole command by alternatives, of which the first that works counts.
 func (c Command) Script(alternatives ...string) {

@@ -1,4 +1,4 @@
-package place
+package testhost
 
 import (
 	"fmt"
@@ -14,12 +14,12 @@ import (
 // EPERM in each supervisor that a test binary starts. A "!" in front kills the supervisor
 // at any call but those. The command is spared if it is position-independent, as a
 // distribution's programs are.
-const DenyVariable = "PLACE_DENY_SUPERVISOR"
+const DenyVariable = "TESTHOST_DENY_SUPERVISOR"
 
 func init() { //nolint:gochecknoinits // it has to come before the supervisor, which starts in an init
 	if list := os.Getenv(DenyVariable); list != "" && os.Args[0] == "sandrepro-supervisor" {
 		if err := denyOwnCode(list); err != nil {
-			fmt.Fprintln(os.Stderr, "place:", err)
+			fmt.Fprintln(os.Stderr, "testhost:", err)
 			os.Exit(126)
 		}
 	}

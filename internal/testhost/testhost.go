@@ -1,10 +1,10 @@
-// Package place lets tests run a program with the rights of the places where
+// Package testhost lets tests run a program with the rights of the hosts where
 // sandrepro is used: a workstation, a GitHub runner and a Docker container.
 //
-// A place is entered by the test binary run again, which this package takes over
-// while it is being initialised. Started by root, the places of ordinary users run
+// A host is entered by the test binary run again, which this package takes over
+// while it is being initialised. Started by root, the hosts of ordinary users run
 // as [Nobody], so what they execute and use must be open to all: see [TempDir].
-package place
+package testhost
 
 import (
 	"fmt"
@@ -17,13 +17,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Nobody is the user and group that root becomes in an ordinary user's place.
+// Nobody is the user and group that root becomes in an ordinary user's host.
 const Nobody = 65534
 
-// Place is a set of rights.
-type Place struct {
+// Host is a set of rights.
+type Host struct {
 	Name string
-	// Ordinary places are not root's.
+	// Ordinary hosts are not root's.
 	Ordinary bool
 	// refused calls fail with EPERM, and missing ones with ENOSYS.
 	refused, missing []string
@@ -33,12 +33,12 @@ type Place struct {
 	old      bool
 }
 
-// All returns the machine as it is, and then the three places.
-func All() []Place {
+// All returns the machine as it is, and then the three hosts.
+func All() []Host {
 	mounting := []string{
 		"mount", "umount2", "pivot_root", "fsopen", "fsmount", "move_mount", "open_tree", "mount_setattr", "setns",
 	}
-	return []Place{
+	return []Host{
 		{Name: "host"},
 		{Name: "user", Ordinary: true},
 		// Ubuntu lets a user namespace open, and gives it no capabilities.
@@ -47,8 +47,8 @@ func All() []Place {
 	}
 }
 
-// Old is the place under Linux 5.10. Hiding what that lacks also stands in for 5.14 and 5.15.
-func (p Place) Old() Place {
+// Old is the host under Linux 5.10. Hiding what that lacks also stands in for 5.14 and 5.15.
+func (p Host) Old() Host {
 	p.Name, p.old = p.Name+"-5.10", true
 	p.refused = slices.DeleteFunc(slices.Clone(p.refused), func(name string) bool { return name == "mount_setattr" })
 	p.missing = append(p.missing, "landlock_create_ruleset", "mount_setattr")
@@ -56,27 +56,27 @@ func (p Place) Old() Place {
 }
 
 // Docker20 is a container under the profile of Docker 20.10, which also keeps one process out of another's memory.
-func Docker20() Place {
+func Docker20() Host {
 	p := All()[3]
 	p.Name, p.refused = "docker20", append(p.refused, "process_vm_readv", "process_vm_writev")
 	return p
 }
 
-const marker = "sandrepro-place"
+const marker = "sandrepro-testhost"
 
-// Command runs a program, found on PATH, in the place.
-func (p Place) Command(name string, args ...string) *exec.Cmd {
+// Command runs a program, found on PATH, on the host.
+func (p Host) Command(name string, args ...string) *exec.Cmd {
 	return &exec.Cmd{Path: "/proc/self/exe", Args: slices.Concat([]string{marker, p.Name, name}, args)}
 }
 
-// Named returns the place of that name.
-func Named(name string) (Place, bool) {
-	places := append(All(), Docker20())
-	for _, p := range places {
-		places = append(places, p.Old())
+// Named returns the host of that name.
+func Named(name string) (Host, bool) {
+	hosts := append(All(), Docker20())
+	for _, p := range hosts {
+		hosts = append(hosts, p.Old())
 	}
-	i := slices.IndexFunc(places, func(p Place) bool { return p.Name == name })
-	return places[max(i, 0)], i >= 0
+	i := slices.IndexFunc(hosts, func(p Host) bool { return p.Name == name })
+	return hosts[max(i, 0)], i >= 0
 }
 
 // init runs on the main thread, which keeps its filter across the exec.
@@ -84,15 +84,15 @@ func init() { //nolint:gochecknoinits // so that no main needs a special call
 	if len(os.Args) < 3 || os.Args[0] != marker {
 		return
 	}
-	err := fmt.Errorf("no place is called %q", os.Args[1])
+	err := fmt.Errorf("no host is called %q", os.Args[1])
 	if p, ok := Named(os.Args[1]); ok {
 		err = p.exec(os.Args[2:])
 	}
-	fmt.Fprintln(os.Stderr, "place:", err)
+	fmt.Fprintln(os.Stderr, "testhost:", err)
 	os.Exit(126)
 }
 
-func (p Place) exec(args []string) error {
+func (p Host) exec(args []string) error {
 	if err := p.filter(); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (p Place) exec(args []string) error {
 	return unix.Exec(path, args, os.Environ())
 }
 
-func (p Place) filter() error {
+func (p Host) filter() error {
 	filter, err := seccomp.NewFilter(seccomp.ActAllow)
 	if err != nil {
 		return err

@@ -1,14 +1,14 @@
-package place
+package testhost
 
 import (
 	"os"
 	"testing"
 )
 
-// TempDir is [testing.TB.TempDir] for a folder that every place can write.
+// TempDir is [testing.TB.TempDir] for a folder that every host can write.
 func TempDir(tb testing.TB) string {
 	tb.Helper()
-	dir, err := os.MkdirTemp("", "place")
+	dir, err := os.MkdirTemp("", "host")
 	if err == nil {
 		err = os.Chmod(dir, 0o777)
 	}
