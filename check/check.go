@@ -126,6 +126,7 @@ type job struct {
 // builder is what the job needs of a [build.Builder].
 type builder interface {
 	Run(context.Context, *build.Build) error
+	Read(b *build.Build, seen string) provenance.File
 	Bench(*build.Build, *provenance.Graph) *replay.Bench
 	Machine(*build.Build, variations.Values) *replay.Machine
 	Artifacts(first, second *build.Build) ([]workspace.Artifact, error)

@@ -176,3 +176,21 @@ func TestOnlyAThirdBuildThatDiffersUndoesAPass(t *testing.T) {
 		}
 	}
 }
+
+func TestASuspectIsBuiltAgainUntilItsChanceHasCome(t *testing.T) {
+	seeded := 0
+	c := newFakeCheck(t, Spec{}, func(b *build.Build) string {
+		if b.Seed != 0 {
+			if seeded++; seeded == 3 {
+				return "other\n"
+			}
+		}
+		return sound(b)
+	})
+	c.stages.probe = func(context.Context) ([]probe.Suspect, error) {
+		return []probe.Suspect{{Seed: 7, Output: c.judged.first.Dir + "/out"}}, nil
+	}
+	if r := c.run(t.Context()); r.Verdict != report.Unreproducible || len(r.Builds) != 5 {
+		t.Errorf("%+v", r)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/probe"
 	"github.com/sandrepro/sandrepro/internal/workspace"
@@ -61,6 +62,11 @@ func (f *fakeBuilder) Run(ctx context.Context, b *build.Build) (err error) {
 
 func (f *fakeBuilder) Artifacts(_, _ *build.Build) ([]workspace.Artifact, error) {
 	return []workspace.Artifact{{Path: "out"}}, nil
+}
+
+func (f *fakeBuilder) Read(b *build.Build, seen string) provenance.File {
+	data, _ := os.ReadFile(filepath.Join(b.Tree, filepath.Base(seen)))
+	return provenance.NewFile(data)
 }
 
 // fakeCheck is a check of a project on a machine that can do everything.

@@ -38,14 +38,18 @@ func (j *job) trySuspects(ctx context.Context) error {
 	} else if err != nil {
 		j.note("the probes are unfinished: " + build.Explained(ctx, err).Cause)
 	}
-	const most = 5
-	for i, suspect := range append(suspects, j.races()...) {
+	const most = 6
+	suspects = append(suspects, j.races()...)
+	for i := 0; i < len(suspects); i++ {
 		if i == most || j.rebuildsLeft() < 1 {
 			j.note("not covered: a step can come out otherwise, and no build was left to see whether that reaches an artifact")
 			break
 		}
-		if err := j.trySuspect(ctx, suspect); err != nil || !j.passes() {
+		missed, err := j.trySuspect(ctx, suspects[i])
+		if err != nil || !j.passes() {
 			return err
+		} else if missed {
+			suspects = append(suspects, suspects[i])
 		}
 	}
 	return nil
@@ -64,7 +68,8 @@ func (j *job) races() (suspects []probe.Suspect) {
 	return suspects
 }
 
-func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) error {
+// trySuspect judges the first build beside a third. missed tells that chance went the first one's way.
+func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) (missed bool, err error) {
 	first, plan := j.judged.first, j.plan
 	j.plan = plan.Against(suspect.Second, suspect.Third...)
 	j.telling = suspect.Telling
@@ -79,13 +84,14 @@ func (j *job) trySuspect(ctx context.Context, suspect probe.Suspect) error {
 		third.StartAt = j.judged.second.ClockStart()
 	}
 	if err := j.buildAll(ctx, third); err != nil {
-		return err
+		return false, err
 	}
 	if !third.Failed() {
 		if err := j.judgeAgain(ctx, pair{first, third}); err != nil || !j.passes() {
 			j.note(fmt.Sprintf("the first two builds agree: the one shown as the second is a third, with %s", with))
-			return err
+			return false, err
 		}
+		missed = suspect.Output != "" && j.builder.Read(first, suspect.Output).Same(j.builder.Read(third, suspect.Output))
 	}
-	return third.Remove()
+	return missed, third.Remove()
 }

@@ -11,6 +11,9 @@ func (b *Build) Recorded() *provenance.Build {
 	return &provenance.Build{Dir: b.Dir, Home: b.Home, Tmp: b.Tmp, Trace: b.Trace, Real: b.Copy.RealPath}
 }
 
+// Read returns what a finished build has left at a path, as it saw that.
+func (*Builder) Read(b *Build, seen string) provenance.File { return b.Recorded().Read(seen) }
+
 // Bench replays the steps of b, which has run and has this graph. The caller must close it.
 func (r *Builder) Bench(b *Build, graph *provenance.Graph) *replay.Bench {
 	return &replay.Bench{

@@ -27,6 +27,9 @@ type Suspect struct {
 	// Seed is for its policy's rehearsal. Telling is a [replay.Step.Seed] with which the
 	// step comes out otherwise than with none.
 	Seed, Telling uint64
+	// Output, if set, is the file that the seed changes. A seed does not hold the order of threads, so
+	// a build in which this file comes out as in the first has not tried the suspect.
+	Output string
 }
 
 // Prober probes the first build of a pair that agrees.
@@ -159,16 +162,34 @@ func (p *Prober) draw(ctx context.Context, s *step) error {
 		}
 		results = append(results, got)
 		for _, name := range slices.Sorted(maps.Keys(s.base)) {
-			if seeds := seedsUnlike(p.Flow.Read(name).Sum, results, name); seeds != nil {
-				telling := slices.IndexFunc(results, func(got outputs) bool { return got[name] != s.base[name] })
-				for _, seed := range seeds {
-					p.suspect(Suspect{Seed: seed + 1, Telling: uint64(telling)}) // a bench adds one to each seed
-				}
-				return nil
+			if found, err := p.suspectSeeds(ctx, s, results, name); found || err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+// suspectSeeds takes the seeds that change one output, if its results so far show any.
+func (p *Prober) suspectSeeds(ctx context.Context, s *step, results []outputs, name string) (found bool, err error) {
+	seeds := seedsUnlike(p.Flow.Read(name).Sum, results, name)
+	suspect := Suspect{Telling: uint64(max(0, slices.IndexFunc(results, func(got outputs) bool { return got[name] != s.base[name] })))}
+	if len(seeds) == 1 {
+		suspect.Output = name
+	}
+	found = len(seeds) > 0
+	for _, seed := range seeds {
+		suspect.Seed = seed + 1 // a bench adds one to each seed
+		// On a busy machine the threads may have decided, and not the seed. A better one is then sought too.
+		again, err := p.run(ctx, s, p.Plan.Values(), seed)
+		if err != nil {
+			return false, err
+		}
+		if p.suspect(suspect); again != nil && again[name] != results[seed][name] {
+			results[seed], found = again, false
+		}
+	}
+	return found, nil
 }
 
 // seedsUnlike returns nothing until an output has been seen both to change and to repeat itself.
