@@ -152,9 +152,10 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 	if q.first, settled = s.base(st, pinned, need); !settled {
 		return nil, false
 	}
-	// A slow step that follows chance is not worth the search for more, unless chance may be accepted.
-	if !s.isCheap(s.planOf(st).cost) && !s.Thorough && !s.overlaps(st.process) && q.isChancy(1) {
-		return bisect.Without([]string{clues.Random}, ld.cleared), true
+	if !s.isCheap(s.planOf(st).cost) && !s.Thorough && !s.overlaps(st.process) {
+		if causes, settled = q.briefly(ld); settled {
+			return causes, true
+		}
 	}
 	if s.isRestless(st, trial{pinned: pinned}, q.first, need) {
 		return bisect.Without([]string{s.causeOfUnrest(st)}, ld.cleared), true
@@ -192,6 +193,28 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 		causes = []string{s.causeOfUnrest(st)}
 	}
 	return causes, settled
+}
+
+// briefly settles a slow step in few replays where it can: nothing changes the leak, or chance does, or
+// what it looks like. A second cause of the same bytes is then not worth the search.
+func (q *inquest) briefly(ld lead) (causes []string, settled bool) {
+	changes := func(set ...string) (changed, settled bool) {
+		varied, ok := q.with(set, 1)
+		return !varied.same(q.first) && ld.changesText(q.first.Data, varied.Data), ok && !q.broke(q.step, q.first, varied)
+	}
+	suspects := bisect.Without(append(slices.Clone(q.Varied), clues.Random), ld.cleared)
+	if changed, settled := changes(suspects...); settled && !changed {
+		return nil, true
+	}
+	for _, cause := range []string{clues.Random, ld.guess} {
+		if !slices.Contains(suspects, cause) {
+			continue
+		}
+		if changed, settled := changes(cause); settled && changed {
+			return []string{cause}, true
+		}
+	}
+	return nil, false
 }
 
 // guesses returns the few suspects that the leak looks like, or that a program in the step is known to read.
