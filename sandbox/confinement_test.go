@@ -45,7 +45,7 @@ func TestEverywhereNothingOutsideChanges(t *testing.T) {
 	for _, attempt := range []string{
 		"echo x >$v", "echo x >>link", "truncate -s0 $v", "chmod 600 $v", "chmod 600 link", "touch $v", "touch -d 2001-01-01 link",
 		"chown $(id -u) $v", "rm -f $v", "mv $v here", "mkdir $v.d", "ln -s x $v.l", "ln $v hard", "touch f; mv f $v", "rmdir $v.old", "mv $v.old $v.new", "mkfifo $v.p",
-		"ask64 reach unix $v.s serve >&2", `perl -e 'sysopen(F, shift, 020200002) or die' ${v%/*}`, // O_TMPFILE
+		"ask64 reach unix $v.s serve >&2", fmt.Sprintf(`perl -e 'sysopen(F, shift, %d) or die' ${v%%/*}`, unix.O_TMPFILE|unix.O_RDWR),
 		"cd ${v%/*}; chmod 600 victim", "chmod 600 /dev/fd/5 5<$v", `perl -e 'truncate(shift, 0) or die' $v`,
 		`perl -e 'open(F, shift); chmod(0600, \*F) or die' $v`, `perl -e 'sysopen(F, shift, 01000) or die' $v`,
 		`perl -e 'open(F, shift); ioctl(F, 0x80086601, $f = "") and ioctl(F, 0x40086602, $f |= "\x40") or die' $v`,     // chattr +d

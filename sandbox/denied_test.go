@@ -32,9 +32,12 @@ const (
 		chmod 777 "$1"; touch "$1/new"; cd "$1"; chmod 777 .; test -w . || echo read-only; sleep 0 & wait`
 )
 
+// number is that of a system call on this architecture.
+func number(call string) string { return fmt.Sprint(int(must(seccomp.GetSyscallFromName(call)))) }
+
 func callNumbers(names string) (numbers string) {
 	for name := range strings.FieldsSeq(names) {
-		numbers += fmt.Sprint(" ", int(must(seccomp.GetSyscallFromName(name))))
+		numbers += " " + number(name)
 	}
 	return numbers
 }
@@ -62,7 +65,7 @@ func TestEverywhereASupervisorThatIsDeniedACallFailsClosed(t *testing.T) {
 	}
 	want, err := run("!" + callNumbers(supervisorCalls+" "+runtimeCalls))
 	if err != nil || !strings.Contains(want, "basalt") {
-		t.Fatalf("got %q: a SIGSYS means that supervisorCalls lacks the call in rax: %v", want, err)
+		t.Fatalf("got %q: a SIGSYS means that supervisorCalls lacks the call in the registers: %v", want, err)
 	}
 	for name := range strings.FieldsSeq(supervisorCalls) {
 		if got, err := run(callNumbers(name)); err == nil && got != want {

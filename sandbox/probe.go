@@ -28,7 +28,7 @@ type Abilities struct {
 	// Memory is how many bytes it may use, or 0 if that is unknown.
 	Memory uint64
 	// CPUID tells whether [Policy.CPUModel] reaches the cpuid instruction. If not, a
-	// compiler's -march=native is replaced in its arguments.
+	// compiler's -march=native is replaced in its arguments. arm64 has no such instruction, and needs neither.
 	CPUID bool
 	// Addresses tells whether a run without Network has an interface to bear those of [Policy.Identity].
 	Addresses bool

@@ -51,7 +51,7 @@ func TestEverywhereTheTraceHoldsWhatExecWasGiven(t *testing.T) {
 	const setUp = `cp /bin/true t; mkdir d; printf '#!%s -x\n' "$PWD/t" >d/inner; printf '#!d/inner ./outer\n' >plain
 		printf '#!d/inner\n' >outer; chmod +x d/inner outer plain; ln -s t link; `
 	// execveat(2) with AT_EMPTY_PATH is fexecve(3). Perl closes its files at exec.
-	const byDescriptor = `perl -e 'open(F, "t"); syscall(322, fileno(F), $p = "", $a = pack("pQ", "name", 0), 0, 0x1000)'`
+	byDescriptor := `perl -e 'open(F, "t"); syscall(` + number("execveat") + `, fileno(F), $p = "", $a = pack("pQ", "name", 0), 0, 0x1000)'`
 	for script, want := range map[string]string{
 		"./t ./t a":             "@/t: ./t ./t a",
 		"./link ./link":         "@/link: ./link ./link",

@@ -118,7 +118,7 @@ func TestEverywhereAnAffinityBelongsToItsTask(t *testing.T) {
 		grep -h Cpus_allowed_list /proc/$!/status /proc/$$/status | cut -f2; taskset -pc $! | cut -d: -f2; kill $!
 		taskset -c 5 sh -c "taskset -pc $$" | cut -d: -f2`, "3\n2\n1-3\n 2\n 1-3")
 	// A thread passes its own on to its threads, its children and its next program.
-	expect(t, policy, `perl -Mthreads -e 'threads->create(sub { syscall(203, 0, 8, $mask = pack("Q", 3));
+	expect(t, policy, `perl -Mthreads -e 'threads->create(sub { syscall(`+number("sched_setaffinity")+`, 0, 8, $mask = pack("Q", 3));
 		threads->create(sub { system "nproc" })->join; exec "nproc" })->join'`, "2\n2")
 }
 
@@ -202,7 +202,7 @@ func TestEverywhereANotedChownDoesAllElseThatARealOneDoes(t *testing.T) {
 	}
 	expect(t, policy, `touch f; chmod 4755 f; before=$(stat -c %z f)
 		for try in $(seq 500); do chown 7 f; [ "$(stat -c %z f)" = "$before" ] || break; done; [ $try -lt 500 ]; stat -c '%u %a' f
-		perl -le 'for (["", 0], ["f", 1]) { syscall(260, -100, $path = $_->[0], 8, 8, $_->[1]); print $! }'; stat -c %u f`,
+		perl -le 'for (["", 0], ["f", 1]) { syscall(`+number("fchownat")+`, -100, $path = $_->[0], 8, 8, $_->[1]); print $! }'; stat -c %u f`,
 		"7 755\nNo such file or directory\nInvalid argument\n7")
 }
 
@@ -212,12 +212,12 @@ func TestEverywhereAProcessSeesTheGroupsThatItSet(t *testing.T) {
 	if os.Geteuid() != 0 {
 		want = fmt.Sprint("refused ", os.Getegid())
 	}
-	expect(t, policy, `perl -e 'print syscall(116, 2, $new = pack("LL", 41, 42)) ? "refused" : "set";
-		if (fork) { wait } else { $count = syscall(115, 9, $got = " " x 36); print " $_" for unpack("L$count", $got) }'`, want)
+	expect(t, policy, `perl -e 'print syscall(`+number("setgroups")+`, 2, $new = pack("LL", 41, 42)) ? "refused" : "set";
+		if (fork) { wait } else { $count = syscall(`+number("getgroups")+`, 9, $got = " " x 36); print " $_" for unpack("L$count", $got) }'`, want)
 }
 
 func TestEverywhereAStatFromAClosedDescriptorSaysSo(t *testing.T) {
-	expect(t, everything(), `perl -le 'opendir(D, "."); for (-1, 99, fileno(D)) { syscall(262, $_, $path = "f", $buf = " " x 256, 0); print $! }'`,
+	expect(t, everything(), `perl -le 'opendir(D, "."); for (-1, 99, fileno(D)) { syscall(`+number("newfstatat")+`, $_, $path = "f", $buf = " " x 256, 0); print $! }'`,
 		"Bad file descriptor\nBad file descriptor\nNo such file or directory")
 }
 

@@ -45,7 +45,7 @@ func closedWorld(t *testing.T) map[string][]string {
 func TestEverySystemCallHasAVariationOrAReason(t *testing.T) {
 	const lastOfLinux61 = 450 // the sandbox refuses the later ones
 	world, ending, count := closedWorld(t), regexp.MustCompile(`(32|(64_)?64|_time64)$`), 0
-	for _, arch := range []seccomp.ScmpArch{seccomp.ArchAMD64, seccomp.ArchX86} {
+	for _, arch := range []seccomp.ScmpArch{seccomp.ArchAMD64, seccomp.ArchX86, seccomp.ArchARM64, seccomp.ArchARM} {
 		for number := range seccomp.ScmpSyscall(lastOfLinux61 + 1) {
 			name, err := number.GetNameByArch(arch)
 			if err != nil {
@@ -57,7 +57,7 @@ func TestEverySystemCallHasAVariationOrAReason(t *testing.T) {
 			count++
 		}
 	}
-	if count < 700 {
+	if count < 1400 {
 		t.Errorf("libseccomp named only %d calls", count)
 	}
 }

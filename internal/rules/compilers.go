@@ -51,7 +51,7 @@ func compilerRules() []rule {
 		),
 	}, {
 		id: "cc-native", causes: list(byCPUModel), caveat: "the program now runs on every machine, and may be slower on this one",
-		hint: "Remove the option that says native, or name a fixed baseline such as -march=x86-64-v2.",
+		hint: "Remove the option that says native, or name a fixed baseline such as -march=x86-64-v2 or -march=armv8-a.",
 		signs: list(
 			text(native).fix(withoutNative),
 			run(append(cc.programs, "rustc")...).with(native).setBy(native).silent().fix(withoutNative),

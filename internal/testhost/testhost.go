@@ -118,7 +118,7 @@ func (p Host) filter() error {
 	if err != nil {
 		return err
 	}
-	err = filter.AddArch(seccomp.ArchX86)
+	err = filter.AddArch(compatArch)
 	fail := func(name string, errno unix.Errno, conds ...seccomp.ScmpCondition) {
 		call, lookUpErr := seccomp.GetSyscallFromName(name)
 		if err == nil {

@@ -30,8 +30,8 @@ type Policy struct {
 	DirOrder DirOrder
 	// NumCPUs is the number of CPUs that programs see. It limits nothing.
 	NumCPUs int
-	// CPUModel shows a plain processor of this name: x86-64-v2, without AVX. All that the real
-	// one can do still works. See sandbox.Abilities.CPUID.
+	// CPUModel shows a plain processor of this name: x86-64-v2, without AVX, or Armv8.0, without
+	// extensions. All that the real one can do still works. See sandbox.Abilities.CPUID.
 	CPUModel string
 	// Identity, Resources and FileSystem are the rest of the machine.
 	Identity   *Identity

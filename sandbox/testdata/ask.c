@@ -1,7 +1,6 @@
 // ask TOPIC prints what the kernel tells a C program. It is built static, for 64 and 32 bits.
 #define _GNU_SOURCE
 #include <arpa/inet.h>
-#include <cpuid.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -34,6 +33,9 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#if defined __x86_64__ || defined __i386__
+#include <cpuid.h>
+#endif
 
 #define MUST(condition) do { if (!(condition)) { printf("line %d: %s: %m\n", __LINE__, #condition); exit(1); } } while (0)
 
@@ -56,17 +58,22 @@ static void days(void)
     int fd = open("new", O_CREAT | O_WRONLY | O_TRUNC, 0644);
     MUST(fd >= 0 && stat("new", &by_path) == 0 && fstat(fd, &by_descriptor) == 0);
     MUST(statx(AT_FDCWD, "new", 0, STATX_MTIME, &extended) == 0);
-#ifdef __i386__
+#ifdef SYS_stat64
     struct stat64 large;
     MUST(syscall(SYS_stat64, "new", &large) == 0);
     raw_stat.st_mtime = large.st_mtime;
-#else
+#elif defined SYS_stat
     MUST(syscall(SYS_stat, "new", &raw_stat) == 0);
+#else
+    MUST(syscall(SYS_fstat, fd, &raw_stat) == 0);
 #endif
     MUST(clock_gettime(CLOCK_REALTIME, &fine) == 0 && clock_gettime(CLOCK_REALTIME_COARSE, &coarse) == 0);
     MUST(syscall(SYS_clock_gettime, CLOCK_REALTIME, &raw) == 0 && gettimeofday(&tv, NULL) == 0);
     MUST(syscall(SYS_gettimeofday, &raw_tv, NULL) == 0 && tv.tv_usec < 1000000 && fine.tv_nsec < 1000000000);
-    long all[] = {fine.tv_sec, coarse.tv_sec, raw.tv_sec, tv.tv_sec, raw_tv.tv_sec, time(NULL), syscall(SYS_time, NULL),
+    long all[] = {fine.tv_sec, coarse.tv_sec, raw.tv_sec, tv.tv_sec, raw_tv.tv_sec, time(NULL),
+#ifdef SYS_time
+                  syscall(SYS_time, NULL),
+#endif
                   by_path.st_mtime, by_descriptor.st_ctime, raw_stat.st_mtime, extended.stx_mtime.tv_sec};
     for (unsigned i = 0; i < sizeof all / sizeof *all; i++)
         MUST(all[i] / 86400 == all[0] / 86400);
@@ -172,7 +179,7 @@ static void peers(void)
     memset(&control, 0, sizeof control);
     MUST(recvmsg(pair[1], &message, 0) == 1 && !memcmp(CMSG_DATA(&control.head), &own, sizeof own));
     MUST(setfsuid(own.uid) == (int)own.uid && setfsuid(-1) == (int)own.uid && close(creat("mine", 0600)) == 0);
-#ifndef __i386__
+#ifdef __LP64__
     struct shmid_ds segment;
     int id = shmget(IPC_PRIVATE, 1, 0600);
     MUST(shmctl(id, IPC_STAT, &segment) == 0 && shmctl(id, IPC_SET, &segment) == 0 && shmctl(id, IPC_RMID, NULL) == 0);
@@ -195,6 +202,7 @@ static void rights(void)
     puts(syscall(FCHMODAT2, AT_FDCWD, "/tmp/f", 0700, AT_SYMLINK_NOFOLLOW) == 0 && access("/tmp/f", X_OK) == 0 ? "changed" : strerror(errno));
 }
 
+#ifdef __cpuid
 // The processor by cpuid, in a thread and after a fork too, and by the auxiliary vector.
 static void *identify(void *name)
 {
@@ -214,6 +222,14 @@ static void model(void)
     __builtin_cpu_init();
     printf("%s %d %d %lu\n", (char *)name, !!__builtin_cpu_supports("sse4.2"), !!__builtin_cpu_supports("avx"), getauxval(AT_HWCAP2));
 }
+#else
+// Whether the auxiliary vector has Neon, and what it has beyond Armv8.0.
+static void model(void)
+{
+    unsigned long neon = sizeof(long) == 8 ? 1 << 1 : 1 << 12, plain = sizeof(long) == 8 ? 3 : (1 << 21) - 1;
+    printf("%d %lx %lx\n", !!(getauxval(AT_HWCAP) & neon), getauxval(AT_HWCAP) & ~plain, getauxval(AT_HWCAP2));
+}
+#endif
 
 static void resources(void)
 {
@@ -240,7 +256,7 @@ static void disk(void)
     while ((entry = readdir(dir)) && strcmp(entry->d_name, "f"))
         MUST(strcmp(entry->d_name, ".") || entry->d_ino == folder.st_ino);
     MUST(entry && entry->d_ino == file.st_ino && (long)extended.stx_blocks == file.st_blocks);
-#ifdef __i386__
+#ifdef SYS_stat64
     struct stat64 old;
     MUST(syscall(SYS_stat64, "d/f", &old) == 0 && old.st_ino == file.st_ino && old.st_blocks == file.st_blocks && old.st_size == file.st_size);
 #endif
@@ -284,10 +300,15 @@ static void list(void)
         round == 0 ? seekdir(dir, start) : rewinddir(dir);
         printf("| ");
     }
+#ifdef SYS_getdents
+    enum { CALL = SYS_getdents, NAME = 2 * sizeof(long) + 2 };
+#else
+    enum { CALL = SYS_getdents64, NAME = 19 };
+#endif
     char buf[40];
-    for (int fd = open(".", O_RDONLY), n; (n = syscall(SYS_getdents, fd, buf, sizeof buf)) > 0; fd = dup(fd))
+    for (int fd = open(".", O_RDONLY), n; (n = syscall(CALL, fd, buf, sizeof buf)) > 0; fd = dup(fd))
         for (int at = 0; at < n; at += *(unsigned short *)(buf + at + 2 * sizeof(long)))
-            printf("%s ", buf + at + 2 * sizeof(long) + 2);
+            printf("%s ", buf + at + NAME);
     puts("|");
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
-	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
 // The features of a Westmere, by their bits in cpuid and their names in /proc/cpuinfo. That is
@@ -18,6 +17,8 @@ const (
 	basicECX    = "pni pclmulqdq - - - - - - - ssse3 - - - cx16 - - - - - sse4_1 sse4_2 - - popcnt - aes"
 	extendedEDX = "- - - - - - - - - - - syscall - - - - - - - - nx - - - - - - rdtscp - lm"
 	extendedECX = "lahf_lm"
+
+	featuresKey = "flags"
 
 	vendor                  = "GenuineIntel"
 	family, model, stepping = 6, 44, 2
@@ -30,18 +31,6 @@ type Model struct {
 	name   string
 	flags  []string
 	leaves map[uint32][4]uint32
-}
-
-// NewModel returns nil for no name.
-func NewModel(name string) *Model {
-	if name == "" {
-		return nil
-	}
-	info, err := strict.ReadFile("/proc/cpuinfo")
-	strict.Check("read of /proc/cpuinfo", err)
-	_, line, _ := strings.Cut(string(info), "\nflags")
-	line, _, _ = strings.Cut(line, "\n")
-	return newModel(name, strings.Fields(line))
 }
 
 func newModel(name string, hostFlags []string) *Model {
@@ -80,8 +69,10 @@ func newModel(name string, hostFlags []string) *Model {
 	return m
 }
 
-// Identify answers cpuid with eax, ebx, ecx and edx.
-func (m *Model) Identify(leaf, sub uint32) [4]uint32 {
+// Trap answers cpuid.
+func (m *Model) Trap() intercept.Trap { return intercept.TrapCPUID(m.identify) }
+
+func (m *Model) identify(leaf, sub uint32) [4]uint32 {
 	const data, code, both, line = 1, 2, 3, 64
 	caches := [...]struct{ kind, level, ways, kb uint32 }{{data, 1, 8, 32}, {code, 1, 4, 32}, {both, 2, 8, 256}, {both, 3, 16, lastCacheKB}}
 	if leaf != lastLeaf || sub >= uint32(len(caches)) {
@@ -102,7 +93,6 @@ func (m *Model) info() string {
 
 // Ready sets what a new program's auxiliary vector says of the processor.
 func (m *Model) Ready(image *intercept.Image) {
-	const hwcap, hwcap2, signalStack = 16, 26, 51 // from linux/auxvec.h
 	image.SetAux(hwcap, uint64(m.leaves[1][3]))
 	image.SetAux(hwcap2, 0)
 	// A signal frame holds the real registers, so its size can only be overstated. This is AMX's.

@@ -8,7 +8,7 @@
 #include <asm/errno.h>
 #include <asm/unistd.h>
 
-#include "stubs_amd64.h"
+#include "stubs.h"
 
 	.section .rodata
 	.globl	detours, detours_end, detours_off, detours_mounts, detour_id, detour_stat, detour_path, detour_open

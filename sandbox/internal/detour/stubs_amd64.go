@@ -1,7 +1,7 @@
 package detour
 
 /*
-#include "stubs_amd64.h"
+#include "stubs.h"
 
 extern const char detours[], detours_end[], detours_off[], detours_mounts[], detour_id[], detour_stat[], detour_path[], detour_open[];
 */
@@ -19,47 +19,10 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 )
 
-// Stub answers a system call inside the process, where it can.
-type Stub string
+// Possible tells whether this architecture has detours.
+const Possible = true
 
-const (
-	// ID returns a [Detour]'s Value.
-	ID Stub = "id"
-	// Stat answers a stat that fails, or finds a file on one of the plain mounts.
-	Stat Stub = "stat"
-	// Path answers a call that only reads, if its path has one of the plain starts
-	// and holds no "..". In a folder that is only searched it opens nothing.
-	Path Stub = "path"
-	// Open answers an open for reading, unless the file may be named status or loginuid.
-	Open Stub = "open"
-
-	offSwitch, mountList = "off", "mounts"
-)
-
-const (
-	// ErrorsOnly has [Path] decline a call that succeeds.
-	ErrorsOnly = C.ERRORS_ONLY
-	// FollowLinks has [Path] answer an open that meets a symbolic link.
-	FollowLinks = C.FOLLOW_LINKS
-	// AsIs has [Path] answer a stat in spite of ErrorsOnly, if it met no link or its
-	// descriptor came from Path. That stands in for the mounts of [Stat].
-	AsIs = C.AS_IS
-)
-
-// Serves tells whether the stub can stand in for a call.
-func (s Stub) Serves(call string) bool {
-	switch call {
-	case "getuid", "geteuid", "getgid", "getegid":
-		return s == ID
-	case "fstat", "newfstatat":
-		return s == Stat || s == Path
-	case "openat":
-		return s == Open || s == Path
-	case "readlink", "access", "faccessat2":
-		return s == Path
-	}
-	return false
-}
+const offSwitch, mountList = "off", "mounts"
 
 // Marked lets the stubs' own calls through the filter.
 func Marked() intercept.Marked {
@@ -96,19 +59,6 @@ func detourStubs(system view.Plain, room uint64) vdso.Assembled {
 	return a
 }
 
-// Detour leads one place in a program, where it makes a system call, through a stub.
-//
-// C libraries end a call with a mov of five bytes and a syscall. The mov becomes a jump
-// to a thunk that lies before the stubs. The syscall stays, for what the stub declines,
-// and for a thread that a signal handler has interrupted between the two.
-type Detour struct {
-	// After is the address that the call returns to, and Number the call's.
-	After  uint64
-	Number int32
-	Stub   Stub
-	Value  uint32
-}
-
 const (
 	movLen, syscallLen = 5, 2
 	longestCall        = 15
@@ -117,6 +67,10 @@ const (
 
 // write puts the detour into a process whose vDSO lies at base, and that has slot
 // detours already. No other thread may be running in that memory.
+//
+// C libraries end a call with a mov of five bytes and a syscall. The mov becomes a jump
+// to a thunk that lies before the stubs. The syscall stays, for what the stub declines,
+// and for a thread that a signal handler has interrupted between the two.
 func (s *Set) write(memory intercept.MemoryFile, base uint64, slot int, d Detour) error {
 	if uint64(len(s.stubs.Code)+(slot+1)*thunkLen) > s.patch.Room {
 		return errors.New("the vDSO has no room for another detour")

@@ -1,8 +1,6 @@
 package intercept
 
 import (
-	"slices"
-
 	seccomp "github.com/seccomp/libseccomp-golang"
 	"golang.org/x/sys/unix"
 )
@@ -13,39 +11,19 @@ const (
 	nativeAuditArch = unix.AUDIT_ARCH_X86_64
 	compatAuditArch = unix.AUDIT_ARCH_I386
 
-	// lastKnownCall is the highest number in Linux 6.1, on both architectures.
-	lastKnownCall = 450
+	// privateCalls is the upper half of the numbers that lie apart from the kernel's table, if any do.
+	privateCalls = 0
 
 	// syscallLen is the length of both "syscall" and "int $0x80".
 	syscallLen = 2
 	// compatCodeSegment is __USER32_CS.
 	compatCodeSegment = 0x23
-	// scratchZone is far from anything that the kernel hands out, so that scratch
-	// memory leaves a process's other addresses as they would have been.
-	scratchZone = 0x3000_0000_0000
-	pageSize    = 4096
 )
 
-type socketCall struct {
-	name string
-	args int
-}
-
 // multiplexed holds the calls behind i386's socketcall(2), by its first argument.
-var multiplexed = [...]socketCall{
+var multiplexed = []socketCall{
 	1: {"socket", 3}, 2: {"bind", 3}, 3: {"connect", 3}, 4: {"listen", 2},
 	11: {"sendto", 6}, 12: {"recvfrom", 6}, 15: {"getsockopt", 5}, 16: {"sendmsg", 3}, 17: {"recvmsg", 3}, 20: {"sendmmsg", 4},
-}
-
-func isMultiplexed(name string) bool {
-	return slices.ContainsFunc(multiplexed[:], func(call socketCall) bool { return call.name == name })
-}
-
-func mmapCall(compat bool) string {
-	if compat {
-		return "mmap2"
-	}
-	return "mmap"
 }
 
 // registers is the 64-bit layout, which a 64-bit tracer gets for every tracee.
@@ -71,8 +49,6 @@ func (r *registers) setArgs(compat bool, args [6]uint64) {
 	}
 }
 
-// number is the call under way, or -1.
-func (r *registers) number() int32     { return int32(r.Orig_rax) }
 func (r *registers) setNumber(n int32) { r.Orig_rax = uint64(n) }
 
 func (r *registers) result(compat bool) int64 {
@@ -93,9 +69,31 @@ func (r *registers) rewind() {
 func (r *registers) stack() uint64    { return r.Rsp }
 func (r *registers) compatMode() bool { return r.Cs == compatCodeSegment }
 
+// prepareExec returns code that calls execve with these, for a task that is still in an exec.
+func (r *registers) prepareExec(path, argv, envp uint64) []uint64 {
+	r.Rdi, r.Rsi, r.Rdx = path, argv, envp
+	// The call's number cannot go into a register, where the result of this exec will.
+	return []uint64{0xf4_050f_0000003b_b8} // mov $SYS_execve, %eax; syscall; hlt
+}
+
+func (r *registers) next() uint64 { return r.Rip }
+
 func getRegisters(tid int) (regs registers, ok bool) {
 	ok = ptraceInto(unix.PTRACE_GETREGS, tid, &regs)
 	return regs, ok
 }
 
 func setRegisters(tid int, regs *registers) { ptraceInto(unix.PTRACE_SETREGS, tid, regs) }
+
+// keepUninterrupted runs as a signal is delivered, and has a call restart that the signal must not fail.
+func (s *Session) keepUninterrupted(t *task, _ unix.Signal) {
+	regs, ok := getRegisters(t.tid)
+	if !ok || int32(regs.Orig_rax) < 0 || regs.result(true) != -errRestartIfAsked {
+		return
+	}
+	info, _ := getSyscallInfo(t.tid)
+	if s.neverSleeps(t, info.arch, int32(regs.Orig_rax), regs.args(info.arch == compatAuditArch)) {
+		regs.setResult(-errRestartAlways)
+		setRegisters(t.tid, &regs)
+	}
+}

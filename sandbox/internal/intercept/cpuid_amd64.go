@@ -13,8 +13,12 @@ const (
 	cpuidInstruction        = "\x0f\xa2"
 )
 
-// CPUIDRules have [Hooks.Identify] answer the cpuid instruction.
-func CPUIDRules() []Rule {
+// TrapCPUID has identify answer the cpuid instruction with eax, ebx, ecx and edx.
+func TrapCPUID(identify func(leaf, sub uint32) [4]uint32) Trap {
+	return Trap{Rules: armingRules(), Faulted: func(tid int) bool { return emulate(tid, identify) }}
+}
+
+func armingRules() []Rule {
 	return []Rule{
 		{Call: "arch_prctl", Stop: true, When: [][]Cond{{Is(0, archSetFS)}}, Handle: func(c *Call) {
 			// The register is set by hand, so that the one call does both jobs.
@@ -23,7 +27,7 @@ func CPUIDRules() []Rule {
 			}
 		}},
 		{Call: "set_thread_area", Stop: true, Handle: func(c *Call) {
-			if c.Compat && !c.Process.trapsCPUID {
+			if c.Compat && !c.Process.armed {
 				c.arm((*registers).rewind)
 			}
 		}},
@@ -32,26 +36,25 @@ func CPUIDRules() []Rule {
 
 func (c *Call) arm(then func(*registers)) {
 	c.Replace("arch_prctl", archSetCPUID, 0)
-	c.afterwards, c.Process.trapsCPUID = then, true
+	c.afterwards, c.Process.armed = then, true
 	c.OnExit(func(result int64) int64 {
 		strict.Check("arch_prctl", unix.Errno(-result))
 		return result
 	})
 }
 
-// emulate tells whether a task's SIGSEGV came from cpuid, which is then done.
-func (s *Session) emulate(t *task) bool {
+func emulate(tid int, identify func(leaf, sub uint32) [4]uint32) bool {
 	const sentByKernel = 0x80 // SI_KERNEL
 	var info unix.Siginfo
 	var text [len(cpuidInstruction)]byte
-	regs, ok := getRegisters(t.tid)
-	if !ok || !ptraceInto(unix.PTRACE_GETSIGINFO, t.tid, &info) || info.Code != sentByKernel ||
-		!(Memory{TID: t.tid}).Read(regs.Rip, text[:]) || string(text[:]) != cpuidInstruction {
+	regs, ok := getRegisters(tid)
+	if !ok || !ptraceInto(unix.PTRACE_GETSIGINFO, tid, &info) || info.Code != sentByKernel ||
+		!(Memory{TID: tid}).Read(regs.Rip, text[:]) || string(text[:]) != cpuidInstruction {
 		return false
 	}
-	answer := s.hooks.Identify(uint32(regs.Rax), uint32(regs.Rcx))
+	answer := identify(uint32(regs.Rax), uint32(regs.Rcx))
 	regs.Rax, regs.Rbx, regs.Rcx, regs.Rdx = uint64(answer[0]), uint64(answer[1]), uint64(answer[2]), uint64(answer[3])
 	regs.Rip += uint64(len(text))
-	setRegisters(t.tid, &regs)
+	setRegisters(tid, &regs)
 	return true
 }

@@ -1,6 +1,8 @@
 package intercept
 
 import (
+	"slices"
+
 	seccomp "github.com/seccomp/libseccomp-golang"
 	"golang.org/x/sys/unix"
 )
@@ -63,6 +65,15 @@ func (s *Session) decode(call *Call, t *task, arch uint32, nr int32, args [6]uin
 		return nil
 	}
 	return r
+}
+
+type socketCall struct {
+	name string
+	args int
+}
+
+func isMultiplexed(name string) bool {
+	return slices.ContainsFunc(multiplexed, func(call socketCall) bool { return call.name == name })
 }
 
 func (c *Call) unpackSocketcall() bool {

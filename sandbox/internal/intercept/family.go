@@ -23,8 +23,8 @@ type Process struct {
 	threads int
 	// shared marks memory that a second task has run in, or a copy of such memory.
 	shared bool
-	// trapsCPUID marks that its program has been set to fault at that instruction.
-	trapsCPUID bool
+	// armed marks that its program has been set to fault for a [Trap].
+	armed bool
 	// spareScratch holds the scratch memory of threads that have ended.
 	spareScratch []uint64
 }
@@ -43,6 +43,10 @@ type task struct {
 	scratch uint64
 	// summoned marks that a SIGSTOP of the listener's is on its way.
 	summoned bool
+	// ownMask is its mask of signals, while the tracer has blocked them all. admitting marks that
+	// it has got that back, and has begun no call since.
+	ownMask   *uint64
+	admitting bool
 	// kept is the call that waits for its release.
 	kept *notification
 	// held is the call whose exit the tracer awaits.
@@ -128,7 +132,7 @@ func (s *Session) execed(t *task) {
 		}
 	}
 	*t = task{tid: t.tid, process: process, affinity: t.affinity}
-	process.spareScratch, process.shared, process.trapsCPUID = nil, false, false
+	process.spareScratch, process.shared, process.armed = nil, false, false
 	regs, _ := getRegisters(t.tid) // a killed task reads as empty
 	s.hooks.Execed(process, s.readImage(t.tid, &regs))
 }

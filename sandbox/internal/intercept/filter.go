@@ -58,7 +58,14 @@ func refuseNewer(routes map[string]*route) []unix.SockFilter {
 	if routes[fchmodat2] != nil {
 		program = append(program, skipUnless(unix.BPF_JEQ, unix.SYS_FCHMODAT2, 1), verdict(unix.SECCOMP_RET_USER_NOTIF))
 	}
-	return append(program, skipUnless(unix.BPF_JGT, lastKnownCall, 1), verdict(unix.SECCOMP_RET_ERRNO|uint32(unix.ENOSYS)))
+	refusal := []unix.SockFilter{verdict(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))}
+	if privateCalls != 0 {
+		refusal = append([]unix.SockFilter{
+			{Code: unix.BPF_ALU | unix.BPF_RSH | unix.BPF_K, K: 16}, {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: privateCalls, Jt: 1},
+		}, refusal...)
+	}
+	const lastKnownCall = 450 // the highest number in Linux 6.1, on every architecture
+	return append(append(program, skipUnless(unix.BPF_JGT, lastKnownCall, uint8(len(refusal)))), refusal...)
 }
 
 // fchmodat2 is the one newer call that programs cannot do without: Go has no other way to

@@ -12,6 +12,9 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 )
 
+// pageSize is that of the smallest pages.
+const pageSize = 4096
+
 // Memory is the address space of a task that is held in a call or a stop.
 type Memory struct {
 	// TID is the task's thread id.

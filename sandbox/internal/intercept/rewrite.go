@@ -6,8 +6,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// scratchSize holds two paths and then some.
-const scratchSize = 3 * unix.PathMax
+const (
+	// scratchSize holds two paths and then some.
+	scratchSize = 3 * unix.PathMax
+	// scratchZone is far from anything that the kernel hands out, so that scratch
+	// memory leaves a process's other addresses as they would have been.
+	scratchZone = 0x3000_0000_0000
+)
 
 // heldCall is a call that the tracer has changed or wants to see the end of.
 type heldCall struct {
@@ -15,6 +20,8 @@ type heldCall struct {
 	entry registers
 	// mapping marks that the task is running an mmap of ours instead.
 	mapping bool
+	// postponed marks that it is skipped, to be made again.
+	postponed bool
 }
 
 // enter runs the handlers of a call under ptrace. A summoned task stops before
@@ -58,6 +65,18 @@ func (s *Session) enter(t *task, summoned bool) {
 	setRegisters(t.tid, &regs)
 }
 
+// admitSignals takes the entry of the call before which a task's signals were blocked. It skips the
+// call, so that they are delivered where there is none for them to fail.
+func (t *task) admitSignals() {
+	regs, ok := getRegisters(t.tid)
+	ptraceInto(unix.PTRACE_SETSIGMASK, t.tid, t.ownMask)
+	if t.ownMask, t.admitting = nil, true; ok {
+		t.held = &heldCall{call: new(Call), entry: regs, postponed: true}
+		regs.setNumber(-1)
+		setRegisters(t.tid, &regs)
+	}
+}
+
 // leave ends a held call: its result is amended, and the registers are put back.
 func (t *task) leave() {
 	held, call := t.held, t.held.call
@@ -68,6 +87,8 @@ func (t *task) leave() {
 	}
 	regs, result := held.entry, now.result(call.Compat)
 	switch {
+	case held.postponed:
+		regs.rewind()
 	case held.mapping && result >= 0:
 		t.scratch = uint64(result)
 		regs.rewind()
@@ -99,6 +120,13 @@ func (t *task) findScratch() bool {
 		t.scratch, t.process.spareScratch = spare[len(spare)-1], spare[:len(spare)-1]
 	}
 	return t.scratch != 0
+}
+
+func mmapCall(compat bool) string {
+	if compat {
+		return "mmap2"
+	}
+	return "mmap"
 }
 
 func (t *task) mmapArgs(compat bool) [6]uint64 {

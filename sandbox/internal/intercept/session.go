@@ -18,10 +18,18 @@ type Hooks struct {
 	Born   func(child, parent *Process)
 	Execed func(*Process, *Image)
 	Exited func(*Process)
-	// Identify answers for the processor, under [CPUIDRules].
-	Identify func(leaf, sub uint32) [4]uint32
+	// Faulted is a [Trap]'s, if there is one.
+	Faulted func(tid int) bool
 	// Listening runs first on the thread that handles notifications.
 	Listening func()
+}
+
+// Trap answers an instruction in the processor's place.
+type Trap struct {
+	// Rules have the instruction fault.
+	Rules []Rule
+	// Faulted tells whether a task's SIGSEGV came from it, and then has done its work.
+	Faulted func(tid int) bool
 }
 
 // Session is one command and all that descends from it.

@@ -101,36 +101,31 @@ func (s *Session) stopped(t *task, status unix.WaitStatus) {
 		s.enter(t, false)
 	case signal == syscallStop && t.held != nil:
 		t.leave()
+	case signal == syscallStop && t.ownMask != nil:
+		t.admitSignals()
+	case signal == syscallStop && t.admitting:
+		t.admitting = false
 	case signal == syscallStop:
 		s.enter(t, true)
 	case signal == unix.SIGSTOP && t.summoned:
 		t.summoned, request = false, unix.PTRACE_SYSCALL
-	case signal == unix.SIGSEGV && s.hooks.Identify != nil && s.emulate(t):
+	case signal == unix.SIGSEGV && s.hooks.Faulted != nil && s.hooks.Faulted(t.tid):
 	default:
-		s.keepUninterrupted(t)
+		s.keepUninterrupted(t, signal)
 		deliver = signal
 	}
-	if t.held != nil {
+	if t.held != nil || (t.ownMask != nil || t.admitting) && request == unix.PTRACE_CONT {
 		request = unix.PTRACE_SYSCALL
 	}
 	s.resumptions = append(s.resumptions, resumption{request, t.tid, deliver})
 }
 
-// keepUninterrupted runs as a signal is delivered. A signal that arrives before
-// the listener has received a call fails it with EINTR, which no program expects of
-// stat. Such a call is made to restart.
-func (s *Session) keepUninterrupted(t *task) {
-	regs, ok := getRegisters(t.tid)
-	if !ok || regs.number() < 0 || regs.result(true) != -errRestartIfAsked {
-		return
-	}
-	info, _ := getSyscallInfo(t.tid)
+// neverSleeps tells whether a call waits for nothing but the listener. A signal that arrives before
+// the listener has received it would fail it with EINTR, which no program expects of stat.
+func (s *Session) neverSleeps(t *task, arch uint32, number int32, args [6]uint64) bool {
 	var call Call
-	r := s.decode(&call, t, info.arch, regs.number(), regs.args(info.arch == compatAuditArch))
-	if r != nil && !r.stop && !r.blocks(&call) {
-		regs.setResult(-errRestartAlways)
-		setRegisters(t.tid, &regs)
-	}
+	r := s.decode(&call, t, arch, number, args)
+	return r != nil && !r.stop && !r.blocks(&call)
 }
 
 func ptrace(request, tid int, data uintptr) unix.Errno {

@@ -89,6 +89,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 	}
 	s.disk = disk.New(s.Policy.FileSystem, s.view.Writable)
 	command := launch.Command{Request: &s.Request, View: s.view}
+	s.Policy.NoDetours = s.Policy.NoDetours || !detour.Possible
 	rules, marked := s.rules(), intercept.Marked{}
 	if !s.Policy.NoDetours {
 		rules, marked = append(rules, detour.Rules(s.barDetours)...), detour.Marked()
@@ -148,7 +149,7 @@ func (s *supervisor) rules() []intercept.Rule {
 		rules = append(rules, listing.Rules(s.Policy.DirOrder, s.listed)...)
 	}
 	if s.model != nil && s.TrapsCPUID {
-		rules = append(rules, intercept.CPUIDRules()...)
+		rules = append(rules, s.model.Trap().Rules...)
 	}
 	if s.Policy.Identity.HasAddresses() && !s.Namespaces.Network {
 		rules = append(rules, host.AddressRules(s.Policy.Identity)...)
@@ -168,7 +169,7 @@ func (s *supervisor) hooks(command launch.Command) intercept.Hooks {
 		Listening: func() { strict.Check("capset", command.ObeyModes()) }, // it stats for the command
 	}
 	if s.model != nil && s.TrapsCPUID {
-		hooks.Identify = s.model.Identify
+		hooks.Faulted = s.model.Trap().Faulted
 	}
 	return hooks
 }

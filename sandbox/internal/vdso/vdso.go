@@ -2,7 +2,8 @@
 // the CPU that it is on.
 //
 // Stubs go into the unused end of the vDSO's last page, and the dynamic symbols are
-// pointed at them before the program looks any up.
+// pointed at them before the program looks any up. They shift what the kernel's own function
+// returns, so the processor's counter, which tells no date, stays as it is.
 package vdso
 
 import (
@@ -107,9 +108,9 @@ func patch(image []byte, shift time.Duration, replace []string) (*Patch, error) 
 		if name == "clock_gettime" {
 			original = symbol.Value
 		}
-		if slices.Contains(replace, name) {
+		if label, has := stubs.Labels[name]; has && slices.Contains(replace, name) {
 			// DynamicSymbols leaves out the null symbol.
-			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+stubs.Labels[name])
+			binary.NativeEndian.PutUint64(image[table+uint64(i+1)*elf.Sym64Size+valueOffset:], at+label)
 		}
 	}
 	if original == 0 {

@@ -14,20 +14,10 @@ const MaxStatSize = 256
 
 // From asm/stat.h and linux/stat.h.
 var (
-	nativeStat = StatLayout{
-		Size: 144, device: Field{0, 8}, inode: Field{8, 8}, UID: Field{28, 4}, GID: Field{32, 4},
-		Mode: Field{24, 4}, Links: Field{16, 8}, Bytes: Field{48, 8}, Blocks: Field{64, 8}, Chunk: Field{56, 8},
-		Settable: []int{72, 88}, Fixed: []int{104}, secondsSize: 8,
-	}
 	compatStat = StatLayout{
 		Size: 64, device: Field{0, 4}, inode: Field{4, 4}, UID: Field{12, 2}, GID: Field{14, 2},
 		Mode: Field{8, 2}, Links: Field{10, 2}, Bytes: Field{20, 4}, Blocks: Field{28, 4}, Chunk: Field{24, 4},
 		Settable: []int{32, 40}, Fixed: []int{48}, secondsSize: 4,
-	}
-	compatStat64 = StatLayout{
-		Size: 96, device: Field{0, 8}, inode: Field{88, 8}, UID: Field{24, 4}, GID: Field{28, 4},
-		Mode: Field{16, 4}, Links: Field{20, 4}, Bytes: Field{44, 8}, Blocks: Field{56, 8}, Chunk: Field{52, 4}, shortInode: Field{12, 4},
-		Settable: []int{64, 72}, Fixed: []int{80}, secondsSize: 4,
 	}
 	extendedStat = StatLayout{
 		Size: MaxStatSize, device: Field{136, 8}, splitDevice: true, inode: Field{32, 8}, UID: Field{20, 4}, GID: Field{24, 4},
@@ -66,7 +56,7 @@ func RawStat(c *intercept.Call, path string, flags uint64, buf []byte) (errno un
 	return errno
 }
 
-// IDSize is the width of a call's ids: i386 keeps its 16-bit calls under the plain names.
+// IDSize is the width of a call's ids: a 32-bit program has the 16-bit calls under the plain names.
 func IDSize(c *intercept.Call) int {
 	if c.Compat && !strings.HasSuffix(c.Name, "32") && c.Name != "fchownat" {
 		return 2
