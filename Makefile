@@ -9,7 +9,7 @@ SOURCES := go.mod go.sum $(shell find check cmd diffing internal report sandbox 
 # The builds that sandrepro runs must not take themselves for part of this one.
 OUTSIDE_MAKE = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS
 
-.PHONY: all demo test test-race test-old-kernel lint bench install uninstall dist clean
+.PHONY: all demo test test-race test-old-kernel test-arm64 lint bench install uninstall dist clean
 
 all: bin/sandrepro
 
@@ -36,10 +36,14 @@ test-race:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
 	$(OUTSIDE_MAKE) $(GO) test -race -short -run ^Test $(RACY)
 
-test-old-kernel: bin/sandrepro
-	@scripts/install-packages scripts/test-packages.txt scripts/old-kernel-packages.txt
-	scripts/test-old-kernel bullseye
-	scripts/test-old-kernel bookworm
+test-old-kernel:
+	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt
+	scripts/test-kernel amd64 bullseye
+	scripts/test-kernel amd64 bookworm
+
+test-arm64:
+	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt
+	scripts/test-kernel arm64 bookworm
 
 # A cache shared between checkouts replays findings with the other checkout's paths.
 lint:

@@ -7,8 +7,8 @@ build-sandrepro:
     GOTOOLCHAIN: auto
   script:
     - git clone https://github.com/sandrepro/sandrepro /tmp/sandrepro
-    - make -C /tmp/sandrepro dist
-    - install /tmp/sandrepro/dist/sandrepro-linux-amd64 sandrepro-static
+    - make -C /tmp/sandrepro dist ARCHES=$(go env GOARCH)
+    - install /tmp/sandrepro/dist/sandrepro-linux-* sandrepro-static
   artifacts:
     paths: [sandrepro-static]
     expire_in: 1 day
