@@ -221,6 +221,9 @@ func (q *inquest) briefly(ld lead) (causes []string, settled bool) {
 func (s *search) guesses(st step, ld lead, suspects []string) []string {
 	const most = 4
 	likely := []string{ld.guess}
+	if s.overlaps(st.process) {
+		likely = append(likely, variations.Scheduling)
+	}
 	if ld.shuffled {
 		likely = append(likely, variations.FileOrdering, variations.Locales)
 	}
@@ -272,27 +275,6 @@ func (q *inquest) withoutBreakers(suspects []string) []string {
 		return ok && q.broke(q.step, q.first, varied), ok
 	})
 	return bisect.Without(suspects, breakers)
-}
-
-// causeOfUnrest names what makes two like replays differ.
-func (s *search) causeOfUnrest(st step) string {
-	if slices.Contains(s.Varied, variations.Scheduling) && s.overlaps(st.process) {
-		return variations.Scheduling
-	}
-	return clues.Random
-}
-
-// overlaps tells whether a step ran processes side by side that no pipe joined.
-func (s *search) overlaps(top int) bool {
-	for id := range s.Family(top, nil) {
-		children := s.Nodes[id].Children
-		for i := 1; i < len(children); i++ {
-			if a, b := s.Last(children[i-1]), &s.Nodes[children[i]]; b.Start < a.End && (b.In == nil || b.In == s.Nodes[id].In) && (a.In == nil || a.In == s.Nodes[id].In) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 var errUnsettled = errors.New("a replay was not to be had")

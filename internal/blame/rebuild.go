@@ -9,6 +9,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/blame/decode"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // byRebuilds finds the causes of a target by whole builds, and then looks for their steps.
@@ -39,7 +40,11 @@ func (d *diagnosis) byRebuilds(t *target) (found []*culprit) {
 	} else {
 		d.rebuilt[setName(suspects)] = append(d.rebuilt[setName(suspects)], *t.leaks[0]) // that was the second build
 	}
-	causes, err := bisect.Culprits(suspects, shows)
+	guess := t.guess
+	if guess == "" && d.overlaps(0) {
+		guess = variations.Scheduling // which a replay misses, if it leaves out the jobs that raced
+	}
+	causes, err := culpritsAmong(suspects, guess, shows)
 	if errors.Is(err, bisect.ErrAlways) || err == nil && len(causes) == 0 {
 		causes = []string{clues.Random}
 	}
@@ -57,6 +62,18 @@ func (d *diagnosis) byRebuilds(t *target) (found []*culprit) {
 		found = append(found, culprits...)
 	}
 	return found
+}
+
+// culpritsAmong tries a guess, alone and left out, before it halves the suspects.
+func culpritsAmong(suspects []string, guess string, shows func(...[]string) ([]bool, error)) ([]string, error) {
+	if slices.Contains(suspects, guess) {
+		if shown, err := shows([]string{guess}, bisect.Without(suspects, []string{guess})); err != nil {
+			return nil, err
+		} else if shown[0] && !shown[1] {
+			return []string{guess}, nil
+		}
+	}
+	return bisect.Culprits(suspects, shows)
 }
 
 func setName(set []string) string { return strings.Join(slices.Sorted(slices.Values(set)), " ") }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sandrepro/sandrepro/diffing"
 	"github.com/sandrepro/sandrepro/internal/blame/decode"
-	"github.com/sandrepro/sandrepro/internal/blame/provenance"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -74,34 +73,5 @@ func (d *diagnosis) settle(t *target) {
 		d.groups.echo(t.leaks)
 		return
 	}
-	d.record(t, d.atRace(t, found))
-}
-
-// atRace moves the blame for the number or order of jobs to the step that makes those matter: one
-// of two that write the same file, and that came in the other order in the second build.
-func (d *diagnosis) atRace(t *target, found []*culprit) []*culprit {
-	const furthest = 200
-	isRace := func(c *culprit) bool { return c.cause == variations.NumCPUs || c.cause == variations.Scheduling }
-	if t.start == nil || !slices.ContainsFunc(found, isRace) {
-		return found
-	}
-	for i, queue := 0, []*provenance.Content{t.start}; i < min(len(queue), furthest); i++ {
-		c := queue[i]
-		last := d.writersOf(c)[0]
-		if old := c.Replaced; old != nil {
-			if a, b := d.Counterpart(d.writersOf(old)[0]), d.Counterpart(last); a != nil && b != nil && a.End > b.End {
-				found = through(found)
-				for _, culprit := range found {
-					if isRace(culprit) {
-						culprit.step, culprit.judged, culprit.way = step{last, c}, step{}, []hop{{process: last}, {content: c}}
-					}
-				}
-				break
-			}
-		}
-		for _, input := range d.differingInputs(last) {
-			queue = append(queue, input.Content)
-		}
-	}
-	return found
+	d.record(t, d.atRace(t, d.atStarter(found)))
 }
