@@ -4,8 +4,9 @@ package variations
 const ASLR = "aslr"
 
 var aslr = variation{
-	name:    ASLR,
-	summary: "address space randomisation",
+	name:      ASLR,
+	summary:   "address space randomisation",
+	unprinted: true,
 	choose: func(r Request) choice {
 		on := side{fields: []field{{"randomisation", "on"}}}
 		off := side{[]field{{"randomisation", "off"}}, func(s *Setting) { s.Policy.NoASLR = true }}

@@ -6,8 +6,9 @@ import "github.com/sandrepro/sandrepro/sandbox"
 const FileOrdering = "fileordering"
 
 var fileOrdering = variation{
-	name:    FileOrdering,
-	summary: "the order of every folder listing",
+	name:      FileOrdering,
+	summary:   "the order of every folder listing",
+	unprinted: true,
 	choose: func(Request) choice {
 		// Two copies of a folder need not list alike, so holding takes sorting too.
 		sorted := orderSide(sandbox.Sorted)

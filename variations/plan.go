@@ -184,12 +184,12 @@ func (p *Plan) Values(second ...string) Values {
 	return newValues(chosen[:])
 }
 
-// Canaries lists the fields in which the two builds differ. The clock has none,
+// Canaries lists the fields in which the two builds differ, and that a build can print. The clock has none,
 // since it ticks: see each build's [sandbox.Trace].
 func (p *Plan) Canaries() []Canary {
 	var canaries []Canary
 	for i, v := range table {
-		if v.name == Time {
+		if v.unprinted {
 			continue
 		}
 		first, second := p.sides[i][0].fields, p.sides[i][1].fields

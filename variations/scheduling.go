@@ -10,9 +10,10 @@ import (
 const Scheduling = "scheduling"
 
 var scheduling = variation{
-	name:     Scheduling,
-	summary:  "the order in which processes that run side by side write to what they share, and end",
-	optional: true,
+	name:      Scheduling,
+	summary:   "the order in which processes that run side by side write to what they share, and end",
+	optional:  true,
+	unprinted: true,
 	choose: func(r Request) choice {
 		c := choice{
 			first: jobsSide(sandbox.OldestFirst), second: jobsSide(sandbox.YoungestFirst), pinned: jobsSide(sandbox.OneByOne),

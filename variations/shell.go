@@ -10,9 +10,10 @@ import (
 const Shell = "shell"
 
 var shell = variation{
-	name:     Shell,
-	summary:  "/bin/sh, as dash and as bash",
-	optional: true,
+	name:      Shell,
+	summary:   "/bin/sh, as dash and as bash",
+	optional:  true,
+	unprinted: true,
 	choose: func(r Request) choice {
 		// The first build keeps the host's own, under which the project is known to build.
 		own, other := r.Host.ownShell(), "bash"

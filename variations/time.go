@@ -20,8 +20,9 @@ const (
 )
 
 var clock = variation{
-	name:    Time,
-	summary: "the clock, and the times of new files",
+	name:      Time,
+	summary:   "the clock, and the times of new files",
+	unprinted: true,
 	choose: func(r Request) choice {
 		start, shift, partly := r.Given.TimeStart, cmp.Or(r.Second.ClockShift, longShift), ""
 		if r.Network && r.Second.ClockShift == 0 {

@@ -50,6 +50,8 @@ type variation struct {
 	// part of any other that is, which choose then leaves out. See [Request.Mild].
 	optional bool
 	widening string
+	// unprinted marks one whose fields only describe its sides, and so are no canaries.
+	unprinted bool
 }
 
 // choice holds all the values that a variation can take on one machine.

@@ -73,7 +73,7 @@ func clockRules() []rule {
 		),
 	}, {
 		id: "file-listing", causes: list(byTime, byUser, byUmask, byVCS), hint: "Leave the files' times, owners and modes out of the listing.",
-		signs: list(run("stat", "ls", "find").with(` -[a-zA-Z]*[ln]\b|%#?[yYzZwWxXTtuUgGaAmM]`).silent()),
+		signs: list(run("stat", "ls", "find").with(` -[a-zA-Z]*[ln]\b|%#?[yYzZwWxXTtuUgGaAmM]`)),
 	}}
 }
 

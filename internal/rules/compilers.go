@@ -54,7 +54,7 @@ func compilerRules() []rule {
 		hint: "Remove the option that says native, or name a fixed baseline such as -march=x86-64-v2 or -march=armv8-a.",
 		signs: list(
 			text(native).fix(withoutNative),
-			run(append(cc.programs, "rustc")...).with(native).setBy(native).silent().fix(withoutNative),
+			run(append(cc.programs, "rustc")...).with(native).setBy(native).fix(withoutNative),
 		),
 	}, {
 		id: "cc-random-seed", causes: list(byChance), born: true, hint: "Pass -frandom-seed= with each object's name to the compiler, as in -frandom-seed=$@.",

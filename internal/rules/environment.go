@@ -18,10 +18,10 @@ func environmentRules() []rule {
 		id: "environment-dump", causes: list(byEnvironment, byExecPath, byHome, byHost, byLocale, byPath, byUser, byZone), hint: dumpHint,
 		obstacle: "only the project's authors know which variables are worth recording",
 		signs: list(
-			run("env", "printenv").with(`^( -0| --null)?$`).silent(),
+			run("env", "printenv").with(`^( -0| --null)?$`),
 			text(`\bos\.environ(?:\.(?:items|keys|values|copy)\b|\s*[^\s.\[]|$)|%ENV\b|\bprocess\.env\s*(?:[^\s.\[]|$)|`+
 				`\bos\.Environ\(|\benv::vars(?:_os)?\(|\bSystem\.getenv\(\)|\bin ENVIRON\b|\bENV\.(?:each|to_h|map)|/proc/(?:self|\$\$)/environ\b|`+
-				`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b|\$[({]\.VARIABLES\b`).silent(),
+				`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b|\$[({]\.VARIABLES\b`),
 		),
 	}, {
 		id: "ci-run", causes: list(byEnvironment), hint: "Leave out what names a run of CI: record the commit, which a rebuilder has too.",
@@ -31,7 +31,7 @@ func environmentRules() []rule {
 		id: "terminal", causes: list(byEnvironment), hint: "The text is laid out for the terminal: export COLUMNS=80 in the build, or give it a fixed width.",
 		signs: list(
 			variable(strings.Join(terminal, "|")).fix(exporting("COLUMNS", "80")), run("tput", "stty"),
-			text(`\b(?:format_help|print_help|format_usage|get_terminal_size)\(`, python).silent().fix(exporting("COLUMNS", "80")),
+			text(`\b(?:format_help|print_help|format_usage|get_terminal_size)\(`, python).fix(exporting("COLUMNS", "80")),
 		),
 	}, {
 		id: "search-path", causes: list(byExecPath), caveat: "the output now names the system's usual folders: add any other that it needs",

@@ -39,7 +39,7 @@ func machineRules() []rule {
 	}, {
 		id: "kernel-call", causes: list(byKernel),
 		signs: list(
-			text(`/proc/version\b|/proc/sys/kernel/(?:osrelease|version)\b`).silent().fix(reading(func(command edit.Command) { command.Become("uname -s") })),
+			text(`/proc/version\b|/proc/sys/kernel/(?:osrelease|version)\b`).fix(reading(func(command edit.Command) { command.Become("uname -s") })),
 			text(`\bplatform\.(?:platform|release|version)\(`, python).say("Leave the kernel out, or record only platform.system().").
 				fix(swap(`\bplatform\.(?:platform|release|version)\([^()]*\)`, `platform.system()`)),
 			text(`\bos["')]*\.(?:release|version)\(|[^.\w]release\(\)`, js).say("Leave the kernel out, or record only os.type().").
@@ -47,9 +47,9 @@ func machineRules() []rule {
 			text(`"os\.version"|\bgetProperties\(\)`, java, other).leaks("release"),
 			text(`\btcl_platform\(osVersion\)`, tcl).leaks("release").fix(swap(`\bosVersion\b`, "os")),
 			text(`\bphp_uname\((?:["'][arv]["'])?\)`, php).fix(swap(`\bphp_uname\([^()]*\)`, `php_uname("s")`)),
-			text(`\bCMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?\b|\bOS_(?:RELEASE|VERSION)\b`, cmake).silent().say("Use CMAKE_SYSTEM_NAME, which lacks the kernel's version.").
+			text(`\bCMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?\b|\bOS_(?:RELEASE|VERSION)\b`, cmake).say("Use CMAKE_SYSTEM_NAME, which lacks the kernel's version.").
 				fix(swap(`(?:\$\{CMAKE_SYSTEM_NAME\}[- ])?\$\{CMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?\}`, `${CMAKE_SYSTEM_NAME}`)),
-			text(`@CMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?@`).silent().say("Use CMAKE_SYSTEM_NAME, which lacks the kernel's version.").fix(func(s *site) {
+			text(`@CMAKE_(?:HOST_)?SYSTEM(?:_VERSION)?@`).say("Use CMAKE_SYSTEM_NAME, which lacks the kernel's version.").fix(func(s *site) {
 				for _, m := range s.file.FindText(s.at, s.sign.pattern) {
 					s.file.Replace(m.Span, "@CMAKE_SYSTEM_NAME@")
 				}
@@ -68,11 +68,11 @@ func machineRules() []rule {
 		),
 	}, {
 		id: "machine-id", causes: list(byHost), hint: "Leave the machine's ids and addresses out.",
-		signs: list(text(`/etc/machine-id\b|/dbus/machine-id\b|/random/boot_id\b|/sys/class/net/|\b(?:gethostid|getifaddrs|getnode|uuid1|networkInterfaces)\(`).silent()),
+		signs: list(text(`/etc/machine-id\b|/dbus/machine-id\b|/random/boot_id\b|/sys/class/net/|\b(?:gethostid|getifaddrs|getnode|uuid1|networkInterfaces)\(`)),
 	}, {
 		id: "hostname-call", causes: list(byHost),
 		signs: list(
-			text(`/etc/host(?:name|s)\b|/proc/sys/kernel/(?:hostname|domainname)\b`).silent().fix(reading(func(command edit.Command) { command.Print("localhost") })),
+			text(`/etc/host(?:name|s)\b|/proc/sys/kernel/(?:hostname|domainname)\b`).fix(reading(func(command edit.Command) { command.Print("localhost") })),
 			variable("HOSTNAME").leaks("nodename").fix(fixedVariable("HOSTNAME", "localhost")),
 			text(`\b(?:gethostname|getfqdn|getdomainname|hostfqdn)\b|\bplatform\.node\(|\bos\.Hostname\(|\bgetLocalHost\(|\bhostname::get\(`).fix(swap(
 				`\b(?:socket\.(?:gethostname|getfqdn)|platform\.node)\(\)|\bSocket\.gethostname\b|\b(?:java\.net\.)?InetAddress\.getLocalHost\(\)\.getHostName\(\)`, host,
@@ -83,7 +83,7 @@ func machineRules() []rule {
 			text(`\binfo hostname\b`, tcl).fix(swap(`\[info hostname\]`, "localhost")),
 			text(`\bphp_uname\((?:["'][an]["'])?\)`, php).leaks("nodename"),
 			text(`(?i:\b(?:get[-_]?)?host[-_]?name\(|\(host-?name\))|\.MachineName\b|\bSys\.info\(`, other),
-			text(`(?i:\bsite_name)\s*\(|\bQUERY\s+(?:HOSTNAME|FQDN)\b`, cmake).silent().
+			text(`(?i:\bsite_name)\s*\(|\bQUERY\s+(?:HOSTNAME|FQDN)\b`, cmake).
 				fix(swap(`(?i:\bsite_name)\s*\(\s*(\w+)\s*\)`, `set(\1 localhost)`, `(?i:\bcmake_host_system_information)\(RESULT (\w+) QUERY (?:HOSTNAME|FQDN)\)`, `set(\1 localhost)`)),
 			unameCall("release|version", "23").fix(swap(`\b(?:os|platform)\.uname\(\)(?:\.node(?:name)?\b|\[1\])`, host)),
 		),
@@ -135,8 +135,8 @@ func hardwareRules() []rule {
 		id: "cpu-count", causes: list(byCPUs), caveat: "the output is now that of a machine with one CPU: better, count them when the program runs",
 		signs: list(
 			run("nproc").fix(count), run("getconf").with(`NPROCESSORS`).fix(count), run("lscpu", "taskset"),
-			run("grep").with(` -\w*c.*/proc/cpuinfo`).silent().fix(count),
-			text(`/proc/(?:cpuinfo|stat)\b|/sys/devices/system/cpu\b|Cpus_allowed`).silent(),
+			run("grep").with(` -\w*c.*/proc/cpuinfo`).fix(count),
+			text(`/proc/(?:cpuinfo|stat)\b|/sys/devices/system/cpu\b|Cpus_allowed`),
 			text(`\b(?:cpu_count|process_cpu_count|sched_getaffinity|get_nprocs(?:_conf)?|hardware_concurrency|omp_get_(?:max_threads|num_procs)|`+
 				`NumCPU|GOMAXPROCS|available_parallelism|availableParallelism|availableProcessors|num_cpus::get|Etc\.nprocessors)\b|SC_NPROCESSORS|[.\s]cpus\(\)`).
 				fix(func(s *site) {
@@ -144,17 +144,17 @@ func hardwareRules() []rule {
 						s.swapIn(s.at, counts, "1", `\bruntime\.NumCPU\(\)`, "{import -runtime}1")
 					}
 				}),
-			text(`(?i:\bProcessorCount)\s*\(|\bNUMBER_OF_(?:LOGICAL|PHYSICAL)_CORES\b`, cmake).silent(),
+			text(`(?i:\bProcessorCount)\s*\(|\bNUMBER_OF_(?:LOGICAL|PHYSICAL)_CORES\b`, cmake),
 			variable("NUM_JOBS|MAKEFLAGS|DEB_BUILD_OPTIONS").weak(),
 		),
 	}, {
 		id: "cpu-features", causes: list(byCPUModel),
-		signs: list(run("lscpu"), text(`/proc/cpuinfo\b|\b(?:__builtin_cpu_supports|__get_cpuid\w*|__cpuid\w*|getauxval|is_x86_feature_detected|AX_EXT|AX_GCC_ARCHFLAG)\b|\bplatform\.processor\(`).silent()),
+		signs: list(run("lscpu"), text(`/proc/cpuinfo\b|\b(?:__builtin_cpu_supports|__get_cpuid\w*|__cpuid\w*|getauxval|is_x86_feature_detected|AX_EXT|AX_GCC_ARCHFLAG)\b|\bplatform\.processor\(`)),
 	}, {
 		id: "machine-resources", causes: list(byResources),
 		signs: list(
 			run("free", "uptime", "nice", "prlimit"), run("getconf").with(`_PAGES|OPEN_MAX|ARG_MAX|CHILD_MAX`),
-			text(`/proc/(?:meminfo|uptime|loadavg|self/limits)\b|\bulimit\b|\b(?:sysinfo|getrlimit|getloadavg|getpriority|totalmem|freemem|virtual_memory|maxMemory)\(|SC_(?:AV)?PHYS_PAGES|PHYSICAL_MEMORY`).silent(),
+			text(`/proc/(?:meminfo|uptime|loadavg|self/limits)\b|\bulimit\b|\b(?:sysinfo|getrlimit|getloadavg|getpriority|totalmem|freemem|virtual_memory|maxMemory)\(|SC_(?:AV)?PHYS_PAGES|PHYSICAL_MEMORY`),
 		),
 	}, {
 		id: "du-blocks", causes: list(byFilesystem), born: true,
@@ -164,7 +164,7 @@ func hardwareRules() []rule {
 		id: "file-system-facts", causes: list(byFilesystem),
 		signs: list(
 			run("df"), run("stat", "ls", "find").with(` -[a-zA-Z]*[lisf]\b|%[bdDhiknsS]`).say("Leave blocks, inodes, link counts and the sizes of folders out of the listing."),
-			text(`\bst_(?:blocks|ino|dev|nlink|blksize)\b|\b(?:statv?fs|disk_usage)\(`).silent(),
+			text(`\bst_(?:blocks|ino|dev|nlink|blksize)\b|\b(?:statv?fs|disk_usage)\(`),
 		),
 	}}
 }

@@ -39,7 +39,6 @@ type sign struct {
 	in           []clues.Language
 	pattern      string
 	compiled     bool
-	unseen       bool
 	// drives is set for a program that may leave the work to others below it.
 	drives bool
 	// files must match the name of the artifact or of a member.
@@ -78,18 +77,17 @@ func (s sign) say(hint string) sign             { s.hint = hint; return s }
 func (s sign) tell(f func(*match) string) sign  { s.advise = f; return s }
 func (s sign) fix(edits ...editor) sign         { s.edits = edits; return s }
 func (s sign) weak() sign                       { s.Weak = true; return s }
-func (s sign) silent() sign                     { s.unseen = true; return s }
 func (s sign) driving() sign                    { s.drives = true; return s }
 func (s sign) whenCompiled() sign               { s.compiled = true; return s }
 
 // packs marks a sign that puts the value into the headers of some formats, and nowhere else.
-func (s sign) packs(formats ...string) sign { s.Formats = formats; return s.silent() }
+func (s sign) packs(formats ...string) sign { s.Formats = formats; return s }
 
 // variable is the sign of an environment variable that is read, in any language.
 func variable(names string) sign {
 	names = `(?:` + names + `)`
 	return text(`\$[{(]?` + names + `\b|["'{]` + names + `["'}]|(?i:\benv)[.(]` + names + `\b`).
-		unless(names + `["']?[\]}]\s*=[^=~]|(?i:setenv)\(["']` + names + `["']|^\s*(?:export\s+)?` + names + `\s*:?=`).silent()
+		unless(names + `["']?[\]}]\s*=[^=~]|(?i:setenv)\(["']` + names + `["']|^\s*(?:export\s+)?` + names + `\s*:?=`)
 }
 
 // list keeps the tables short.
@@ -118,7 +116,7 @@ const (
 
 // Clues returns what the rules know of how a build reads a variation, or comes by chance.
 func Clues(cause string) clues.Clues {
-	known := causeOf(cause).Clues
+	var known clues.Clues
 	for _, r := range table() {
 		if !slices.Contains(r.causes, cause) {
 			continue
@@ -127,9 +125,9 @@ func Clues(cause string) clues.Clues {
 			// A clue cannot say the further conditions, without which it holds less often.
 			s.Weak = s.Weak || s.when != nil || s.files != ""
 			if s.pattern != "" {
-				known.Calls = append(known.Calls, clues.Call{In: s.in, Pattern: s.pattern, Compiled: s.compiled, Silent: s.unseen, Reader: s.Reader})
+				known.Calls = append(known.Calls, clues.Call{In: s.in, Pattern: s.pattern, Compiled: s.compiled, Reader: s.Reader})
 			} else if !s.drives || s.when == nil {
-				known.Commands = append(known.Commands, clues.Command{Programs: s.programs, Args: s.args, Option: s.option, Silent: s.unseen, Reader: s.Reader})
+				known.Commands = append(known.Commands, clues.Command{Programs: s.programs, Args: s.args, Option: s.option, Reader: s.Reader})
 			}
 		}
 	}

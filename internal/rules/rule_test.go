@@ -10,9 +10,16 @@ import (
 )
 
 func TestEveryCauseHasASummaryAHintAndClues(t *testing.T) {
-	for _, name := range append(variations.Names(), clues.Random) {
-		if advice := Explain(Leak{Cause: name}); advice.Summary == "" || advice.Hint == "" || advice.Rule != "" || len(Clues(name).Calls) == 0 {
+	for _, name := range append(variations.Names(), clues.Random, "a_new_one") {
+		if advice := Explain(Leak{Cause: name}); advice.Summary == "" || advice.Hint == "" || advice.Rule != "" {
 			t.Errorf("%s: %+v", name, advice)
+		}
+	}
+	for _, r := range table() {
+		for _, name := range r.causes {
+			if len(Clues(name).Calls) == 0 {
+				t.Errorf("no source text is known to read %s", name)
+			}
 		}
 	}
 }

@@ -9,22 +9,22 @@ func userRules() []rule {
 		// The first build keeps the caller's ids, so its trace does not show who asked for them.
 		id: "user-command", causes: list(byUser),
 		signs: list(
-			run("id").with(`^ -[ug]$`).silent().say("Leave the user's number out, or use 0.").fix(printing("0")),
-			run("id", "whoami", "logname", "groups").unless(`\bid -[ug]\b(?: *[^ -]|$)`).silent().fix(printing("unknown")),
-			run("who", "getent").silent(),
+			run("id").with(`^ -[ug]$`).say("Leave the user's number out, or use 0.").fix(printing("0")),
+			run("id", "whoami", "logname", "groups").unless(`\bid -[ug]\b(?: *[^ -]|$)`).fix(printing("unknown")),
+			run("who", "getent"),
 		),
 	}, {
 		id: "user-call", causes: list(byUser),
 		signs: list(
 			variable(names+"|E?UID|GROUPS|MAIL").fix(fixedVariable(names, "unknown")),
 			variable("SHELL").leaks("shell").say("Name the shell, such as /bin/sh, instead of taking the user's from SHELL.").fix(fixedVariable("SHELL", "/bin/sh")),
-			text(`\b(?:[gG]ete?[ug]id|getlogin|getuser|getpwuid|getgrgid|cuserid|userInfo|user\.Current)\b|"user\.name"|\.st_[ug]id\b|/etc/passwd\b`).silent().fix(swap(
+			text(`\b(?:[gG]ete?[ug]id|getlogin|getuser|getpwuid|getgrgid|cuserid|userInfo|user\.Current)\b|"user\.name"|\.st_[ug]id\b|/etc/passwd\b`).fix(swap(
 				`\b(?:getpass\.getuser|os\.getlogin)\(\)|\bpwd\.getpwuid\(os\.gete?uid\(\)\)(?:\.pw_name|\[0\])|\bos\.userInfo\(\)\.username|\bEtc\.getlogin\b|`+
 					`\bSystem\.(?:getProperty\(["']user\.name["']\)|properties\[["']user\.name["']\])|\bgetlogin\(\)|\(getpwuid\s*\(?\$[<>]\)?\)\[0\]|\bscalar\(?\s*getpwuid\(\$[<>]\)\)?`, `"unknown"`,
 			)),
-			text(`\$\{user\.name\}`, other).silent().fix(swap(`\$\{user\.name\}`, "unknown")),
-			text(`\b(?:get_current_user|posix_get(?:e?[ug]id|login|pwuid))\(|\btcl_platform\(user\)`, php, tcl).silent(),
-			text(`\$[<>]`, perl).silent().leaks("uid").fix(swap(`=\s*(?P<it>\$[<>])\s*;`, "0")),
+			text(`\$\{user\.name\}`, other).fix(swap(`\$\{user\.name\}`, "unknown")),
+			text(`\b(?:get_current_user|posix_get(?:e?[ug]id|login|pwuid))\(|\btcl_platform\(user\)`, php, tcl),
+			text(`\$[<>]`, perl).leaks("uid").fix(swap(`=\s*(?P<it>\$[<>])\s*;`, "0")),
 		),
 	}, {
 		id: "home-folder", causes: list(byHome), caveat: "the output now says ~, which the program that reads it has to expand",

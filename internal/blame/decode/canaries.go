@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/variations"
 )
 
@@ -34,7 +33,6 @@ func newCanaries(all []variations.Canary) *canaries {
 	c := &canaries{parts: map[string]*variations.Canary{}, vocabulary: map[string]pair[[]string]{}}
 	for _, canary := range all {
 		switch {
-		case rules.Clues(canary.Variation).Unprinted:
 		case strings.ContainsFunc(canary.Second, unicode.IsLetter):
 			c.texts = append(c.texts, &canary)
 			if canary.Variation == variations.Environment && canary.First == "" {

@@ -2,8 +2,6 @@
 // source text, and the languages of builds. A clue only orders the suspects: it proves nothing.
 package clues
 
-import "github.com/sandrepro/sandrepro/sandbox"
-
 // Random is the cause of what differs though nothing is varied. It has clues
 // like a variation's.
 const Random = "random"
@@ -11,14 +9,6 @@ const Random = "random"
 // Clues says how a build comes to read a variation's values. Patterns are in the
 // syntax of package regexp.
 type Clues struct {
-	// Unprinted is set if the canaries only describe the sides, and no build can
-	// print them.
-	Unprinted bool
-	// Facts are what a trace shows of a process that reads the values. They are
-	// zero if reading takes no system call.
-	Facts sandbox.Facts
-	// Cures names the programs whose output is free of the leak, whatever they read.
-	Cures    []string
 	Commands []Command
 	Calls    []Call
 }
@@ -48,8 +38,6 @@ type Command struct {
 	// Option matches the option that is at fault, which may be set far from the
 	// line that runs the program.
 	Option string
-	// Silent is set if the trace may not show [Clues.Facts] for this program.
-	Silent bool
 	Reader
 }
 
@@ -61,8 +49,6 @@ type Call struct {
 	// Compiled is set if the value is read when the file is compiled. Other calls
 	// count only in code that the build runs.
 	Compiled bool
-	// Silent is set if the trace may not show [Clues.Facts] for this call.
-	Silent bool
 	Reader
 }
 
