@@ -47,15 +47,6 @@ func (b *Build) Temporary(seen string) (string, bool) {
 	return "", false
 }
 
-// Relative returns a path as seen from the tree, if it is in the tree or, like a Debian
-// package, right beside it.
-func (b *Build) Relative(seen string) (string, bool) {
-	if name, ok := tree.Within(b.Dir, seen); ok {
-		return name, true
-	}
-	return "../" + path.Base(seen), path.Dir(seen) == path.Dir(b.Dir)
-}
-
 // In returns the path that stands for seen in another build's folders.
 func (b *Build) In(other *Build, seen string) string {
 	for _, folder := range [...][2]string{{b.Dir, other.Dir}, {b.Home, other.Home}, {b.Tmp, other.Tmp}} {
