@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/sandrepro/sandrepro/report"
@@ -38,48 +39,14 @@ func (f *File) Edits() []report.Edit {
 // Diff returns the file's part of a unified diff, for git apply and patch -p1. A file
 // whose Original is empty and that has no Mode is new.
 func (f *File) Diff() string {
-	const around = 3
-	var out strings.Builder
 	from := headerName("a/" + f.Path)
 	if f.Original == "" && f.Mode == 0 {
 		from = "/dev/null"
 	}
-	fmt.Fprintf(&out, "--- %s\n+++ %s\n", from, headerName("b/"+f.Path))
-	old, edits, grown := slices.Collect(strings.Lines(f.Original)), f.Edits(), 0
-	for len(edits) > 0 {
-		n := 1
-		for n < len(edits) && edits[n].Line-(edits[n-1].Line+edits[n-1].Removed) <= 2*around {
-			n++
-		}
-		var body strings.Builder
-		start := max(edits[0].Line-1-around, 0)
-		at, added := start, 0
-		for _, e := range edits[:n] {
-			fresh := slices.Collect(strings.Lines(e.Text))
-			mark(&body, " ", old[at:e.Line-1])
-			at = e.Line - 1 + e.Removed
-			mark(&body, "-", old[e.Line-1:at])
-			mark(&body, "+", fresh)
-			added += len(fresh) - e.Removed
-		}
-		end := min(at+around, len(old))
-		mark(&body, " ", old[at:end])
-		fmt.Fprintf(&out, "@@ -%s +%s @@\n%s", hunkRange(start, end-start), hunkRange(start+grown, end-start+added), body.String())
-		edits, grown = edits[n:], grown+added
-	}
-	return out.String()
+	// The library's first line is a command, which would pass for a patch's description.
+	_, patch, _ := strings.Cut(string(diff.Diff(from, []byte(f.Original), headerName("b/"+f.Path), []byte(f.Text))), "\n")
+	return patch
 }
-
-func mark(out *strings.Builder, sign string, lines []string) {
-	for _, line := range lines {
-		if out.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
-			out.WriteString("\n\\ No newline at end of file\n")
-		}
-	}
-}
-
-// hunkRange names an empty range by the line before it.
-func hunkRange(start, count int) string { return fmt.Sprintf("%d,%d", start+min(count, 1), count) }
 
 // headerName spells a path so that neither a space nor a control character ends it.
 func headerName(name string) string {
