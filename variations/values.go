@@ -123,6 +123,12 @@ func (e Env) Lookup(name string) (string, bool) {
 	return "", false
 }
 
+// Get returns a variable's first value, as getenv(3) does, or "".
+func (e Env) Get(name string) string {
+	value, _ := e.Lookup(name)
+	return value
+}
+
 // Set gives a variable a value. A new one goes to the end.
 func (e *Env) Set(name, value string) {
 	if !e.replace(name, value) {

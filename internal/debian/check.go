@@ -173,8 +173,7 @@ func readSource(path string) (release, error) {
 func withParallel(next func(*check.Setup) error) func(*check.Setup) error {
 	return func(b *check.Setup) error {
 		if cpus := b.Policy.NumCPUs; cpus > 0 {
-			inherited, _ := b.Env.Lookup("DEB_BUILD_OPTIONS")
-			words := slices.DeleteFunc(strings.Fields(inherited), func(word string) bool { return strings.HasPrefix(word, "parallel=") })
+			words := slices.DeleteFunc(strings.Fields(b.Env.Get("DEB_BUILD_OPTIONS")), func(word string) bool { return strings.HasPrefix(word, "parallel=") })
 			b.Env.Set("DEB_BUILD_OPTIONS", strings.Join(append(words, "parallel="+strconv.Itoa(cpus)), " "))
 		}
 		if next == nil {

@@ -59,8 +59,7 @@ func (r Request) secrets() []string {
 }
 
 func (r Request) profiles() []string {
-	profiles, _ := variations.Env(r.Env).Lookup("DEB_BUILD_PROFILES")
-	return strings.Fields(profiles)
+	return strings.Fields(variations.Env(r.Env).Get("DEB_BUILD_PROFILES"))
 }
 
 // openArchive also returns the source as apt takes it.

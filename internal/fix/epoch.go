@@ -4,22 +4,18 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/sandrepro/sandrepro/internal/workspace/checkout"
 )
 
 // sourceTime dates a source by its last commit, its Debian changelog, or else by its newest file.
 func sourceTime(ctx context.Context, folder string) int64 {
-	// Plumbing, unlike git log, starts no program that the repository's settings name.
-	git := exec.CommandContext(ctx, "git", "-C", folder, "rev-list", "-1", "--timestamp", "HEAD")
-	if out, err := git.Output(); err == nil {
-		seconds, _, _ := strings.Cut(string(out), " ")
-		if n, err := strconv.ParseInt(seconds, 10, 64); err == nil {
-			return n
+	folder, _ = filepath.Abs(folder)
+	if repository := checkout.Find(folder, nil); repository != nil {
+		if head := repository.Head(ctx); head.ID != "" {
+			return head.Time.Unix()
 		}
 	}
 	// The files that a package's patches touch are as new as its unpacking.
@@ -37,14 +33,4 @@ func sourceTime(ctx context.Context, folder string) int64 {
 		return nil
 	})
 	return newest
-}
-
-func hasEpoch(env []string) bool {
-	if env == nil {
-		env = os.Environ()
-	}
-	return slices.ContainsFunc(env, func(entry string) bool {
-		value, ok := strings.CutPrefix(entry, "SOURCE_DATE_EPOCH=")
-		return ok && value != ""
-	})
 }

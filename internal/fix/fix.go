@@ -16,6 +16,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/rules/edit"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Result is what came of a fix.
@@ -56,6 +57,9 @@ func Run(ctx context.Context, request debian.Request, observer check.Observer) *
 
 func run(ctx context.Context, request debian.Request, observer check.Observer) (*Result, error) {
 	observer.Failing, request.Accept = nil, nil
+	if request.Env == nil {
+		request.Env = os.Environ()
+	}
 	spec, hooks, annotate := request.Spec, request.Hooks, func(*report.Report) {}
 	if request.IsDebian() {
 		p, err := debian.Open(ctx, request, observer)
@@ -72,7 +76,7 @@ func run(ctx context.Context, request debian.Request, observer check.Observer) (
 	defer space.Close()
 	project := rules.NewProject(spec.Source)
 	project.Epoch = max(project.Epoch, sourceTime(ctx, spec.Source))
-	project.HasEpoch = request.IsDebian() || hasEpoch(spec.Env)
+	project.HasEpoch = request.IsDebian() || variations.Env(spec.Env).Get("SOURCE_DATE_EPOCH") != ""
 
 	s := newSearch(project, spec.Command, &checker{spec: spec, hooks: hooks, observer: observer, scratch: space.Dir})
 	if err := s.run(ctx); err != nil {

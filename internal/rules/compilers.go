@@ -87,7 +87,7 @@ func compilerRules() []rule {
 	}, {
 		id: "ocaml-path", causes: list(byPath), born: true, hint: `Export BUILD_PATH_PREFIX_MAP=".={here}" in the build.`,
 		signs: list(run("ocamlc", "ocamlopt", "ocamlc.opt", "ocamlopt.opt", "ocamlc.byte", "ocamlopt.byte").driving().
-			only(func(m *match) bool { return m.tool.getenv("BUILD_PATH_PREFIX_MAP") == "" }).fix(exporting("BUILD_PATH_PREFIX_MAP", ".={here}"))),
+			only(func(m *match) bool { return m.tool.Env.Get("BUILD_PATH_PREFIX_MAP") == "" }).fix(exporting("BUILD_PATH_PREFIX_MAP", ".={here}"))),
 	}}
 }
 

@@ -46,7 +46,7 @@ func documentRules() []rule {
 			id: "tex-date", causes: list(byTime, byZone), born: true,
 			signs: list(
 				tex.fix(both(exportingEpoch, exporting("FORCE_SOURCE_DATE", "1"))).tell(func(m *match) string {
-					if m.tool.getenv("FORCE_SOURCE_DATE") != "" {
+					if m.tool.Env.Get("FORCE_SOURCE_DATE") != "" {
 						return obeys("", `Give \date a fixed text.`)(m)
 					}
 					return obeys(`, and FORCE_SOURCE_DATE=1 for \today`, `Export FORCE_SOURCE_DATE=1, without which \today ignores `+epochName+".")(m)

@@ -9,6 +9,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/report"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Leak is what is known of a finding. Only Cause is needed.
@@ -36,9 +37,10 @@ type Leak struct {
 
 // Process is a program as it was started.
 type Process struct {
-	Program   string
-	Args, Env []string
-	Dir       string
+	Program string
+	Args    []string
+	Env     variations.Env
+	Dir     string
 }
 
 // Advice is what a finding says of a leak. For one that no rule knows, Rule is empty
@@ -202,14 +204,4 @@ func (p Process) names() []string {
 		}
 	}
 	return names
-}
-
-// getenv returns "" for a variable that is not set.
-func (p Process) getenv(name string) string {
-	for _, entry := range slices.Backward(p.Env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

@@ -41,7 +41,7 @@ func (m *match) expand(hint string) string {
 	return strings.NewReplacer("{epoch}", m.epoch(), "{export}", export, "{take}", take, "{here}", here, "{tool}", m.tool.name()).Replace(hint)
 }
 
-func (m *match) hasEpoch() bool { return m.tool.getenv(epochName) != "" }
+func (m *match) hasEpoch() bool { return m.tool.Env.Get(epochName) != "" }
 
 func (m *match) epoch() string {
 	switch f := m.line.file; {

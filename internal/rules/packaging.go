@@ -19,7 +19,7 @@ func packagingRules() []rule {
 		signs: list(run("tar").with(`^ (?:--format=\w+ )?-?cho?f - `).only(underMake).fix(fixedDist).tell(func(m *match) string {
 			// The hint goes into Makefile.am, whichever line was blamed.
 			m.line.language = mk
-			if set := m.tool.getenv("TAR_OPTIONS"); set != "" {
+			if set := m.tool.Env.Get("TAR_OPTIONS"); set != "" {
 				return "Add " + missing(" "+set, tarOptions()) + " to TAR_OPTIONS."
 			}
 			return "Add to Makefile.am: export TAR_OPTIONS = " + distOptions

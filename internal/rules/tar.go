@@ -71,7 +71,7 @@ func tarRules() []rule {
 
 // tarHint names all the options that tar lacks, so that its leaks share one hint.
 func tarHint(m *match) string {
-	args := spaced(m.tool.Args) + " " + m.tool.getenv("TAR_OPTIONS")
+	args := spaced(m.tool.Args) + " " + m.tool.Env.Get("TAR_OPTIONS")
 	options := tarOptions()
 	if matches(paxFormat, args) {
 		options = append(options, option{byTime, `delete=atime`, paxTimes})

@@ -61,8 +61,7 @@ func (j *job) readRecords(ctx context.Context) (r records) {
 	if repository != nil {
 		head = repository.Head(ctx)
 	}
-	given, _ := variations.Env(j.Env).Lookup("SOURCE_DATE_EPOCH")
-	switch seconds, err := strconv.ParseInt(given, 10, 64); {
+	switch seconds, err := strconv.ParseInt(variations.Env(j.Env).Get("SOURCE_DATE_EPOCH"), 10, 64); {
 	case err == nil:
 		r.epoch = time.Unix(seconds, 0)
 	case newest.Year() >= 1990 && newest.Year() < 2100: // an earlier one is a tool's own constant

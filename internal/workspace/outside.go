@@ -10,8 +10,8 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // The names of artifacts in HOME and TMPDIR begin with these. Those in a private
@@ -33,8 +33,8 @@ func (c *Copy) outsideFolders() []outsideFolder {
 }
 
 // outsideNames pairs the caller's folders, which its shell may have put in a glob, with the names of a build's own.
-func outsideNames(env []string) (pairs [][2]string) {
-	if folder := home.Lookup(env, "HOME"); path.IsAbs(folder) {
+func outsideNames(env variations.Env) (pairs [][2]string) {
+	if folder := env.Get("HOME"); path.IsAbs(folder) {
 		pairs = append(pairs, [2]string{path.Clean(folder), homeName})
 	}
 	for _, folder := range sandbox.PrivateFolders() {

@@ -18,9 +18,9 @@ import (
 	"github.com/sandrepro/sandrepro/internal/cache"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
-	"github.com/sandrepro/sandrepro/internal/workspace/home"
 	"github.com/sandrepro/sandrepro/internal/workspace/scratch"
 	"github.com/sandrepro/sandrepro/sandbox"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // preparation is what a run of the prepare command did, and what that depended on. It labels
@@ -117,7 +117,7 @@ func (c *Copy) dependedOn() (files []string, known bool) {
 		}
 	}
 	// A folder's time tells of a file that is new beside one that was read. These change for other reasons.
-	busy := append(sandbox.PrivateFolders(), "/", home.Lookup(c.workspace.options.Env, "HOME"))
+	busy := append(sandbox.PrivateFolders(), "/", variations.Env(c.workspace.options.Env).Get("HOME"))
 	for file := range c.accessed(isRead) {
 		if !isBelowAny(file, c.slot) {
 			files = append(files, path.Dir(file))

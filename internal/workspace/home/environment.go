@@ -35,7 +35,7 @@ func (h *Home) Environment(env []string, places Places) []string {
 		"TMPDIR": places.Tmp, "TMP": places.Tmp, "TEMP": places.Tmp, "XDG_RUNTIME_DIR": places.Tmp,
 	}
 	moved := movers()
-	var result []string
+	var result variations.Env
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
@@ -51,11 +51,11 @@ func (h *Home) Environment(env []string, places Places) []string {
 		result = append(result, entry)
 	}
 	for _, name := range []string{"HOME", "TMPDIR", "PWD"} {
-		if Lookup(result, name) == "" {
+		if result.Get(name) == "" {
 			result = append(result, name+"="+own[name])
 		}
 	}
-	if Lookup(result, "CARGO_TARGET_DIR") == "" && cargoWritesOutside(places.Source) {
+	if result.Get("CARGO_TARGET_DIR") == "" && cargoWritesOutside(places.Source) {
 		result = append(result, "CARGO_TARGET_DIR=target")
 	}
 	return append(result, h.switches...)
@@ -85,22 +85,16 @@ func cargoTarget(dir, source string) string {
 }
 
 // cacheSwitches turns off the caches that a fresh home does not get away from.
-func cacheSwitches(env []string, online bool) []string {
+func cacheSwitches(env variations.Env, online bool) []string {
 	var switches []string
 	if slices.ContainsFunc([]string{"/etc/ccache.conf", "/usr/local/etc/ccache.conf"}, tree.Reachable) {
 		switches = append(switches, "CCACHE_DISABLE=1")
 	}
 	// With the network, a client finds the caller's server at its usual port.
-	if online && slices.ContainsFunc(filepath.SplitList(Lookup(env, "PATH")), func(dir string) bool {
+	if online && slices.ContainsFunc(filepath.SplitList(env.Get("PATH")), func(dir string) bool {
 		return tree.Reachable(filepath.Join(dir, "sccache"))
 	}) {
 		switches = append(switches, "SCCACHE_RECACHE=1")
 	}
 	return switches
-}
-
-// Lookup returns a variable's first value, as getenv(3) does.
-func Lookup(env variations.Env, name string) string {
-	value, _ := env.Lookup(name)
-	return value
 }

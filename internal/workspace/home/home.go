@@ -11,6 +11,7 @@ import (
 
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 // Home is where the contents of builds' homes come from.
@@ -33,15 +34,15 @@ type Home struct {
 // Survey finds the caller's home, and the parts of it that env or a configuration
 // file has moved. online tells whether commands may download, and uses whether the
 // source has a file of some name.
-func Survey(env []string, online bool, uses func(file string) bool) *Home {
+func Survey(env variations.Env, online bool, uses func(file string) bool) *Home {
 	h := &Home{
 		roots: map[string]string{}, rewritten: map[string][]byte{}, modules: map[string]bool{}, stores: stores(),
 		switches: cacheSwitches(env, online), online: online, uses: uses,
 	}
-	h.move(".", Lookup(env, "HOME"))
+	h.move(".", env.Get("HOME"))
 	moved := movers()
 	for _, name := range slices.Sorted(maps.Keys(moved)) {
-		h.move(moved[name], Lookup(env, name))
+		h.move(moved[name], env.Get(name))
 	}
 	for _, setting := range settings() {
 		h.takeOut(setting)

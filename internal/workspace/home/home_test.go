@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/sandrepro/sandrepro/internal/tree"
+	"github.com/sandrepro/sandrepro/variations"
 )
 
 func write(t *testing.T, root string, files map[string]string) {
@@ -102,7 +103,7 @@ func TestEnvironment(t *testing.T) {
 func TestProjectsFixedTargetFolderIsOverridden(t *testing.T) {
 	source := t.TempDir()
 	write(t, source, map[string]string{".cargo/config.toml": "[build]\ntarget-dir = '/shared'"})
-	if env := new(Home).Environment(nil, Places{Source: source}); Lookup(env, "CARGO_TARGET_DIR") != "target" {
+	if env := new(Home).Environment(nil, Places{Source: source}); variations.Env(env).Get("CARGO_TARGET_DIR") != "target" {
 		t.Errorf("got %q", env)
 	}
 }
