@@ -3,6 +3,7 @@ package batch
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/sandrepro/sandrepro/internal/batch/job"
+	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/internal/testhost"
 )
 
@@ -27,7 +29,7 @@ func TestMain(m *testing.M) {
 	case "worker":
 		var b *Batch
 		if b, err = Open(ctx, os.Args[2], false); err == nil {
-			err = b.Work(ctx, Options{Program: []string{"test", "job"}, Jobs: 2, pace: quick})
+			err = b.Work(ctx, Options{Program: []string{"test", "job"}, Jobs: 2, Progress: progress.New(io.Discard, false), pace: quick})
 		}
 	default:
 		os.Exit(m.Run())

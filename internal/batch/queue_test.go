@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sandrepro/sandrepro/internal/batch/job"
+	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -56,7 +58,9 @@ func add(t *testing.T, b *Batch, settings job.Settings, subjects ...job.Subject)
 }
 
 func work(ctx context.Context, b *Batch, run func(context.Context, job.Job) (job.Outcome, error)) error {
-	return b.work(ctx, Options{Jobs: 2, pace: quick}, run)
+	display := progress.New(io.Discard, false)
+	defer display.Close()
+	return b.work(ctx, Options{Jobs: 2, Progress: display, pace: quick}, run)
 }
 
 func number(t *testing.T, b *Batch, query string) (n int) {

@@ -22,8 +22,7 @@ type Options struct {
 	// Jobs is the number of subjects to examine at once.
 	Jobs int
 	// Version is sandrepro's, for the reports.
-	Version string
-	// Progress may be nil.
+	Version  string
 	Progress *progress.Display
 
 	pace pace

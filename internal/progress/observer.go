@@ -11,7 +11,7 @@ func (d *Display) Observer() check.Observer {
 	return check.Observer{
 		Command: func(name string) (io.Writer, func(string)) {
 			task := d.Start(name)
-			if d == nil || d.isLog && !d.verbose {
+			if d.isLog && !d.verbose {
 				return nil, task.Done // which spares the log its masking
 			}
 			return task, task.Done

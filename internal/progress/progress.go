@@ -1,8 +1,7 @@
 // Package progress shows what a long job is doing: live lines on a terminal, and
 // plain lines with a heartbeat in a CI log.
 //
-// A nil *Display shows nothing, and so do its tasks. All methods may be called
-// from several goroutines at once.
+// All methods may be called from several goroutines at once.
 package progress
 
 import (
@@ -77,9 +76,6 @@ func (d *Display) tick(done <-chan struct{}) {
 
 // Close takes the live lines off the terminal. It may be called more than once.
 func (d *Display) Close() {
-	if d == nil {
-		return
-	}
 	d.stop()
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -104,9 +100,6 @@ func (d *Display) Start(name string) *Task { return d.add(name, true) }
 func (d *Display) Step(name string) *Task { return d.add(name, false) }
 
 func (d *Display) add(name string, logged bool) *Task {
-	if d == nil {
-		return nil
-	}
 	task := &Task{display: d, name: report.Printable(name), logged: logged && d.isLog, began: time.Now()}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -130,9 +123,6 @@ type Task struct {
 // Done ends the task. The outcome is a word or two, such as "done" or "failed".
 // Only the first call counts.
 func (t *Task) Done(outcome string) {
-	if t == nil {
-		return
-	}
 	d := t.display
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -149,9 +139,6 @@ func (t *Task) Done(outcome string) {
 
 // Write takes one line of the task's log, which is masked already.
 func (t *Task) Write(p []byte) (int, error) {
-	if t == nil {
-		return len(p), nil
-	}
 	d, line := t.display, string(p)
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -89,13 +89,12 @@ func TestColorNeedsATerminalAndNoObjection(t *testing.T) {
 }
 
 func TestALogThatIsNotShownIsNotAskedFor(t *testing.T) {
-	for _, d := range []*Display{nil, New(io.Discard, false)} {
-		log, done := d.Observer().Command("build")
-		if done("done"); log != nil {
-			t.Errorf("%+v wants the log", d)
-		}
-		d.Close()
+	d := New(io.Discard, false)
+	log, done := d.Observer().Command("build")
+	if done("done"); log != nil {
+		t.Errorf("%+v wants the log", d)
 	}
+	d.Close()
 }
 
 func write(t *testing.T, w io.Writer, text string) {

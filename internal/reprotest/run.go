@@ -35,7 +35,7 @@ type settings struct {
 	observer check.Observer
 }
 
-// Run runs the experiments in the caller's environment. The display may be nil.
+// Run runs the experiments in the caller's environment.
 func (j *Job) Run(ctx context.Context, env []string, display *progress.Display) Outcome {
 	start := time.Now()
 	a := j.args

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/pflag"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/sandrepro/sandrepro/internal/config"
 	"github.com/sandrepro/sandrepro/internal/debian"
 	"github.com/sandrepro/sandrepro/internal/fix"
+	"github.com/sandrepro/sandrepro/internal/progress"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/variations"
 )
@@ -33,7 +33,10 @@ func Serve(ctx context.Context, in io.Reader, out, log io.Writer) error {
 	}
 	e.env = variations.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "LANG=C.UTF-8"}
 	e.env.SetAll(e.Settings.Env)
-	e.observer = check.Observer{Command: (&prefixer{to: log}).command, Failing: func(sofar *report.Report) { _ = e.tell(sofar, "") }}
+	display := progress.New(log, true)
+	defer display.Close()
+	e.observer = display.Observer()
+	e.observer.Failing = func(sofar *report.Report) { _ = e.tell(sofar, "") }
 	err := e.run(ctx)
 	if err == nil {
 		return nil
@@ -203,27 +206,4 @@ func underLimits(fingerprint string, limits Limits) string {
 
 func isSame(previous, fingerprint string, limits Limits) bool {
 	return previous == fingerprint || previous == underLimits(fingerprint, limits)
-}
-
-// prefixer joins the logs of commands that run side by side, with its command's name on each line.
-type prefixer struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-func (p *prefixer) command(name string) (io.Writer, func(string)) {
-	log := prefixed{p, name}
-	return log, func(outcome string) { fmt.Fprintf(log, "(%s)\n", outcome) }
-}
-
-type prefixed struct {
-	*prefixer
-	name string
-}
-
-func (p prefixed) Write(line []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	_, err := fmt.Fprintf(p.to, "%s | %s\n", p.name, report.LogLine(strings.TrimSuffix(string(line), "\n")))
-	return len(line), err
 }
