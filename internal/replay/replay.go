@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/bounded"
 	"github.com/sandrepro/sandrepro/sandbox"
 )
 
@@ -139,7 +140,7 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 			policy.Rehearsal.Before[path.Base(earlier.Program)]++
 		}
 	}
-	var stdout, stderr capped
+	stdout, stderr := bounded.Buffer{Limit: provenance.MaxData}, bounded.Buffer{Limit: provenance.MaxData}
 	command := r.command()
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if n.Err != nil && n.Err == n.Out {
@@ -159,10 +160,10 @@ func (r *run) execute(ctx context.Context) (*Result, error) {
 		}
 	}
 	written := r.noteChanges(trace)
-	if err != nil || stdout.full || stderr.full {
+	if err != nil || stdout.Full || stderr.Full {
 		return nil, cmp.Or(ctx.Err(), errors.Join(ErrNoResult, err))
 	}
-	result := &Result{Output{stdout.data, trace.ExitCode}, stderr.data, map[string]provenance.File{}, trace}
+	result := &Result{Output{stdout.Data, trace.ExitCode}, stderr.Data, map[string]provenance.File{}, trace}
 	for _, seen := range written {
 		if file := g.Read(seen); file.Exists {
 			result.Files[seen] = file
@@ -197,18 +198,4 @@ func (r *run) noteChanges(trace *sandbox.Trace) (written []string) {
 		}
 	}
 	return written
-}
-
-// capped keeps a stream up to a limit.
-type capped struct {
-	data []byte
-	full bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.full = c.full || len(c.data)+len(p) > provenance.MaxData; c.full {
-		return 0, ErrNoResult
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
 }

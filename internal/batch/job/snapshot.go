@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/bounded"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
 )
@@ -38,28 +39,15 @@ func Snapshot(ctx context.Context, subject Subject) ([]byte, error) {
 	for _, name := range names {
 		args = append(args, "./"+name)
 	}
-	packed := &capped{}
+	packed := &bounded.Buffer{Limit: maxSnapshot}
 	err = build.Watch{}.OnHost(ctx, "packing of "+string(subject), build.Program{Args: args, Env: []string{"PATH=" + os.Getenv("PATH")}, Stdout: packed})
-	if packed.full {
+	if packed.Full {
 		return nil, fmt.Errorf("%s packs to over %d MiB, too much to pass on through the database: give its git URL or deb:NAME", subject, maxSnapshot>>20)
 	}
 	if failure := build.Exited(err); failure != nil {
 		return nil, fmt.Errorf("cannot pack %s: %q", subject, failure.Log)
 	}
-	return packed.data, err
-}
-
-type capped struct {
-	data []byte
-	full bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.full = c.full || len(c.data)+len(p) > maxSnapshot; c.full {
-		return 0, bytes.ErrTooLarge
-	}
-	c.data = append(c.data, p...)
-	return len(p), nil
+	return packed.Data, err
 }
 
 // unpack returns the subject's path in folder.
