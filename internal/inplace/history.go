@@ -79,10 +79,7 @@ func loadHistory(dir string) *history {
 
 // look returns a file's entry as it is now, and whether it is a regular file.
 func (h *history) look(name string, f usedFile) (usedFile, bool) {
-	path := name
-	if !filepath.IsAbs(name) {
-		path = filepath.Join(h.dir, name)
-	}
+	path := tree.From(h.dir, name)
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return f, false
@@ -101,8 +98,7 @@ func (h *history) save(trace *sandbox.Trace, seen string, writable []string) err
 	h.End = max(h.End, h.Delay+trace.End.Sub(trace.Start)+tick)
 	var others []string
 	for _, folder := range writable {
-		folder, _ = filepath.Abs(folder)
-		if folder, err := filepath.EvalSymlinks(folder); err == nil {
+		if folder, err := tree.Resolve(folder); err == nil {
 			others = append(others, folder)
 		}
 	}

@@ -231,10 +231,7 @@ func (r *run) lookedAt() (paths []string) {
 	for _, id := range r.live {
 		n := &r.Graph.Nodes[id]
 		for _, arg := range n.Arguments() {
-			if !path.IsAbs(arg) {
-				arg = path.Join(n.Dir, arg)
-			}
-			paths = append(paths, path.Clean(arg))
+			paths = append(paths, tree.From(n.Dir, arg))
 		}
 		for access, seen := range r.Graph.Accesses(id) {
 			paths = append(paths, seen)

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Join is [path.Join] for a clean folder and one name, without the cost of cleaning.
@@ -64,4 +66,17 @@ func Resolve(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// IsFull tells whether the disk of a path has no inode left, or fewer than room bytes that the caller may use.
+func IsFull(path string, room uint64) bool {
+	var stat unix.Statfs_t
+	if unix.Statfs(path, &stat) != nil || stat.Blocks == 0 {
+		return false
+	}
+	free := stat.Bavail
+	if os.Geteuid() == 0 {
+		free = stat.Bfree
+	}
+	return free*uint64(stat.Bsize) < room || stat.Files > 0 && stat.Ffree == 0
 }

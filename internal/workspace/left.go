@@ -38,10 +38,7 @@ func (c *Copy) LeftBehind(trace *sandbox.Trace, log string) []string {
 	// A path that was only tested for, as make does, is in no trace. The log names it.
 	words := wordsOf(log)
 	for word := range words {
-		if !path.IsAbs(word) {
-			word = path.Join(c.Seen.Tree, word)
-		}
-		note(word)
+		note(tree.From(c.Seen.Tree, word))
 	}
 	if trace != nil {
 		for _, missing := range trace.Missing {

@@ -75,15 +75,12 @@ func (c *Copy) linkTarget(name string) string {
 	if err != nil {
 		return ""
 	}
-	if path.IsAbs(target) {
-		return path.Clean(target)
-	}
 	// A name may lead through a linked folder, and ".." starts from the real one.
 	folder := path.Dir(name)
 	if resolved, err := filepath.EvalSymlinks(filepath.Join(c.Real.Tree, folder)); err == nil {
 		folder, _ = filepath.Rel(c.Real.Tree, resolved)
 	}
-	return path.Join(c.SeenPath(folder), target)
+	return tree.From(c.SeenPath(folder), target)
 }
 
 // wroteBehind tells whether the build wrote at or below a path, or moved a folder around it into place.

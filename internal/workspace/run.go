@@ -38,7 +38,8 @@ func (c *Copy) Run(ctx context.Context, policy sandbox.Policy, command sandbox.C
 	if err == nil && c.trace.ExitCode == 0 {
 		err = c.findOutput(ctx)
 	}
-	if err == nil && c.diskIsFull() {
+	const minFree = 256 << 10
+	if err == nil && tree.IsFull(c.slot, minFree) {
 		// Builds often ignore a failed write, so not even a success can be trusted.
 		err = unix.ENOSPC
 	}
@@ -119,17 +120,4 @@ func hiddenBySandbox(paths []string) []string {
 	}
 	slices.Sort(hidden)
 	return slices.Compact(hidden)
-}
-
-func (c *Copy) diskIsFull() bool {
-	const minFree = 256 << 10
-	var stat unix.Statfs_t
-	if unix.Statfs(c.slot, &stat) != nil || stat.Blocks == 0 {
-		return false
-	}
-	free := stat.Bavail
-	if os.Geteuid() == 0 {
-		free = stat.Bfree
-	}
-	return free*uint64(stat.Bsize) < minFree || stat.Files > 0 && stat.Ffree == 0
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sandrepro/sandrepro/internal/tree"
 	"github.com/sandrepro/sandrepro/report"
 )
 
@@ -25,8 +26,7 @@ const (
 // fullAmong returns a fault of the machine if one of the folders lies on a full disk.
 func fullAmong(folders []string, room uint64) error {
 	for _, folder := range folders {
-		var disk syscall.Statfs_t
-		if syscall.Statfs(folder, &disk) == nil && (disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < room || disk.Files > 0 && disk.Ffree == 0) {
+		if tree.IsFull(folder, room) {
 			return &report.Error{Kind: report.ErrorMachine, Cause: "the disk of " + folder + " is full", Next: "Free some space there."}
 		}
 	}

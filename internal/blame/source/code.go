@@ -69,12 +69,7 @@ func (f *Finder) standIn(seen string, language clues.Language) *file {
 }
 
 // seen returns a file's path as the build saw it.
-func (f *Finder) seen(file *file) string {
-	if path.IsAbs(file.path) {
-		return file.path
-	}
-	return path.Join(f.Dir, file.path)
-}
+func (f *Finder) seen(file *file) string { return tree.From(f.Dir, file.path) }
 
 // pristine returns a text file as the source holds it, or nil.
 func (f *Finder) pristine(name string, language clues.Language) *file {

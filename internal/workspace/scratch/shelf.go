@@ -35,8 +35,7 @@ type Shelved struct {
 func Take(shelf, name string) *Shelved {
 	_ = os.MkdirAll(shelf, 0o700) // what follows tells
 	shelf, err := usable(shelf)
-	var stat unix.Statfs_t
-	if err != nil || unix.Statfs(shelf, &stat) != nil || stat.Bavail*uint64(stat.Bsize) < FolderLimit {
+	if err != nil || tree.IsFull(shelf, FolderLimit) {
 		return nil
 	}
 	others, _ := filepath.Glob(filepath.Join(shelf, "*"))
