@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Duration words a time span as reports do: "3.1 s", "2 min 5 s".
@@ -16,18 +18,6 @@ func Duration(d time.Duration) string {
 
 func secondsWords(seconds float64) string {
 	return Duration(time.Duration(seconds * float64(time.Second)))
-}
-
-// sizeWords returns "12.3 kB".
-func sizeWords(bytes int64) string {
-	if bytes < 1000 {
-		return strconv.FormatInt(bytes, 10) + " B"
-	}
-	size, units := float64(bytes)/1000, []string{"kB", "MB", "GB", "TB"}
-	for size >= 1000 && len(units) > 1 {
-		size, units = size/1000, units[1:]
-	}
-	return strconv.FormatFloat(size, 'f', 1, 64) + " " + units[0]
 }
 
 // commandWords joins args as one would type them, up to a length that can be read.
@@ -90,3 +80,6 @@ func mapped[T, U any](items []T, f func(T) U) []U {
 	}
 	return out
 }
+
+// sizeWords returns "12.3 kB".
+func sizeWords(bytes int64) string { return humanize.SIWithDigits(float64(bytes), 1, "B") }
