@@ -8,15 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/batch/site"
 	"github.com/sandrepro/sandrepro/report"
 )
 
 // Status counts the subjects by their latest result, and the jobs in the queue.
 type Status struct {
-	Subjects       int `json:"subjects"`
-	Reproducible   int `json:"reproducible"`
-	Unreproducible int `json:"unreproducible"`
-	CouldNotTell   int `json:"error"`
+	Subjects int `json:"subjects"`
+	site.Tally
 	// ErrorKinds divides CouldNotTell.
 	ErrorKinds map[report.ErrorKind]int `json:"error_kinds"`
 	Waiting    int                      `json:"waiting"`
@@ -30,13 +29,8 @@ func (b *Batch) Status(ctx context.Context) (s Status, err error) {
 	var kind report.ErrorKind
 	var count int
 	err = b.each(ctx, `SELECT verdict, error_kind, count(*) FROM subjects GROUP BY verdict, error_kind`, []any{&verdict, &kind, &count}, func() error {
-		switch s.Subjects += count; verdict {
-		case report.Reproducible:
-			s.Reproducible += count
-		case report.Unreproducible:
-			s.Unreproducible += count
-		case report.CouldNotTell:
-			s.CouldNotTell += count
+		s.Subjects += count
+		if s.Add(verdict, count); verdict == report.CouldNotTell {
 			s.ErrorKinds[kind] = count
 		}
 		return nil

@@ -13,7 +13,7 @@ import (
 // summary is all that the pages about many packages show. It is also results.json.
 type summary struct {
 	Schema int `json:"schema"`
-	tally
+	Tally
 	Waiting int   `json:"waiting"`
 	History []day `json:"history"`
 	// Causes are grouped by rule and toolchain package, and Tools by the latter alone.
@@ -73,13 +73,15 @@ func newEntry(p Package) *entry {
 	return e
 }
 
-type tally struct {
+// Tally counts packages by their verdicts.
+type Tally struct {
 	Reproducible   int `json:"reproducible"`
 	Unreproducible int `json:"unreproducible"`
 	CouldNotTell   int `json:"error"`
 }
 
-func (t *tally) add(verdict report.Verdict, n int) {
+// Add counts n more with a verdict.
+func (t *Tally) Add(verdict report.Verdict, n int) {
 	switch verdict {
 	case report.Reproducible:
 		t.Reproducible += n
@@ -91,15 +93,15 @@ func (t *tally) add(verdict report.Verdict, n int) {
 }
 
 // Results is the number of packages that have one.
-func (t tally) Results() int { return t.Reproducible + t.Unreproducible + t.CouldNotTell }
+func (t Tally) Results() int { return t.Reproducible + t.Unreproducible + t.CouldNotTell }
 
 // Share is the percentage of them that reproduce. It is rounded down, so that 100 means all.
-func (t tally) Share() float64 { return float64(1000*t.Reproducible/max(t.Results(), 1)) / 10 }
+func (t Tally) Share() float64 { return float64(1000*t.Reproducible/max(t.Results(), 1)) / 10 }
 
 // day is how the packages stood at the end of a day, in UTC, on which there were results.
 type day struct {
 	Date string `json:"date"`
-	tally
+	Tally
 }
 
 // group is the packages that have one cause.
@@ -116,17 +118,17 @@ func summarize(entries []*entry, history []Result) *summary {
 	byName := map[string]*entry{}
 	for _, e := range entries {
 		byName[e.Name] = e
-		s.add(e.Verdict, 1)
+		s.Add(e.Verdict, 1)
 	}
 	s.Waiting = len(entries) - s.Results()
 	s.Causes = groups(entries, func(c cause) cause { return c })
 	s.Tools = slices.DeleteFunc(groups(entries, func(c cause) cause { return cause{Tool: c.Tool} }), func(g *group) bool { return g.Tool == "" })
 
-	var now tally
+	var now Tally
 	latest, decided := map[string]report.Verdict{}, map[string]report.Verdict{}
 	for _, r := range history {
-		now.add(latest[r.Name], -1)
-		now.add(r.Verdict, 1)
+		now.Add(latest[r.Name], -1)
+		now.Add(r.Verdict, 1)
 		latest[r.Name] = r.Verdict
 		date := r.Finished.Format(time.DateOnly)
 		if last := len(s.History) - 1; last >= 0 && s.History[last].Date == date {
