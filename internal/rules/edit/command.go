@@ -155,7 +155,9 @@ func (c Command) Setenv(assignment string) {
 }
 
 // Become replaces the program and its arguments by other plain words.
-func (c Command) Become(words string) { c.file.Replace(Span{c.Words[0].Start, c.End}, c.inSyntax(words)) }
+func (c Command) Become(words string) {
+	c.file.Replace(Span{c.Words[0].Start, c.End}, c.inSyntax(words))
+}
 
 // Script replaces the whole command by alternatives, of which the first that works counts.
 func (c Command) Script(alternatives ...string) {
