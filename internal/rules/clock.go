@@ -63,7 +63,7 @@ func clockRules() []rule {
 			text(`\b(?:Time|DateTime|Date)\.(?:now|new|today)\b`, ruby).say(use(`Time.at(ENV["SOURCE_DATE_EPOCH"].to_i).utc`)).
 				fix(swap(`\bTime\.(?:now|new)\b(?:\.(?:utc|gmtime)\b)?`, `Time.at({epoch}).utc`,
 					`\bDate\.today\b`, `Time.at({epoch}).utc.to_date`, `\bDateTime\.now\b`, `Time.at({epoch}).utc.to_datetime`)),
-			text(`\bos\.(?:time\(\)|date\((?:"[^"]*"|'[^']*')?\))`, lua).say(use(`os.date("!%F", tonumber(os.Env.Get("SOURCE_DATE_EPOCH")))`)),
+			text(`\bos\.(?:time\(\)|date\((?:"[^"]*"|'[^']*')?\))`, lua).say(use(`os.date("!%F", tonumber(os.getenv("SOURCE_DATE_EPOCH")))`)),
 			text(`\b(?:time\(\)|microtime\(|filemtime\(|(?:gm)?date\((?:"[^"]*"|'[^']*'|\w+)\)|new \\?DateTime\w*(?:\(\)|;|\(.now))`, php).
 				say(use(`gmdate($format, getenv("SOURCE_DATE_EPOCH"))`)),
 			text(`\bclock (?:milli|micro)?seconds\b|\bfile mtime\b`, tcl).say(use(`clock format $env(SOURCE_DATE_EPOCH) -gmt 1`)),

@@ -125,7 +125,7 @@ func (s *site) definition(f *edit.File) (name string, lines []string) {
 	case java:
 		return "sourceDateEpoch", list(
 			"def commitTime = { try { '"+lastCommit+"'.execute(null, projectDir).text.trim() } catch (IOException noGit) { '' } }",
-			"def sourceDateEpoch = (System.Env.Get('"+epochName+"') ?: commitTime() ?: '"+s.constant()+"').toLong()",
+			"def sourceDateEpoch = (System.getenv('"+epochName+"') ?: commitTime() ?: '"+s.constant()+"').toLong()",
 		)
 	}
 	return s.shellEpoch(), nil

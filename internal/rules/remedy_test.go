@@ -162,3 +162,14 @@ func FuzzRemedies(f *testing.F) {
 		}
 	})
 }
+
+// No test runs Gradle or Lua, so nothing else would see a slip in their code.
+func TestGradleAndLuaReadTheEpoch(t *testing.T) {
+	if got := edited(byTime, "build.gradle", "def built = new Date()\n"); !strings.Contains(got, "System.getenv('SOURCE_DATE_EPOCH')") {
+		t.Errorf("Gradle's edit is\n%s", got)
+	}
+	leak := Leak{Cause: byTime, Source: &report.Source{Path: "a.lua", Line: 1, Text: "print(os.date())"}}
+	if hint := Explain(leak).Hint; !strings.Contains(hint, `os.getenv("SOURCE_DATE_EPOCH")`) {
+		t.Errorf("Lua's hint is %q", hint)
+	}
+}
