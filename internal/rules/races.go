@@ -24,6 +24,10 @@ func raceRules() []rule {
 		hint:  "Jobs that run side by side append to one file: sort it once they have ended, or let each write a file of its own.",
 		signs: list(text(`>>\s*\S`, mk, sh).fix(sortedAfterwards)),
 	}, {
+		id: "background-jobs", causes: list(byScheduling), obstacle: "only its authors can say which of the jobs may run side by side",
+		hint:  "Jobs in the background share a file: let each write one of its own, and join those in a fixed order after wait.",
+		signs: list(text(`[^&>|]&\s*(?:$|done\b)`, sh)),
+	}, {
 		id: "shared-scratch-file", causes: list(byScheduling),
 		hint:  "Jobs that run side by side use one scratch file: name it after the target, as in $@.tmp.",
 		signs: list(text(`[^>]>\s*[\w./-]+(?:\s|$)|\b(?:cat|rm -f) [\w./-]+`, mk).unless(`>\s*/dev/null\s*$`).fix(ownScratchFile)),

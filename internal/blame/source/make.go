@@ -43,6 +43,9 @@ func (f *file) makeCommands() []*makeCommand {
 		switch {
 		case matches(`^\s*(?:$|(?:ifn?(?:eq|def)|else|endif)\b)`, text):
 		case rule != nil && text[0] == '\t':
+			if last := lines[len(lines)-1]; last.String() != last.lines[last.line-1] {
+				text += gap // The shell gets a recipe's comment too.
+			}
 			add(lines, text, *rule)
 		case isRule && lines[0].defined() == "":
 			prerequisites, _, inline := strings.Cut(strings.TrimPrefix(tail, ":"), ";")
