@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/sandrepro/sandrepro/internal/bisect"
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
@@ -16,7 +18,7 @@ import (
 // and files that are gone are made again for each replay, so what feeds those is varied with it.
 func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) {
 	here := hop{process: st.process}
-	inputs, acts := s.upstream(st)
+	inputs, acts, cost := s.upstream(st)
 	for _, c := range s.mattering(st, ld, inputs, acts) {
 		further := ld
 		further.sure = ld.sure && !acts && len(inputs) == 1 && !s.wasHanded(st.process, ld)
@@ -24,8 +26,12 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	}
 	answers, heard := s.byAnswers(st, ld, behind)
 	found = merge(found, through(heard, here)...)
-	need := needed
-	if slow := !s.isCheap(s.planOf(st).cost); ld.minor || len(found) > 0 && (slow || s.isTool(st.process)) || slow && ld.beside && ld.blind {
+	need, slow := needed, !s.isCheap(s.planOf(st).cost)
+	if len(found) == 0 && !s.isCheap(cost) && !s.Thorough {
+		found = through(s.knownBehind(st), here)
+		slow = slow || len(found) > 0
+	}
+	if ld.minor || len(found) > 0 && (slow || s.isTool(st.process)) || slow && ld.beside && ld.blind {
 		need = spare
 	}
 	var causes []string
@@ -43,6 +49,33 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 		further := ld
 		further.sure, further.cleared = ld.sure && len(found) == 0, slices.Concat(ld.cleared, causes)
 		found = merge(found, s.upwards(st, further, behind)...)
+	}
+	return found
+}
+
+// knownBehind returns the proven culprits whose commands fed a step's goal through files that are
+// gone, as in a loop that overwrites them. What a script heard from a child need not have come this way.
+func (s *search) knownBehind(st step) (found []*culprit) {
+	const furthest = 5000
+	command := func(id int) string { return s.Nodes[id].Dir + "\x00" + strings.Join(s.Nodes[id].Args, "\x00") }
+	known := map[string][]*culprit{}
+	for _, culprits := range s.explained {
+		for _, c := range culprits {
+			if c.proven && c.process != st.process && len(s.Nodes[c.process].Children) == 0 {
+				known[command(c.process)] = merge(known[command(c.process)], c)
+			}
+		}
+	}
+	seen := map[int]bool{}
+	for queue := slices.Clone(st.goal.Writers); len(known) > 0 && len(queue) > 0 && len(seen) < furthest; queue = queue[1:] {
+		if id := queue[0]; !seen[id] {
+			seen[id], found = true, merge(found, known[command(id)]...)
+			for _, input := range s.Nodes[id].Inputs {
+				if s.Compare(input.Content) == provenance.Transient && !s.isAnswer(id, input.Content) {
+					queue = append(queue, input.Writers...)
+				}
+			}
+		}
 	}
 	return found
 }
@@ -92,11 +125,12 @@ func (s *search) callerIsCheap(st step, behind *trail) bool {
 }
 
 // upstream returns the differing files from which a step was fed, directly or through pipes and
-// files that are gone. acts tells whether any process on those ways does more than copy.
-func (s *search) upstream(st step) (inputs []*provenance.Content, acts bool) {
+// files that are gone. acts tells whether any process on those ways does more than copy, and cost
+// is the time that they all took.
+func (s *search) upstream(st step) (inputs []*provenance.Content, acts bool, cost time.Duration) {
 	seen := map[int]bool{st.process: true}
 	for queue := []step{st}; len(queue) > 0; queue = queue[1:] {
-		acts = acts || !s.isInert(queue[0].process)
+		acts, cost = acts || !s.isInert(queue[0].process), cost+s.Took(queue[0].process)
 		for _, input := range s.inputsOf(queue[0]) {
 			if s.Compare(input.Content) == provenance.Unlike {
 				if !slices.Contains(inputs, input.Content) {
@@ -111,7 +145,7 @@ func (s *search) upstream(st step) (inputs []*provenance.Content, acts bool) {
 			}
 		}
 	}
-	return inputs, acts
+	return inputs, acts, cost
 }
 
 // mattering returns the inputs whose second content changes a step's output. Where that cannot be

@@ -49,6 +49,7 @@ type experiments struct {
 	quick    time.Duration
 	machines map[string]*replay.Machine
 	results  map[[sha256.Size]byte]*replay.Result
+	remade   map[string]outcome
 	kept     int
 	// cheap counts the cheap replays, spent is the time of the others, and builds counts the runs of the whole command.
 	cheap, builds int
@@ -70,7 +71,7 @@ func newExperiments(bench *replay.Bench) experiments {
 	return experiments{
 		bench: bench, quick: quickIn(bench.Graph), machines: map[string]*replay.Machine{}, results: map[[sha256.Size]byte]*replay.Result{}, spent: map[need]time.Duration{},
 		plans: map[step]*plan{}, making: map[*provenance.Content]bool{}, prints: map[int]*provenance.Content{},
-		onlyInside: map[int]bool{}, innocent: map[guilt]bool{},
+		remade: map[string]outcome{}, onlyInside: map[int]bool{}, innocent: map[guilt]bool{},
 	}
 }
 
@@ -227,6 +228,7 @@ func keyOf(to replay.Step, second []string, round int) [sha256.Size]byte {
 func (e *experiments) keep(key [sha256.Size]byte, result *replay.Result) {
 	if e.kept > mostKept {
 		clear(e.results)
+		clear(e.remade)
 		e.kept = 0
 	}
 	if e.results[key] = result; result != nil {

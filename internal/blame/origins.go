@@ -53,8 +53,11 @@ func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
 	}
 	found = through(merge(found, s.confirm(st, ld, answers)...), here)
 	tried := ld.sure || ld.blind || s.isPlausible(st.process, ld)
-	if tried && (!slices.ContainsFunc(found, (*culprit).isProven) || !s.isInert(st.process) && s.isCheap(s.planOf(st).cost) && ld.value == "") {
+	switch {
+	case tried && !slices.ContainsFunc(found, (*culprit).isProven):
 		found = merge(found, s.byItself(st, ld, answers)...)
+	case tried && !s.isInert(st.process) && s.isCheap(s.planOf(st).cost) && ld.value == "":
+		found = merge(found, s.byItself(st, ld.unsure(), answers)...)
 	}
 	for _, c := range kept {
 		if len(found) == 0 || ld.value == "" && len(kept) == 1 && !found[0].proven {

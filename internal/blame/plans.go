@@ -72,6 +72,7 @@ func (s *search) newPlan(st step, lean bool) *plan {
 		}
 		p.cost += max(own, 0)
 	}
+	p.cost = min(p.cost, s.Took(st.process)) // some ran side by side
 	return p
 }
 

@@ -2,6 +2,7 @@ package blame
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -56,20 +57,26 @@ func (o outcome) sameInAnyOrder(other outcome) bool {
 	return balance == [256]int{}
 }
 
-// broke tells whether a step failed in a replay, where it had one status in both builds.
+// broke tells whether a step failed in a replay.
 func (s *search) broke(st step, base, varied outcome) bool {
-	counterpart := s.Counterpart(st.process)
-	return varied.code != base.code && (counterpart == nil || counterpart.ExitCode == s.Nodes[st.process].ExitCode)
+	return varied.code != base.code && !s.answersByStatus(st.process)
+}
+
+// answersByStatus tells whether a process's status is one of its outputs, and no sign of success: the
+// builds differ in it, or went on after a program that they had made gave another than 0.
+func (s *search) answersByStatus(id int) bool {
+	n, counterpart := &s.Nodes[id], s.Counterpart(id)
+	return counterpart != nil && counterpart.ExitCode != n.ExitCode || n.ExitCode != 0 && s.At(n.Program) != nil
 }
 
 // base replays a step with nothing changed, and tells whether it then does as it did in the build.
 func (s *search) base(st step, pinned []*provenance.Content, need need) (outcome, bool) {
-	const brokenPipe = 141
+	const cannotRun, brokenPipe = 126, 141
 	for {
 		ran := s.failures
 		got, ok := s.output(st, trial{pinned: pinned}, need)
 		want := s.Last(st.process).ExitCode
-		if ok && (got.code == want || want == brokenPipe) && (got.Exists || st.goal.Opened == 0) {
+		if ok && (got.code == want || want == brokenPipe || got.code < cannotRun && s.answersByStatus(st.process)) && (got.Exists || st.goal.Opened == 0) {
 			return got, true
 		}
 		if !ok && s.failures == ran {
@@ -251,6 +258,14 @@ func (t trial) forInput(c *provenance.Content) trial {
 
 // content makes a pipe or a file that is gone again.
 func (s *search) content(c *provenance.Content, t trial, need need) (all outcome, ok bool) {
+	// Each link of a chain of such files asks for the one before it twice.
+	key := fmt.Sprintf("%p %v %d %t %t %t %d", c, t.second, t.seed, t.deep, t.inputsOnly, t.allExchanged, t.round)
+	for _, exchanged := range t.exchanged {
+		key += fmt.Sprintf(" %p", exchanged)
+	}
+	if made, known := s.remade[key]; known {
+		return made, true
+	}
 	if s.making[c] {
 		s.failures++
 		return all, false
@@ -271,6 +286,7 @@ func (s *search) content(c *provenance.Content, t trial, need need) (all outcome
 		}
 		all = part
 	}
+	s.remade[key] = all
 	return all, true
 }
 

@@ -70,7 +70,11 @@ func (g *Graph) followFiles() {
 		if !n.Forked {
 			events = append(events, event{n.Start, id, nil})
 		}
-		for i := range n.Accesses {
+		for i, access := range n.Accesses {
+			// A file that is made for reading and writing has nothing of one that had its name before.
+			if next := n.Accesses[min(i+1, len(n.Accesses)-1)]; access.Kind == sandbox.Read && next.Made && next.File == access.File && next.At == access.At+1 {
+				continue
+			}
 			events = append(events, event{int(n.Accesses[i].At), g.Owner(id), &n.Accesses[i]})
 		}
 	}
