@@ -20,7 +20,7 @@ func packagingRules() []rule {
 			// The hint goes into Makefile.am, whichever line was blamed.
 			m.line.language = mk
 			if set := m.tool.Env.Get("TAR_OPTIONS"); set != "" {
-				return "Add " + missing(" "+set, tarOptions()) + " to TAR_OPTIONS."
+				return "Add " + missing(" "+set, tarOptions("")) + " to TAR_OPTIONS."
 			}
 			return "Add to Makefile.am: export TAR_OPTIONS = " + distOptions
 		})),

@@ -7,9 +7,9 @@ import (
 	"github.com/sandrepro/sandrepro/internal/rules/edit"
 )
 
-// tarOptions are GNU tar's. Only the bits of the group and of others follow a umask.
-func tarOptions() []option {
-	return []option{
+// tarOptions are what GNU tar needs beside some arguments. Only the bits of the group and of others follow a umask.
+func tarOptions(args string) []option {
+	options := []option{
 		{byOrder, ` --sort=name`, "--sort=name"},
 		{byTime, ` --mtime[= ]`, "--mtime=@{epoch}"},
 		{byVCS, ` --mtime[= ]`, "--mtime=@{epoch}"},
@@ -18,6 +18,10 @@ func tarOptions() []option {
 		{byUser, ` --numeric-owner`, "--numeric-owner"},
 		{byUmask, ` --mode[= ](?:\S*(?:go|og|a)=|[0-7])`, "--mode=go=rX"},
 	}
+	if matches(paxFormat, args) {
+		options = append(options, option{byTime, `delete=atime`, paxTimes})
+	}
+	return options
 }
 
 const (
@@ -72,11 +76,7 @@ func tarRules() []rule {
 // tarHint names all the options that tar lacks, so that its leaks share one hint.
 func tarHint(m *match) string {
 	args := spaced(m.tool.Args) + " " + m.tool.Env.Get("TAR_OPTIONS")
-	options := tarOptions()
-	if matches(paxFormat, args) {
-		options = append(options, option{byTime, `delete=atime`, paxTimes})
-	}
-	switch words := missing(args, options); {
+	switch words := missing(args, tarOptions(args)); {
 	case m.Cause == byOrder && m.before(1, 28):
 		return "Give it a sorted list: find DIR | LC_ALL=C sort | tar --no-recursion -T - -cf FILE."
 	case words != "":
@@ -88,10 +88,6 @@ func tarHint(m *match) string {
 func fixedTar(s *site, command edit.Command) {
 	if len(command.Words) < 2 || !matches(`^ [a-zA-Z]*[cru]| -[a-zA-Z]*[cru]| --(?:create|append)`, command.Args()) {
 		return
-	}
-	options := tarOptions()
-	if matches(paxFormat, command.Args()) {
-		options = append(options, option{byTime, `delete=atime`, paxTimes})
 	}
 	for i, w := range command.Words {
 		switch {
@@ -113,7 +109,7 @@ func fixedTar(s *site, command edit.Command) {
 			return -1
 		}, command.Words[1].Text)), len(command.Words)-1)
 	}
-	s.add(command, after, options)
+	s.add(command, after, tarOptions(command.Args()))
 }
 
 // memberFilter is a function of Python that takes the machine out of a tar header.
