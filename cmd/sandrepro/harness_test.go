@@ -16,7 +16,7 @@ import (
 
 const (
 	// hostVariable makes the sandrepro on a test's PATH run on that host.
-	hostVariable = "SANDREPRO_TEST_PLACE"
+	hostVariable = "SANDREPRO_TEST_HOST"
 	// folderVariable names the folder that holds that sandrepro.
 	folderVariable = "SANDREPRO_TEST_FOLDER"
 )

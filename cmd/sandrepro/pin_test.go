@@ -24,12 +24,12 @@ func TestPinnedLeakyBuildsComeOutEqual(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			compare := exec.Command(installedProgram(), "diff")
-			for placeName, prelude := range callers {
-				where, _ := testhost.Named(placeName)
+			for hostName, prelude := range callers {
+				where, _ := testhost.Named(hostName)
 				command := where.Command("sh", "-c", prelude+" sandrepro run --pin ./build.sh")
 				command.Dir, command.Env = copyCase(t, where, name), append(os.Environ(), hostEnvironment(where)...)
 				if output, err := command.CombinedOutput(); err != nil {
-					t.Fatalf("%s: %v: %s", placeName, err, output)
+					t.Fatalf("%s: %v: %s", hostName, err, output)
 				}
 				compare.Args = append(compare.Args, filepath.Join(command.Dir, "out"))
 			}
