@@ -9,7 +9,7 @@ SOURCES := go.mod go.sum $(shell find check cmd diffing internal report sandbox 
 # The builds that sandrepro runs must not take themselves for part of this one.
 OUTSIDE_MAKE = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS
 
-.PHONY: all demo test test-race test-old-kernel test-arm64 lint bench install uninstall dist clean
+.PHONY: all demo test test-race test-old-kernel test-arm64 vet-arm64 lint bench install uninstall dist clean
 
 all: bin/sandrepro
 
@@ -44,6 +44,15 @@ test-old-kernel:
 test-arm64:
 	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt
 	scripts/test-kernel arm64 bookworm
+
+# The packages that have files for arm64. Optimising them would only take time.
+CROSS = env CGO_CFLAGS=-O0 scripts/for-arch arm64 $(GO)
+QUICK = -trimpath -gcflags='all=-N -l -dwarf=false'
+
+vet-arm64:
+	@scripts/install-packages scripts/build-packages.txt
+	$(CROSS) build $(QUICK) ./sandbox/... ./variations ./internal/blame/decode
+	$(CROSS) vet $(QUICK) ./sandbox/internal/... ./variations ./internal/testhost
 
 # A cache shared between checkouts replays findings with the other checkout's paths.
 lint:
