@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/sandrepro/sandrepro/internal/build"
+	"github.com/sandrepro/sandrepro/internal/keep"
 	"github.com/sandrepro/sandrepro/internal/workspace"
 	"github.com/sandrepro/sandrepro/report"
 	"github.com/sandrepro/sandrepro/sandbox"
@@ -30,14 +31,14 @@ func (j *job) open(ctx context.Context) (*build.Builder, error) {
 	if j.Root != "" && !abilities.Mounts {
 		return nil, errors.New("a root of its own needs mount namespaces, which this machine forbids: run the check inside that root instead")
 	}
-	if err := checkKeep(j.Keep, j.Source); err != nil {
+	if err := keep.Check(j.Keep, j.Source); err != nil {
 		return nil, err
 	}
 	defer j.step("listing the source")()
 	builder, err := build.Open(ctx, build.Recipe{
 		Options: workspace.Options{
 			Source: j.Source, Include: j.Include, Artifacts: j.Artifacts, Packaged: j.Packaged, Whole: j.Whole,
-			Omit: keptBefore(j.Keep), Env: j.Env, Network: j.Network, Writable: j.Writable,
+			Omit: keep.Paths(j.Keep), Env: j.Env, Network: j.Network, Writable: j.Writable,
 		},
 		Patch: j.Patch, Command: j.Command, Inherited: build.Inherit(j.Env), Root: j.Root, Adjust: j.Adjust,
 		Watch: build.Watch{Timeout: j.Timeout, Show: j.observer.Command, Secrets: j.secrets()},

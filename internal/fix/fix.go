@@ -5,6 +5,7 @@ package fix
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/sandrepro/sandrepro/check"
 	"github.com/sandrepro/sandrepro/internal/build"
 	"github.com/sandrepro/sandrepro/internal/debian"
+	"github.com/sandrepro/sandrepro/internal/keep"
 	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/edit"
 	"github.com/sandrepro/sandrepro/internal/workspace"
@@ -69,6 +71,9 @@ func run(ctx context.Context, request debian.Request, observer check.Observer) (
 		defer p.Close()
 		spec, hooks, annotate = p.Spec, p.Hooks, p.Annotate
 	}
+	if err := keep.Check(spec.Keep, spec.Source); err != nil {
+		return nil, err
+	}
 	space, err := workspace.NewScratch(spec.Source)
 	if err != nil {
 		return nil, err
@@ -90,5 +95,11 @@ func run(ctx context.Context, request debian.Request, observer check.Observer) (
 	for _, f := range result.files {
 		result.Patch += f.Diff()
 	}
-	return result, s.best.moveTo(spec.Keep)
+	if spec.Keep != "" {
+		if err := keep.Copy(s.best.kept, spec.Keep); err != nil {
+			// The patch is worth more than the builds.
+			result.Report.Notes = append(result.Report.Notes, fmt.Sprintf("cannot keep the builds in %s: %v", spec.Keep, err))
+		}
+	}
+	return result, nil
 }

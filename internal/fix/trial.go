@@ -2,9 +2,6 @@ package fix
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -52,21 +49,4 @@ func (t *trial) discard() {
 	if t.kept != "" {
 		_ = tree.Remove(t.kept)
 	}
-}
-
-// moveTo puts the kept builds into a folder, as a check would have, unless that is empty.
-func (t *trial) moveTo(folder string) error {
-	entries, err := os.ReadDir(t.kept)
-	if folder == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	for _, entry := range entries {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
-	}
-	return errors.Join(err, filepath.WalkDir(t.kept, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		return tree.CopyFile(path, filepath.Join(folder, path[len(t.kept):]))
-	}))
 }
