@@ -203,7 +203,7 @@ static void threaded(void)
 static void dispatch(void)
 {
     extern const char __ehdr_start[], etext[];
-    MUST(prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, __ehdr_start, etext - __ehdr_start, NULL) == 0);
+    MUST(prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, __ehdr_start, etext - __ehdr_start, NULL) == 0 || errno == EINVAL); // before Linux 5.11
     MUST(stat_at(AT_FDCWD, "/usr/none", &st, 0) == -ENOENT && open_at(AT_FDCWD, "/usr/none", O_RDONLY, 0) == -ENOENT);
 }
 
