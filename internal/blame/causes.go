@@ -36,8 +36,13 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 	}
 	var causes []string
 	settled := true
-	if acts || len(found) == 0 && (ld.sure || ld.blind) {
-		causes, settled = s.causesOf(st, ld, s.pinsOf(st, answers), need)
+	q := inquest{search: s, step: st, pinned: s.pinsOf(st, answers), need: need}
+	// A generator is quick to run and slow to compile, so it is tried by itself first.
+	if acts && !s.isInert(st.process) && !slow && !s.isCheap(cost) && !s.Thorough {
+		causes, _ = q.causes(ld)
+	}
+	if q.deep = true; len(causes) == 0 && (acts || len(found) == 0 && (ld.sure || ld.blind)) {
+		causes, settled = q.causes(ld)
 	}
 	for _, cause := range causes {
 		known := ld
@@ -168,17 +173,19 @@ type inquest struct {
 	// pinned holds the answers whose causes are known.
 	pinned []*provenance.Content
 	need   need
-	first  outcome
+	// deep varies the steps that make its pipes and removed files too.
+	deep  bool
+	first outcome
 }
 
-// with replays the step and all that feeds it with some variations on their second side.
+// with replays the step with some variations on their second side.
 func (q *inquest) with(second []string, seed int) (outcome, bool) {
-	return q.output(q.step, trial{second: second, seed: seed, deep: true, pinned: q.pinned}, q.need)
+	return q.output(q.step, trial{second: second, seed: seed, deep: q.deep, pinned: q.pinned}, q.need)
 }
 
-// causesOf returns the variations that change a step's output, with chance as one of them.
-func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need need) (causes []string, settled bool) {
-	q := &inquest{search: s, step: st, pinned: pinned, need: need}
+// causes returns the variations that change the step's output, with chance as one of them.
+func (q *inquest) causes(ld lead) (causes []string, settled bool) {
+	s, st, pinned, need := q.search, q.step, q.pinned, q.need
 	// No replay holds the numbers of new inodes, so where those leak they would pass for chance.
 	if slices.Contains(ld.cleared, variations.FileSystem) && !s.Thorough {
 		ld.cleared = slices.Concat(ld.cleared, []string{clues.Random})
@@ -191,7 +198,7 @@ func (s *search) causesOf(st step, ld lead, pinned []*provenance.Content, need n
 			return causes, true
 		}
 	}
-	if s.isRestless(st, trial{pinned: pinned}, q.first, need) {
+	if s.isRestless(st, trial{pinned: pinned, deep: q.deep}, q.first, need) {
 		return bisect.Without([]string{s.causeOfUnrest(st)}, ld.cleared), true
 	}
 	suspects, same := bisect.Without(s.Varied, ld.cleared), outcome.same
@@ -294,7 +301,7 @@ func (q *inquest) isChancy(seeds int) bool {
 func (q *inquest) isRepeatable(causes int) bool {
 	const last = 3
 	for round := 2; round <= last && q.isCheap(q.planOf(q.step).cost) && (q.overlaps(q.process) || causes > 1 && round < last); round++ {
-		if again, ok := q.output(q.step, trial{round: round, pinned: q.pinned}, q.need); ok && !again.same(q.first) {
+		if again, ok := q.output(q.step, trial{round: round, pinned: q.pinned, deep: q.deep}, q.need); ok && !again.same(q.first) {
 			return false
 		}
 	}

@@ -245,10 +245,10 @@ func (s *search) stepFor(st step, t trial, need need) (replay.Step, bool) {
 
 // forInput returns the trial for the steps that make an input again.
 func (t trial) forInput(c *provenance.Content) trial {
-	further := trial{round: t.round, exchanged: t.exchanged, allExchanged: t.allExchanged, inputsOnly: len(t.second) == 0}
+	further := trial{exchanged: t.exchanged, allExchanged: t.allExchanged, inputsOnly: len(t.second) == 0}
 	isAnswer := slices.Contains(t.pinned, c)
-	if isAnswer {
-		further.round = 0 // it is pinned so that it stays the same
+	if t.deep && !isAnswer { // which is pinned so that it stays the same
+		further.round = t.round
 	}
 	if t.deep && !isAnswer || isAnswer && slices.Contains(t.exchanged, c) {
 		further.second, further.seed, further.deep, further.allExchanged = t.second, t.seed, true, t.allExchanged || isAnswer
