@@ -34,6 +34,30 @@ type Abilities struct {
 	Addresses bool
 }
 
+// Nesting says why [Policy.Nesting] cannot be had here, or else is nil. Only the first call takes time.
+func (Abilities) Nesting() error { return probeNesting() }
+
+var probeNesting = sync.OnceValue(func() error {
+	namespaces := probe().namespaces
+	if namespaces.Mount && !confine.ThisKernel().MountSetattr {
+		return errors.New("this kernel cannot keep the host read-only for a build that mounts: use Linux 5.12 or later")
+	}
+	if _, err := supervise(context.Background(), &wire.Request{Namespaces: nested(namespaces, nil)}, Command{}); err != nil || !namespaces.Mount {
+		return errors.New("this place forbids namespaces: start a container with --privileged, " +
+			"or on Ubuntu and GitHub's runners run sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0")
+	}
+	return nil
+})
+
+// nested has the kernel itself show the user, since the maps of the command's own namespaces must name a true one.
+func nested(n confine.Namespaces, user *User) confine.Namespaces {
+	n.User, n.Nesting = true, &confine.Nesting{UID: os.Geteuid(), GID: os.Getegid(), Privileged: os.Geteuid() == 0}
+	if user != nil {
+		n.Nesting.UID, n.Nesting.GID = user.UID, user.GID
+	}
+	return n
+}
+
 // Probe finds out what this machine allows. Only the first call takes time.
 func Probe() Abilities { return probe().Abilities }
 
@@ -63,13 +87,14 @@ func (a Abilities) allows(policy Policy) error {
 		return errors.New("another root or path needs mounts, which this place forbids: run where user namespaces work, or as root outside a container")
 	case policy.NoASLR && !a.NoASLR:
 		return errors.New("this place forbids turning address randomisation off, as Docker's default filter does: leave it on")
+	case policy.Nesting:
+		return a.Nesting()
 	}
 	return nil
 }
 
 // workingNamespaces tries a real mount, since on Ubuntu a user namespace opens and
-// can then do nothing. Root is never put in a user namespace, where it would lose
-// its rights over other users' files.
+// can then do nothing. Root needs none.
 func workingNamespaces() (working confine.Namespaces, addresses bool) {
 	for _, network := range []bool{true, false} {
 		namespaces := confine.Namespaces{Mount: true, User: os.Geteuid() != 0, Network: network}

@@ -81,6 +81,10 @@ func newRequest(policy Policy, command Command) (*wire.Request, error) {
 	}
 	req := &wire.Request{Args: command.Args, Env: command.Env, Terminal: command.Terminal, Namespaces: here.namespaces, Umask: -1}
 	req.Namespaces.Network = here.namespaces.Network && !policy.Network
+	if policy.Nesting {
+		// A detour goes by a path's text, which the command's mounts give another meaning.
+		req.Namespaces, policy.NoDetours = nested(req.Namespaces, policy.User), true
+	}
 	req.TrapsCPUID, req.AddsInterface = here.CPUID, req.Namespaces.Network && here.Addresses
 	if req.Env == nil {
 		req.Env = os.Environ()

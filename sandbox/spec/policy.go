@@ -75,6 +75,9 @@ type Policy struct {
 	Root string
 	// Network allows IP traffic beyond the sockets that the command bound itself.
 	Network bool
+	// Nesting lets the command mount and make namespaces, as bwrap and buildah do. It is then
+	// confined by read-only mounts, and watched more slowly. See sandbox.Abilities.Nesting.
+	Nesting bool
 
 	// Record says how much goes into [Trace.Processes].
 	Record Detail

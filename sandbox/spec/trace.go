@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Trace is what a command did. Paths are absolute, as the command saw them.
+// Trace is what a command did. Paths are absolute, as the command saw them, from
+// outside any root or namespace that it made.
 type Trace struct {
 	// ExitCode is the command's exit status, or 128 plus Signal.
 	ExitCode int
@@ -28,6 +29,9 @@ type Trace struct {
 	// by side before [Policy.Jobs] could order them. It needs an order.
 	Contested []string
 }
+
+// Mounted stands before the path of a file that only a mount of the command's own holds, such as bwrap's --tmpfs.
+const Mounted = "/proc/mounted"
 
 // Limits on the lists of a [Trace] that a looping command could grow for ever.
 const (
@@ -140,7 +144,7 @@ const (
 	DeniedSocket    DenialKind = "socket"    // a Unix socket that the command did not bind
 	DeniedTracing   DenialKind = "tracing"   // ptrace or a seccomp listener, which the sandbox itself uses
 	DeniedPort      DenialKind = "port"      // a port held by an outsider, where loopback is shared
-	DeniedNamespace DenialKind = "namespace" // a mount, or the ids of a new user namespace
+	DeniedNamespace DenialKind = "namespace" // a mount, or the ids of a new user namespace, which [Policy.Nesting] would allow
 	DeniedHidden    DenialKind = "hidden"    // a file in the host's /tmp or the like, which [Policy.Readable] would show
 )
 

@@ -51,6 +51,9 @@ type PathRef struct {
 // ByPath is a file that one argument names.
 func ByPath(path int) PathRef { return at(None, path) }
 
+// ByFolderAndPath is a file that the first two arguments name.
+func ByFolderAndPath() PathRef { return at(0, 1) }
+
 // ByDescriptor is the file that the first argument has open.
 func ByDescriptor() PathRef { return at(0, None) }
 

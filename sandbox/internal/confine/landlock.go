@@ -21,10 +21,12 @@ const (
 		unix.LANDLOCK_ACCESS_FS_MAKE_SYM | unix.LANDLOCK_ACCESS_FS_REFER
 )
 
+const scopesSince = 6
+
 // ruleset is all that a version of Landlock can forbid, of what is wanted here.
 func ruleset(abi int) unix.LandlockRulesetAttr {
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: fileRights | folderRights}
-	if abi >= 6 {
+	if abi >= scopesSince {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL // or one build's pkill reaches the other
 	}
 	return attr
@@ -33,7 +35,18 @@ func ruleset(abi int) unix.LandlockRulesetAttr {
 // RestrictWrites lets the calling thread, and what it starts, write only at or below
 // these paths. Those that do not exist are passed over.
 func RestrictWrites(abi int, paths []string) error {
-	attr := ruleset(abi)
+	return restrict(ruleset(abi), paths)
+}
+
+// RestrictSignals is the part of [RestrictWrites] that leaves the calling thread free to mount.
+func RestrictSignals(abi int) error {
+	if abi < scopesSince {
+		return nil
+	}
+	return restrict(unix.LandlockRulesetAttr{Scoped: ruleset(abi).Scoped}, nil)
+}
+
+func restrict(attr unix.LandlockRulesetAttr, paths []string) error {
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return fmt.Errorf("set up Landlock: %w", errno)

@@ -15,6 +15,8 @@ type Namespaces struct {
 	// User is for a caller without the capability to mount. It maps the caller's ids alone.
 	User    bool
 	Network bool
+	// Nesting, if set, makes User fit for a command that makes namespaces of its own.
+	Nesting *Nesting
 }
 
 // Attributes starts a process in the namespaces.
@@ -26,7 +28,9 @@ func (n Namespaces) Attributes() *syscall.SysProcAttr {
 	if n.Network {
 		attr.Cloneflags |= unix.CLONE_NEWNET
 	}
-	if n.User {
+	if n.Nesting != nil {
+		n.Nesting.apply(attr)
+	} else if n.User {
 		attr.Cloneflags |= unix.CLONE_NEWUSER
 		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}

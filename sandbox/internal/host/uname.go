@@ -39,14 +39,21 @@ func Rules(policy spec.Policy) []intercept.Rule {
 	if len(overrides) == 0 {
 		return nil
 	}
+	var host unix.Utsname
+	strict.Check("uname", unix.Uname(&host))
+	names := map[string][]byte{"nodename": host.Nodename[:], "domainname": host.Domainname[:]}
 	// The kernel answers first, since "machine" follows the caller's personality.
 	return []intercept.Rule{{Call: "uname", Stop: true, Handle: func(c *intercept.Call) {
 		c.OnSuccess(func() {
 			for i, f := range utsFields {
 				if value, set := overrides[f.name]; set {
-					var padded [len(unix.Utsname{}.Release)]byte
+					var told, padded [len(host.Release)]byte
+					addr := c.Args[0] + uint64(i*len(padded))
+					if name := names[f.name]; policy.Nesting && name != nil && c.Read(addr, told[:]) && !slices.Equal(told[:], name) {
+						continue // the command has named its own namespace
+					}
 					copy(padded[:], value)
-					c.Write(c.Args[0]+uint64(i*len(padded)), padded[:])
+					c.Write(addr, padded[:])
 				}
 			}
 		})

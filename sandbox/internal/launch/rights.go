@@ -33,8 +33,11 @@ func (s Command) Confine() error {
 			return err
 		}
 	}
-	if abi := confine.ThisKernel().Landlock; abi > 0 {
-		paths := slices.Concat(s.View.Writable, s.View.Temporary, WritableDevices(), writableStdio(), []string{confine.QueueFolder()})
+	abi := confine.ThisKernel().Landlock
+	if s.Policy.Nesting {
+		return errors.Join(confine.RestrictSignals(abi), s.Namespaces.DropCapabilities())
+	} else if abi > 0 {
+		paths := slices.Concat(s.View.Writable, s.View.Temporary, view.WritableDevices(), writableStdio(), []string{confine.QueueFolder()})
 		if err := confine.RestrictWrites(abi, paths); err != nil {
 			return err
 		}
@@ -86,11 +89,6 @@ func (s Command) needsOverride() bool {
 	}
 	return slices.ContainsFunc(s.View.Writable, func(path string) bool { return lacks(path, anyOwner) }) ||
 		slices.ContainsFunc(slices.Concat(s.View.Traced, s.Policy.System, s.SearchPath()), closed)
-}
-
-// WritableDevices are those that any program takes for granted.
-func WritableDevices() view.Folders {
-	return view.Folders{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
 }
 
 // writableStdio lets "> /dev/stderr" open the log again, wherever that lies.

@@ -40,7 +40,7 @@ func (s Command) Start() error {
 	if path == "" {
 		return &spec.StartError{Program: program, Err: unix.ENOENT, Reason: notOnPath(program, onDisk(program))}
 	}
-	_, err := syscall.ForkExec(path, s.Args, &syscall.ProcAttr{Dir: dir, Env: s.Env, Files: []uintptr{0, 1, 2}})
+	_, err := syscall.ForkExec(path, s.Args, &syscall.ProcAttr{Dir: dir, Env: s.Env, Files: []uintptr{0, 1, 2}, Sys: s.Namespaces.Nesting.Command()})
 	if errno := unix.Errno(0); errors.As(err, &errno) {
 		return &spec.StartError{Program: program, Path: path, Err: errno, Reason: whyNotExecuted(program, onDisk(path), errno)}
 	}

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -51,13 +52,17 @@ func (s *supervisor) execed(of *intercept.Process, image *intercept.Image) {
 	}
 	dir := abi.DescriptorPath(of.PID, unix.AT_FDCWD)
 	if meant == nil {
-		meant = s.invocation(image, dir)
+		meant = s.invocation(of, image, dir)
 	}
+	dir = s.outerPath(of, of.PID, dir)
 	program, args := meant.program, meant.args
-	p.name = filepath.Base(program)
+	if strings.HasPrefix(program, "/memfd:") && p.program != "" {
+		program = p.program // which runs a copy of itself, as buildah does
+	}
+	p.name, p.program = filepath.Base(program), program
 	entry := s.record.Execed(&p.Entry)
 	entry.Args, entry.Program, entry.Interpreter, entry.Dir = args, s.view.Seen(program), meant.interpreter, s.view.Seen(dir)
-	stream := func(fd int) int { return s.record.Handed(&p.Entry, s.fileIndex(abi.DescriptorPath(of.PID, fd))) }
+	stream := func(fd int) int { return s.record.Handed(&p.Entry, s.fileIndex(s.descriptorPath(of, of.PID, fd))) }
 	entry.Stdin, entry.Stdout = stream(0), stream(1)
 	if s.record.Detail >= spec.RecordReads {
 		entry.Stderr = stream(2)
@@ -85,7 +90,7 @@ func (s *supervisor) replaceLoaded(of *intercept.Process, image *intercept.Image
 	// An interpreter's path is the first argument.
 	for _, path := range append([]string{given}, args[:min(1, len(args))]...) {
 		if link := s.view.Instead(filepath.Clean(path)); link != "" && sameFile(path, abi.ProcPath(of.PID, "exe")) && s.rootOf(of.PID) == "/" {
-			stateOf(of).meant = s.invocation(image, abi.DescriptorPath(of.PID, unix.AT_FDCWD))
+			stateOf(of).meant = s.invocation(of, image, abi.DescriptorPath(of.PID, unix.AT_FDCWD))
 			return image.Replace(link)
 		}
 	}
@@ -103,7 +108,7 @@ func (s *supervisor) showModel(image *intercept.Image) {
 }
 
 // invocation is the file and the arguments that exec was given, in the working folder dir.
-func (s *supervisor) invocation(image *intercept.Image, dir string) *invoked {
+func (s *supervisor) invocation(of *intercept.Process, image *intercept.Image, dir string) *invoked {
 	var program string
 	given, args := image.Invocation()
 	loaded := abi.ProcPath(image.TID, "exe")
@@ -111,12 +116,12 @@ func (s *supervisor) invocation(image *intercept.Image, dir string) *invoked {
 	case view.IsOwnDescriptor(given): // as after execveat
 		program = view.Walker{PID: image.TID, TID: image.TID, Root: "/", Follow: true}.Resolve("/", given)
 		if !strict.Exists(program) { // the exec closed the descriptor
-			return &invoked{program: strict.ReadLink(loaded), args: args}
+			return &invoked{program: s.linkedPath(of, of.PID, loaded, strict.ReadLink(loaded)), args: args}
 		}
 	case filepath.IsAbs(given):
-		program = filepath.Join(s.rootOf(image.TID), given)
+		program = s.outerPath(of, of.PID, filepath.Join(s.rootOf(image.TID), given))
 	case dir != "":
-		program = filepath.Join(dir, given)
+		program = s.outerPath(of, of.PID, filepath.Join(dir, given))
 	}
 	// The kernel puts a script's interpreter in front of its name.
 	if i := slices.Index(args, given); i > 0 && !sameFile(program, loaded) {

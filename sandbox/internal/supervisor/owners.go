@@ -30,11 +30,13 @@ func (s *supervisor) ownerRules() (rules []intercept.Rule) {
 		ref := call.Paths[len(call.Paths)-1]
 		rule := intercept.Rule{Call: call.Name}
 		switch {
+		case call.Effect == abi.Chowns && s.Policy.Nesting:
+			rule.Handle = func(c *intercept.Call) { s.chownNested(c, ref) }
 		case call.Effect == abi.Chowns && noted:
 			rule.Handle = func(c *intercept.Call) { s.noteOwner(c, ref) }
 		case call.Effect == abi.Chowns && (s.ids.faked() || s.Namespaces.User):
 			rule.Handle = func(c *intercept.Call) { s.chown(c, ref) }
-		case (call.Effect == abi.Removes || call.Effect == abi.Renames) && (noted || s.Policy.FileSystem.CountInodes):
+		case (call.Effect == abi.Removes || call.Effect == abi.Renames) && (noted || s.Policy.Nesting || s.Policy.FileSystem.CountInodes):
 			rule.Handle = func(c *intercept.Call) { s.forget(c, ref) }
 		default:
 			continue

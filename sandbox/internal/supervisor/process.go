@@ -18,12 +18,13 @@ import (
 
 // process is what the supervisor keeps about a living process.
 type process struct {
-	// name is its program's, where execs are recorded.
-	name string
+	// program and its name are known where execs are recorded.
+	program, name string
 	// vdso is the address of its vDSO, or 0 if that is of no use.
 	vdso    uint64
 	detours detour.Process
-	// changedIDs marks a process that has really become another user.
+	mounts  mountsSeen
+	// changedIDs marks a process that has really become another user, or may have a user namespace of its own.
 	changedIDs bool
 	// changedGroups marks one that has really taken other supplementary groups.
 	changedGroups bool
@@ -40,7 +41,7 @@ type process struct {
 func stateOf(p *intercept.Process) *process { return p.State.(*process) }
 
 func (s *supervisor) born(child, parent *intercept.Process) {
-	p := &process{}
+	p := &process{changedIDs: s.Policy.Nesting}
 	child.State = p
 	var from *record.Entry
 	var forker *jobs.Job
@@ -48,7 +49,9 @@ func (s *supervisor) born(child, parent *intercept.Process) {
 		old := stateOf(parent)
 		p.name, p.vdso, p.detours, from = old.name, old.vdso, old.detours, &old.Entry
 		p.changedIDs, p.changedGroups, p.chance = old.changedIDs, old.changedGroups, old.chance
-		forker = old.job
+		forker, p.mounts, p.program = old.job, old.mounts, old.program
+	} else if s.userNamespace == "" {
+		s.userNamespace = userNamespace(child.PID)
 	}
 	p.job = s.jobs.Born(child, forker)
 	s.record.Born(&p.Entry, from, child.PID)

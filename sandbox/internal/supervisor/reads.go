@@ -17,7 +17,7 @@ import (
 // readRules watch opens for reading where something depends on them:
 // they are the most frequent calls of a build.
 func (s *supervisor) readRules() (rules []intercept.Rule) {
-	watchOpens := s.Policy.Record >= spec.RecordReads || s.cpus.Untrue || s.Policy.User != nil || s.view.Redirecting()
+	watchOpens := s.Policy.Record >= spec.RecordReads || s.cpus.Untrue || s.Policy.User != nil || s.view.Redirecting() || s.Policy.Nesting
 	for _, call := range abi.PathCalls() {
 		ref := call.Paths[0]
 		if call.Effect == abi.Opens && ref.Flags != abi.None && watchOpens {
@@ -35,6 +35,7 @@ func (s *supervisor) openToRead(c *intercept.Call, ref abi.PathRef) {
 	given, _ := c.Path(ref.Path)
 	s.detours.TallyOpen(c, &stateOf(c.Process).detours, given)
 	s.openProcessFile(c, ref, given)
+	s.openFakedFile(c, ref)
 	if s.record.Detail < spec.RecordReads {
 		return
 	}
@@ -80,7 +81,7 @@ func (s *supervisor) observingRules() (rules []intercept.Rule) {
 func (s *supervisor) listed(c *intercept.Call, fd int) func(inode uint64) uint64 {
 	if s.record.Detail > spec.RecordNothing {
 		stateOf(c.Process).Observed |= spec.SawListing
-		s.recordAccess(c, spec.Listed, abi.DescriptorPath(c.TID, fd))
+		s.recordAccess(c, spec.Listed, s.descriptorPath(c.Process, c.TID, fd))
 	}
 	var stat unix.Stat_t
 	if s.disk.BlockSize == 0 || strict.Stat(abi.DescriptorLink(c.TID, fd), &stat) != nil {

@@ -76,7 +76,7 @@ func (s *supervisor) redirected(c *intercept.Call, ref abi.PathRef, given string
 		walk := s.walkerFor(c, ref.Follows(c))
 		walk.KeepDescriptor = true
 		reached = walk.Resolve(base, simple)
-		walk.View = v.Redirects
+		walk.Host, walk.Seen = v.Host, v.Seen
 		host = v.Host(walk.Resolve(v.Seen(base), given))
 	}
 	switch {

@@ -32,12 +32,6 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 			Handle: func(c *intercept.Call) { c.Return(0) },
 		},
 	}
-	for _, name := range []string{"mount", "pivot_root", "move_mount"} {
-		rules = append(rules, intercept.Rule{Call: name, Handle: func(c *intercept.Call) {
-			s.deny(c, spec.DeniedNamespace, name)
-			c.Fail(unix.EPERM)
-		}})
-	}
 	if !s.Policy.Network {
 		// No namespace holds a VM's socket to its host.
 		rules = append(rules, intercept.Rule{Call: "socket", Errno: unix.EAFNOSUPPORT, When: [][]intercept.Cond{
@@ -45,11 +39,11 @@ func (s *supervisor) refusalRules() []intercept.Rule {
 		}})
 	}
 	// Each of these has a fallback in every program that uses it, or no user left.
-	for _, name := range []string{"io_uring_setup", "openat2", "olduname", "oldolduname", "oldstat", "oldlstat", "oldfstat", "readdir", "ustat"} {
+	for _, name := range []string{"io_uring_setup", "olduname", "oldolduname", "oldstat", "oldlstat", "oldfstat", "readdir", "ustat"} {
 		rules = append(rules, intercept.Rule{Call: name, Errno: unix.ENOSYS})
 	}
 	// adjtimex tells the real time too, and syslog the real kernel.
-	for name := range strings.FieldsSeq(`sethostname setdomainname settimeofday stime clock_settime clock_settime64 adjtimex clock_adjtime
+	for name := range strings.FieldsSeq(`settimeofday stime clock_settime clock_settime64 adjtimex clock_adjtime
 		clock_adjtime64 syslog acct reboot kexec_load kexec_file_load init_module finit_module delete_module swapon swapoff`) {
 		rules = append(rules, intercept.Rule{Call: name, Errno: unix.EPERM})
 	}

@@ -31,7 +31,7 @@ func throughProc(c *intercept.Call, ref abi.PathRef, given string) string {
 // reachable is [throughProc] for any path, even one that means something else in each process.
 func (s *supervisor) reachable(c *intercept.Call, ref abi.PathRef) string {
 	given, _ := ref.Given(c)
-	if s.chrooted || s.selfLinked || view.IsOwnDescriptor(given) {
+	if given != "" && (s.chrooted || s.selfLinked || view.IsOwnDescriptor(given)) {
 		return s.resolvedPath(c, ref)
 	}
 	return throughProc(c, ref, given)
@@ -58,6 +58,7 @@ func (s *supervisor) baseOf(c *intercept.Call, ref abi.PathRef, given string) st
 func (s *supervisor) rootRules() []intercept.Rule {
 	return []intercept.Rule{{Call: "chroot", Handle: func(c *intercept.Call) {
 		s.chrooted = true
+		s.outerPath(c.Process, c.TID, "/") // its mounts are listed in full only until then
 		s.barDetours(c)
 	}}}
 }
@@ -79,9 +80,9 @@ func (s *supervisor) lexicalPath(c *intercept.Call, ref abi.PathRef) string {
 	case base == "":
 		return ""
 	case base == "/" && filepath.IsAbs(given):
-		return filepath.Clean(given)
+		return s.outerPath(c.Process, c.TID, filepath.Clean(given))
 	default:
-		return filepath.Join(base, given)
+		return s.outerPath(c.Process, c.TID, filepath.Join(base, given))
 	}
 }
 
@@ -92,12 +93,31 @@ func (s *supervisor) resolvedPath(c *intercept.Call, ref abi.PathRef) string {
 	if !ok {
 		return ""
 	}
-	path := s.baseOf(c, ref, given)
-	if filepath.IsAbs(path) {
-		path = s.walkerFor(c, ref.Follows(c)).Resolve(path, given)
+	if given == "" {
+		return s.descriptorPath(c.Process, c.TID, ref.Descriptor(c))
 	}
+	path := s.walk(c, ref, given, ref.Follows(c))
 	if path == "" || len(path) >= unix.PathMax {
-		return cmp.Or(reachedPath(c, ref, given), path)
+		return cmp.Or(s.outerPath(c.Process, c.TID, reachedPath(c, ref, given)), path)
+	}
+	return path
+}
+
+// walk follows a path name by name.
+func (s *supervisor) walk(c *intercept.Call, ref abi.PathRef, given string, follow bool) string {
+	base := s.baseOf(c, ref, given)
+	if !filepath.IsAbs(base) {
+		return base
+	}
+	walker := s.walkerFor(c, follow)
+	if !s.Policy.Nesting {
+		return walker.Resolve(base, given)
+	}
+	mounts := s.mountsOf(c.Process, c.TID)
+	walker.KeepDescriptor, walker.Host = true, func(path string) string { return s.view.Outer(mounts, c.TID, path) }
+	path := walker.Host(walker.Resolve(base, given))
+	if own, err := filepath.Match("/proc/[0-9]*/fd/*", path); own && err == nil && follow {
+		return s.linkedPath(c.Process, c.TID, path, cmp.Or(strict.ReadLink(path), path))
 	}
 	return path
 }

@@ -83,15 +83,14 @@ func (s *supervisor) claim(c *intercept.Call) {
 }
 
 func (s *supervisor) socketFile(c *intercept.Call, path string) (abi.FileID, bool) {
-	base := s.baseOf(c, abi.ByPath(abi.None), path)
 	var stat unix.Stat_t
-	found := strict.Stat(s.walkerFor(c, true).Resolve(base, path), &stat) == nil || strict.Stat(throughProc(c, abi.ByPath(abi.None), path), &stat) == nil
+	found := strict.Stat(s.walk(c, abi.ByPath(abi.None), path, true), &stat) == nil || strict.Stat(throughProc(c, abi.ByPath(abi.None), path), &stat) == nil
 	return abi.FileID{Device: stat.Dev, Inode: stat.Ino}, found && stat.Mode&unix.S_IFMT == unix.S_IFSOCK
 }
 
 func (s *supervisor) bind(c *intercept.Call) {
 	a := s.addressArg(c, 1)
-	if a.path != "" && s.guardEntry(c, s.walkerFor(c, false).Resolve(s.baseOf(c, abi.ByPath(abi.None), a.path), a.path), unix.EACCES) {
+	if a.path != "" && s.guardEntry(c, s.walk(c, abi.ByPath(abi.None), a.path, false), unix.EACCES) {
 		return
 	}
 	s.claim(c)
@@ -170,8 +169,8 @@ func (s *supervisor) holders(c *intercept.Call, port uint16) (own, foreign bool)
 		protocol = "udp"
 	}
 	for _, version := range []string{"", "6"} {
-		table, err := os.Open("/proc/net/" + protocol + version)
-		if !strict.Check("open of /proc/net", err, unix.ENOENT) {
+		table, err := os.Open(abi.ProcPath(c.TID, "net/"+protocol+version))
+		if !strict.Check("open of /proc/net", err, unix.ENOENT, unix.ESRCH) {
 			continue
 		}
 		for _, inode := range receivers(table, port, protocol == "tcp") {

@@ -13,7 +13,7 @@ import (
 )
 
 func (s *supervisor) amendsStats() bool {
-	return !s.Policy.TimeStart.IsZero() || s.ids.faked() || s.Policy.FileSystem.BlockSize != 0
+	return !s.Policy.TimeStart.IsZero() || s.ids.faked() || s.Policy.FileSystem.BlockSize != 0 || s.Policy.Nesting
 }
 
 // statRules amend the times, owners, sizes and numbers that the stat calls return.
@@ -94,7 +94,7 @@ func (s *supervisor) statInstead(c *intercept.Call, ref abi.PathRef, layout *abi
 func (s *supervisor) amendStat(c *intercept.Call, ref abi.PathRef, layout *abi.StatLayout, buf []byte) origin {
 	id := layout.ID(buf)
 	from := s.originOf(c, ref, id, layout.Time(buf, layout.Fixed[0]))
-	if s.ids.faked() {
+	if s.ids.faked() || len(s.givenAway) > 0 {
 		owner := s.ownerOf(from, id, [2]uint32{uint32(layout.UID.Get(buf)), uint32(layout.GID.Get(buf))})
 		layout.UID.Put(buf, uint64(owner[0]))
 		layout.GID.Put(buf, uint64(owner[1]))

@@ -48,8 +48,12 @@ type supervisor struct {
 	// patch is nil where the vDSO cannot be changed.
 	patch   *vdso.Patch
 	detours detour.Set
-	// chrooted marks that some process has changed its root.
+	// chrooted marks that some process has changed its root, or may have by mounts.
 	chrooted bool
+	// remounts counts the calls that have changed some process's mounts.
+	remounts int
+	// userNamespace is the one that the command starts in.
+	userNamespace string
 	// selfLinked marks that the command has made a link that leads through /proc/self.
 	selfLinked bool
 	// origins remembers where files that are older than the run lie.
@@ -76,7 +80,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 		}
 	}
 	s.shield()
-	s.stdio = stdioIDs()
+	s.stdio, s.chrooted = stdioIDs(), s.Policy.Nesting
 	s.cpus, s.model, s.ids = cpu.NewCount(s.Policy), cpu.NewModel(s.Policy.CPUModel), newIDs(s.Policy.User)
 	s.record, s.sockets = record.New(s.Policy.Record), newSockets()
 	s.origins, s.givenAway = map[abi.FileID]origin{}, map[abi.FileID][2]uint32{}
@@ -139,7 +143,7 @@ func (s *supervisor) run(messages *gob.Decoder, rep *wire.Reply) error {
 func (s *supervisor) rules() []intercept.Rule {
 	rules := slices.Concat(
 		s.jobRules(), s.rehearsalRules(), s.redirectRules(), s.observingRules(), s.writeRules(), s.readRules(), s.execRules(), s.statRules(),
-		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(),
+		s.socketRules(), s.refusalRules(), s.idRules(), s.peerRules(), s.ownerRules(), s.rootRules(), s.nestingRules(),
 		host.Rules(s.Policy), s.cpus.Rules(),
 	)
 	if !s.Policy.TimeStart.IsZero() {
@@ -185,6 +189,11 @@ func (s *supervisor) fakeFiles() view.Files {
 		files.Set("/etc/timezone", s.Policy.Zone+"\n") // Debian's, which Java reads
 	}
 	addUserFiles(files, s.Policy.User)
+	if s.Namespaces.Nesting.IsDisguised() { // so that newuidmap gives it as many ids as root would have
+		for _, path := range []string{"/etc/subuid", "/etc/subgid"} {
+			files.Set(path, s.Policy.User.Name+":100000:65536\n")
+		}
+	}
 	maps.Copy(files, s.Policy.Files)
 	return files
 }

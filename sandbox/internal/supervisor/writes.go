@@ -9,8 +9,8 @@ import (
 	"github.com/sandrepro/sandrepro/sandbox/internal/abi"
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
 	"github.com/sandrepro/sandrepro/sandbox/internal/intercept"
-	"github.com/sandrepro/sandrepro/sandbox/internal/launch"
 	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
+	"github.com/sandrepro/sandrepro/sandbox/internal/view"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
 )
 
@@ -42,7 +42,7 @@ func (s *supervisor) writeRules() (rules []intercept.Rule) {
 		case abi.HardLinks:
 			rule.Handle = func(c *intercept.Call) { s.renameOrLink(c, spec.Linked, call.Paths[0], ref) }
 		case abi.Removes:
-			if s.Policy.Record < spec.RecordChanges && hasLandlock() {
+			if s.Policy.Record < spec.RecordChanges && s.hasLandlock() {
 				continue
 			}
 			rule.Handle = func(c *intercept.Call) { s.remove(c, ref) }
@@ -100,19 +100,25 @@ func (s *supervisor) openToWrite(c *intercept.Call, ref abi.PathRef) {
 	}
 	kind := spec.DeniedWrite
 	if name := filepath.Base(path); strings.HasPrefix(path, "/proc/") && (name == "uid_map" || name == "gid_map" || name == "setgroups") {
-		kind = spec.DeniedNamespace
+		if kind = spec.DeniedNamespace; s.Policy.Nesting {
+			// buildah writes "allow", which nothing below an ordinary user's namespace can have.
+			if state, _ := strict.ReadFile(path); string(state) == "deny\n" {
+				c.ReturnFile(state, flags)
+			}
+			return
+		}
 	}
 	s.deny(c, kind, s.view.Seen(path))
 	if flags&unix.O_TRUNC != 0 && exists && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 		c.Fail(unix.EACCES) // with O_RDONLY, Landlock lets it through
-	} else if !hasLandlock() && (!exists || flags&unix.O_ACCMODE != unix.O_RDONLY) {
+	} else if !s.hasLandlock() && (!exists || flags&unix.O_ACCMODE != unix.O_RDONLY) {
 		c.Fail(unix.EACCES)
 	}
 }
 
 // takenForGranted tells whether an outside file may be opened for writing all the same.
 func (s *supervisor) takenForGranted(path string, stat *unix.Stat_t) bool {
-	return launch.WritableDevices().Contain(path) || s.isStdio(abi.FileID{Device: stat.Dev, Inode: stat.Ino})
+	return view.WritableDevices().Contain(path) || s.isStdio(abi.FileID{Device: stat.Dev, Inode: stat.Ino})
 }
 
 // mayWrite keeps access(2), which knows nothing of Landlock, from promising what open would refuse.
@@ -155,7 +161,7 @@ func (s *supervisor) create(c *intercept.Call, ref abi.PathRef) {
 
 func (s *supervisor) renameOrLink(c *intercept.Call, kind spec.AccessKind, from, to abi.PathRef) {
 	path, source := s.resolvedPath(c, to), s.resolvedPath(c, from)
-	refused := s.guardEntry(c, path, unix.EACCES) || !hasLandlock() && strict.Lstat(source, new(unix.Stat_t)) == nil && s.guardEntry(c, source, unix.EXDEV)
+	refused := s.guardEntry(c, path, unix.EACCES) || !s.hasLandlock() && strict.Lstat(source, new(unix.Stat_t)) == nil && s.guardEntry(c, source, unix.EXDEV)
 	if s.outside(path) {
 		s.deny(c, spec.DeniedWrite, path)
 	} else if !refused && s.record.Detail > spec.RecordNothing && !isTaken(c, kind, path) {
@@ -172,17 +178,19 @@ func isTaken(c *intercept.Call, kind spec.AccessKind, target string) bool {
 
 func (s *supervisor) remove(c *intercept.Call, ref abi.PathRef) {
 	path := s.resolvedPath(c, ref)
-	refused := !hasLandlock() && strict.Lstat(path, new(unix.Stat_t)) == nil && s.guardEntry(c, path, unix.EACCES)
+	refused := !s.hasLandlock() && strict.Lstat(path, new(unix.Stat_t)) == nil && s.guardEntry(c, path, unix.EACCES)
 	if !refused && s.record.Detail >= spec.RecordChanges {
 		s.recordAccess(c, spec.Removed, path)
 	}
 }
 
-func hasLandlock() bool { return confine.ThisKernel().Landlock > 0 }
+func (s *supervisor) hasLandlock() bool {
+	return confine.ThisKernel().Landlock > 0 && !s.Policy.Nesting
+}
 
 // guardEntry stands in for Landlock where a call would change a folder's entry, and tells whether it refused.
 func (s *supervisor) guardEntry(c *intercept.Call, path string, errno unix.Errno) bool {
-	refused := !hasLandlock() && (s.outside(path) || s.outside(filepath.Dir(path)))
+	refused := !s.hasLandlock() && (s.outside(path) || s.outside(filepath.Dir(path)))
 	if refused {
 		c.Fail(errno)
 	}
@@ -198,7 +206,7 @@ func (s *supervisor) alter(c *intercept.Call, ref abi.PathRef) {
 		}
 	case strict.Lstat(path, new(unix.Stat_t)) == unix.ENOENT && !strings.HasSuffix(path, " (deleted)"):
 		c.Fail(unix.ENOENT)
-	case launch.WritableDevices().Contain(path):
+	case view.WritableDevices().Contain(path):
 		c.Return(0) // "touch /dev/null" and grantpt need no effect
 	default:
 		s.deny(c, spec.DeniedWrite, s.view.Seen(path))

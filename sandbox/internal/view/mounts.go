@@ -1,10 +1,13 @@
 package view
 
 import (
+	"cmp"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/sandrepro/sandrepro/sandbox/internal/confine"
+	"github.com/sandrepro/sandrepro/sandbox/internal/strict"
 	"github.com/sandrepro/sandrepro/sandbox/spec"
 )
 
@@ -51,7 +54,54 @@ func (v *View) mount(policy spec.Policy, fakeFiles func() Files) error {
 	if err := mountLinks(&mounts, linksOf(policy)); err != nil {
 		return err
 	}
-	return mountFiles(&mounts, fakeFiles())
+	if !policy.Nesting {
+		return mountFiles(&mounts, fakeFiles())
+	}
+	v.Faked = fakeFiles()
+	return v.seal(&mounts)
+}
+
+// seal fakes the files, and makes all read-only but the command's own folders. Root's devices
+// are closed too. A namespace that the command makes gets those flags locked.
+func (v *View) seal(mounts *confine.Mounts) error {
+	wholeProc, err := confine.Detach("/proc")
+	if err := cmp.Or(err, mountFiles(mounts, v.Faked), mounts.AttachTerminals()); err != nil {
+		return err
+	}
+	var (
+		open  Folders
+		trees []confine.Tree
+	)
+	// /proc takes the maps of ids.
+	for _, path := range slices.Sorted(slices.Values(slices.Concat(v.Writable, v.Temporary, WritableDevices(), Folders{"/proc"}))) {
+		if !open.Contain(path) && strict.Exists(path) {
+			tree, err := confine.Detach(path)
+			if err != nil {
+				return err
+			}
+			open, trees = append(open, path), append(trees, tree)
+		}
+	}
+	if err := confine.SealAll(); err != nil {
+		return err
+	}
+	settings, err := confine.Detach("/proc/sys")
+	if err != nil {
+		return err
+	}
+	// The kernel mounts a new /proc only in a namespace that has one with nothing covered. It need not be in sight.
+	open, trees = append(open, "/proc/sys/fs", "/proc/sys"), append(trees, wholeProc, settings)
+	for i, path := range open {
+		err := mounts.Attach(trees[i], path)
+		if err == nil && path != "/dev/pts" && WritableDevices().Contain(path) {
+			err = confine.SetReadOnly(path) // which guards a device's mode, and leaves it writable
+		}
+		if err != nil {
+			return err
+		}
+	}
+	v.outer = ReadMounts(os.Getpid(), "/", nil)
+	return nil
 }
 
 func attachTemporary(mounts *confine.Mounts, kept map[string]confine.Tree, dir string) error {

@@ -120,6 +120,10 @@ func (r *Redirects) Host(path string) string {
 
 // Seen undoes host.
 func (r *Redirects) Seen(path string) string {
+	if rest, ok := strings.CutPrefix(path, ownMounts); ok {
+		_, rest, _ = strings.Cut(rest, "/root")
+		return spec.Mounted + rest
+	}
 	for _, m := range r.moves {
 		if rest, ok := tree.Below(m.host, path); ok && m.host != m.seen {
 			return m.seen + rest

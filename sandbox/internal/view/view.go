@@ -31,6 +31,9 @@ type View struct {
 	private map[string]int
 	// Plain is where detours may answer.
 	Plain Plain
+	// Faked and outer, the mounts that the command starts with, are kept under [spec.Policy.Nesting].
+	Faked Files
+	outer *Mounts
 	Redirects
 }
 
@@ -125,9 +128,14 @@ func systemStarts(more []string, traced Folders) []string {
 	return system.Starts
 }
 
+// WritableDevices are those that any program takes for granted.
+func WritableDevices() Folders {
+	return Folders{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
+}
+
 // MayWrite takes a host path.
 func (v *View) MayWrite(path string) bool {
-	return v.Writable.Contain(path) && !v.readOnly.Contain(path) || v.Temporary.Contain(path) && !v.shown.Contain(path)
+	return v.Writable.Contain(path) && !v.readOnly.Contain(path) || v.Temporary.Contain(path) && !v.shown.Contain(path) || strings.HasPrefix(path, ownMounts)
 }
 
 // IsTraced tells whether the use of a host path is recorded.

@@ -15,8 +15,15 @@ type Walker struct {
 	Follow   bool
 	// KeepDescriptor ends the walk at a descriptor's link, whose file needs no path.
 	KeepDescriptor bool
-	// View is left empty for a walk over the host's paths.
-	View Redirects
+	// Host and Seen turn the walk's paths into the supervisor's and back. They are nil where those are the same.
+	Host, Seen func(string) string
+}
+
+func through(turn func(string) string, path string) string {
+	if turn == nil {
+		return path
+	}
+	return turn(path)
 }
 
 // Resolve walks path from the resolved folder base. Both, like the result, are seen paths.
@@ -28,34 +35,36 @@ func (w Walker) Resolve(base, path string) string {
 		var name string
 		name, path, more = strings.Cut(path, "/")
 		next, target := done+"/"+name, ""
+		host := through(w.Host, next)
 		switch {
 		case name == "" || name == "." || name == ".." && done == root:
 			continue
 		case name == "..":
 			next = done[:max(0, strings.LastIndexByte(done, '/'))]
 		case !more && !w.Follow || links >= maxLinks:
-		case next == "/proc/self":
-			next = "/proc/" + strconv.Itoa(w.PID)
-		case next == "/proc/thread-self":
-			next = "/proc/" + strconv.Itoa(w.TID)
+		case host == "/proc/self":
+			next = done + "/" + strconv.Itoa(w.PID)
+		case host == "/proc/thread-self":
+			next = done + "/" + strconv.Itoa(w.TID)
 		default:
-			target = strict.ReadLink(w.View.Host(next))
+			target = strict.ReadLink(host)
 		}
 		if target == "" {
 			done = next
 			continue
 		}
-		if strings.HasPrefix(next, "/proc/") {
+		start := root
+		if strings.HasPrefix(host, "/proc/") && !strings.HasPrefix(host, ownMounts) {
 			if w.KeepDescriptor && !more && strings.HasSuffix(done, "/fd") {
 				return next
 			}
 			if strings.Contains(target, ":") && !filepath.IsAbs(target) {
 				return target
 			}
-			target = w.View.Seen(target)
+			target, start = through(w.Seen, target), "" // such a link tells the supervisor the whole path
 		}
 		if links++; filepath.IsAbs(target) {
-			done = root
+			done = start
 		}
 		if more {
 			target += "/" + path
