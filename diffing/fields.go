@@ -1,6 +1,7 @@
 package diffing
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,8 @@ func (c *comparison) compareFields(at location, a, b []field.Field, explained bo
 			d := fieldDifference(x, y)
 			derived := x.Derived || y.Derived
 			d.Follows, explained = explained && derived, explained || !derived
+			// docker save links to each layer by its digest.
+			d.Follows = d.Follows || d.Field == FieldLinkTarget && isNamedByDigest(path.Base(x.Value)) && isNamedByDigest(path.Base(y.Value))
 			c.add(at, d)
 		}
 	}
