@@ -95,6 +95,10 @@ func (j *job) buildAll(ctx context.Context, builds ...*build.Build) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(builds, func(b *build.Build) bool { return b.Again }) {
+		j.note("the build makes namespaces, so it was started again in a sandbox that allows them")
+		return j.buildAll(ctx, builds...)
+	}
 	if !inTurn && (j.Network || !host.OwnLoopback) && slices.ContainsFunc(builds, (*build.Build).Clashed) {
 		j.Serial = true
 		j.note("the builds wanted the same port, so they were run again in turn; --serial does that at once")

@@ -61,6 +61,8 @@ type Build struct {
 	// Failure says why it failed, if it did. DiskFull tells that another build would fare no better.
 	Failure  *report.Error
 	DiskFull bool
+	// Again tells that it was refused namespaces of its own, which all later builds get.
+	Again bool
 }
 
 // Run copies the source and runs the command in the copy. A build that fails is no
@@ -92,7 +94,7 @@ func (r *Builder) Run(ctx context.Context, b *Build) (err error) {
 	} else if err != nil {
 		return Classed(b.explainStart(err), report.ErrorMachine)
 	}
-	if b.Failed() {
+	if r.learnNesting(b); b.Failed() {
 		b.diagnose()
 	}
 	if b.Record == sandbox.RecordReads {

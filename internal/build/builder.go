@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/sandrepro/sandrepro/internal/audit"
@@ -41,6 +42,8 @@ type Builder struct {
 	// origin is the caller's source, with links resolved.
 	origin string
 	opened time.Time
+	// nesting is set once a build has turned out to make namespaces.
+	nesting atomic.Bool
 }
 
 // Open lists the source and makes scratch space. The caller must call Close.
@@ -102,7 +105,9 @@ func (r *Builder) Prepare(ctx context.Context, script string, values variations.
 		return nil, fmt.Errorf("--prepare: %w", err)
 	}
 	b.Tree, b.Dir = b.Copy.Real.Tree, b.Copy.Seen.Tree
-	if b.Failed() {
+	if r.learnNesting(b); b.Failed() && b.Again {
+		return r.Prepare(ctx, script, values)
+	} else if b.Failed() {
 		b.diagnose()
 		return nil, b.Failure
 	}
@@ -118,9 +123,11 @@ func (r *Builder) confine(b *Build, env []string) {
 	policy.Writable = slices.Concat(policy.Writable, r.Writable)
 	// The source is listed so that a build which strays into it is seen to.
 	policy.Readable = slices.Concat(policy.Readable, b.Readable, []string{r.origin})
-	policy.Rehearsal.Seed = b.Seed
+	policy.Rehearsal.Seed, policy.Nesting = b.Seed, r.nesting.Load()
 	if !b.StartAt.IsZero() {
 		policy.TimeStart = b.StartAt
 	}
-	b.Env, b.Policy = setting.Env, policy
+	if b.Env, b.Policy = setting.Env, policy; policy.Nesting {
+		b.keepImagesApart()
+	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // routine holds parts of targets that programs try as a matter of course, and do without.
-var routine = [...]string{"/__pycache__", "/run/nscd/", "/run/systemd/", "/dev/log", "/sss/pipes/"}
+var routine = [...]string{"/__pycache__", "/run/nscd/", "/run/systemd/", "/dev/log", "/run/user/", "/sss/pipes/"}
 
 // Denials lists what a command was refused, latest first, each with the flag that allows it.
 func Denials(trace *sandbox.Trace) []report.Denial {
@@ -44,6 +44,6 @@ var wayRound = map[sandbox.DenialKind]string{
 	sandbox.DeniedNetwork:   "Fetch dependencies first with --prepare CMD, or give both builds the network with --network.",
 	sandbox.DeniedSocket:    "A daemon outside the sandbox would do the work unvaried: turn it off for this build.",
 	sandbox.DeniedTracing:   "Leave out the step that traces, such as a test under gdb, strace or LeakSanitizer (ASAN_OPTIONS=detect_leaks=0).",
-	sandbox.DeniedNamespace: "No flag allows unshare -r, bwrap or a container inside a build: leave that wrapper out, or run sandrepro inside it.",
+	sandbox.DeniedNamespace: "Only check, fix and verify let a build make namespaces: leave that wrapper out, or run sandrepro inside it.",
 	sandbox.DeniedPort:      "Stop the program that holds the port, or let the build choose another.",
 }

@@ -20,7 +20,7 @@ func (b *Build) diagnose() {
 	failure, ignored := b.failure(b.Name), b.ignored(b.Log)
 	failure.Denials = append(ignored, failure.Denials...)
 	b.Failure = failure
-	switch fault := scriptFault(b); {
+	switch fault := cmp.Or(b.containerFault(), scriptFault(b)); {
 	case b.Timeout != 0:
 	case strings.Contains(strings.ToLower(b.Log), "no space left on device"):
 		failure.Kind, b.DiskFull = report.ErrorMachine, true

@@ -63,6 +63,7 @@ func TestToolsAreRecognisedAndAdvisedForWhatTheyLack(t *testing.T) {
 		{ranBy(byTime, "a.pyc", set+"python3 -m compileall d"), "python-bytecode", "checked-hash", "Export"},
 		{ranBy(byTime, "a.pyc", "python3 -m unittest"), "python-import-cache", " -B", ""},
 		{ranBy(byHost, "a.rpm", set+"rpmbuild -bb a.spec"), "rpm-header", "_buildhost", "Export"},
+		{ranBy(byTime, "a.tar", "buildah build -t docker-archive:a.tar ."), "buildah-timestamp", "--timestamp 946684800 to buildah", ""},
 		{ranBy(byTime, "DESCRIPTION", "R --no-echo", "sh /usr/bin/R CMD INSTALL p"), "r-built-timestamp", "--built-timestamp", ""},
 	} {
 		if got := Explain(c.leak); got.Rule != c.rule || !matches(c.has, got.Hint) || matches(c.no, got.Hint) || strings.Contains(got.Hint, "{epoch}") {

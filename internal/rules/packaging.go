@@ -14,6 +14,7 @@ func packagingRules() []rule {
 	headers := list(byTime, byUser, byUmask, byOrder, byVCS)
 	frontends := run("setup.py", "build", "pyproject-build", "pip", "pip3", "_in_process.py").driving()
 	bytecode := run("python").unless(`compileall|py_compile`).into(`\.pyc$`)
+	images := run("buildah", "podman")
 	return []rule{{
 		id: "automake-dist", causes: headers, born: true, workaround: true,
 		signs: list(run("tar").with(`^ (?:--format=\w+ )?-?cho?f - `).only(underMake).fix(fixedDist).tell(func(m *match) string {
@@ -68,6 +69,17 @@ func packagingRules() []rule {
 			}
 			return hint
 		})),
+	}, {
+		id: "buildah-timestamp", causes: list(byTime, byVCS), born: true, hint: "Pass --timestamp {epoch} to {tool} build.",
+		signs: list(images.unless(`--timestamp\b`).fix(onCommand(func(s *site, command edit.Command) {
+			if i := slices.IndexFunc(command.Words, func(w edit.Word) bool { return matches(`^(?:build|bud|commit)$`, w.Text) }); i > 0 {
+				s.add(command, i, list(option{there: `--timestamp\b`, words: "--timestamp {epoch}"}))
+			}
+		}))),
+	}, {
+		id: "buildah-archive", causes: headers, born: true, obstacle: "the cure changes the output's format",
+		hint:  "{tool} puts the clock into an oci-archive, whatever --timestamp says: write a docker-archive, or an oci folder.",
+		signs: list(images.with(`\boci-archive:`).only(func(m *match) bool { return len(m.Inside) == 1 })),
 	}, {
 		id: "r-built-timestamp", causes: list(byTime), born: true, workaround: true, hint: `Pass --built-timestamp="2000-01-01 00:00:00 UTC" to R CMD INSTALL.`,
 		signs: list(run("R", "INSTALL", "Rcmd").with(`INSTALL|install_packages`).unless(`--built-timestamp`).driving().fix(onCommand(func(s *site, command edit.Command) {

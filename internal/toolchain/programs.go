@@ -35,6 +35,9 @@ const (
 	Reporter
 	// Digester writes a checksum or a signature of what it reads.
 	Digester
+	// Nester runs programs in namespaces. ImageBuilder is one that takes them from a Dockerfile.
+	Nester
+	ImageBuilder
 
 	// Passive programs write no more than what they are given.
 	Passive = Copier | Packer
@@ -72,6 +75,10 @@ func roleOf(name string) Role {
 		return Filter
 	case "env", "xargs", "find", "ls", "awk", "gawk", "mawk", "pwd", "date", "uname", "arch", "hostname", "id", "mktemp":
 		return Reporter
+	case "unshare", "bwrap":
+		return Nester
+	case "buildah", "podman":
+		return Nester | ImageBuilder
 	}
 	return 0
 }

@@ -162,7 +162,9 @@ func (j *job) try(ctx context.Context, name string, m machine) (attempt, error) 
 	if err := j.builder.Run(ctx, a.build); err != nil {
 		return a, err
 	}
-	if j.report.Builds = append(j.report.Builds, a.build.Entry()); a.build.Failed() {
+	if j.report.Builds = append(j.report.Builds, a.build.Entry()); a.build.Again {
+		return j.try(ctx, name, m)
+	} else if a.build.Failed() {
 		return a, a.build.Failure
 	}
 	for _, file := range j.published {

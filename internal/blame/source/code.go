@@ -135,7 +135,7 @@ func (f *Finder) commandLine(id int) string {
 // mainScript returns the script that a shell started with, or nil.
 func (f *Finder) mainScript(shell int) *file {
 	if script, ok := f.inline(shell); ok {
-		return newFile("", clues.Shell, script)
+		return cmp.Or(f.instruction(shell, script), newFile("", clues.Shell, script))
 	}
 	for _, seen := range append([]string{f.Nodes[shell].Program}, f.reads(shell)...) {
 		if script := f.load(seen, clues.Shell); script != nil {

@@ -18,7 +18,9 @@ type file struct {
 	language clues.Language
 	// generated is set unless a maintainer edits this very text.
 	generated bool
-	lines     []string
+	// isInstruction is set for a Dockerfile whose code is one RUN alone.
+	isInstruction bool
+	lines         []string
 	// code returns lines without their comments, and syntax a shell script's, or nil.
 	code   func() []string
 	syntax func() *syntax.File

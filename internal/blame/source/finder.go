@@ -106,6 +106,8 @@ func (f *Finder) Line(ctx context.Context, q Query) Answer {
 	switch language := f.language(q.Process); {
 	case len(code) == 0 && language != "":
 		return f.caller(ctx, q.Process, fault{find: q.finder(language)}, true) // Its code stands in that command.
+	case len(code) == 1 && code[0].isInstruction:
+		return f.answer(readerIn(code[0], q), "", true)
 	case len(code) == 1 && !code[0].generated && language != "":
 		return Answer{Source: &report.Source{Path: code[0].path}}
 	default:
