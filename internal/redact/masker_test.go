@@ -94,19 +94,20 @@ func TestMaskerText(t *testing.T) {
 		"https_proxy=http://me:pr0xy%21@proxy.example:3128", "DEPLOY_KEY=first-line-of-the-key\nsecond-line-of-the-key\n",
 	})
 	for text, want := range map[string]string{
-		"Bearer " + testSecret + " sent":                    "Bearer *** sent",
-		"cut " + testSecret[3:20] + " short":                "cut *** short",
-		"?password=p%40ss+w0rd&x":                           "?password=***&x",
-		"p\x00@\x00s\x00s\x00 \x00w\x000\x00r\x00d\x00":     "***\x00",
-		"7040737320773072642e":                              "***2e",
-		"proxy said pr0xy! is wrong":                        "proxy said *** is wrong",
-		"| second-line-of-the-key":                          "| ***",
-		"git clone https://ci:unheard@example.org/a@b":      "git clone https://ci:***@example.org/a@b",
-		"https://0123456789abcdef0123@example.org":          "https://***@example.org",
-		"https://0123456789abcdef0123:basic@example.org":    "https://***@example.org",
-		"ssh://git@example.org:22/a https://example.org:8/": "ssh://git@example.org:22/a https://example.org:8/",
-		"sort --key=2,2n":                                   "sort --key=2,2n",
-		"true " + socket:                                    "true " + socket,
+		"Bearer " + testSecret + " sent":                               "Bearer *** sent",
+		"cut " + testSecret[3:20] + " short":                           "cut *** short",
+		"?password=p%40ss+w0rd&x":                                      "?password=***&x",
+		"p\x00@\x00s\x00s\x00 \x00w\x000\x00r\x00d\x00":                "***\x00",
+		"7040737320773072642e":                                         "***2e",
+		"proxy said pr0xy! is wrong":                                   "proxy said *** is wrong",
+		"| second-line-of-the-key":                                     "| ***",
+		"git clone https://ci:unheard@example.org/a@b":                 "git clone https://ci:***@example.org/a@b",
+		"https://0123456789abcdef0123@example.org":                     "https://***@example.org",
+		"https://0123456789abcdef0123:basic@example.org":               "https://***@example.org",
+		"https://hooks.slack.com/services/T0/B0/" + "unheardunheard00": "https://hooks.slack.com/services/***",
+		"ssh://git@example.org:22/a https://example.org:8/":            "ssh://git@example.org:22/a https://example.org:8/",
+		"sort --key=2,2n":                                              "sort --key=2,2n",
+		"true " + socket:                                               "true " + socket,
 	} {
 		if got := m.Text(text); got != want {
 			t.Errorf("%q shows as %q, want %q", text, got, want)

@@ -57,8 +57,9 @@ func Around(data []byte, start int, excerpt string) []string {
 
 var (
 	// inURL matches, as its one group that is not empty, a token that stands for the
-	// user's name in a web address, or the password in any URL.
-	inURL = pattern(`https?://([^\s/:@'"]{20,}(?::[^\s/'"]*)?)@|://[^\s/:@'"]*:([^\s/'"]+)@`)
+	// user's name in a web address, the password in any URL, or the key of a chat's webhook.
+	inURL = pattern(`https?://([^\s/:@'"]{20,}(?::[^\s/'"]*)?)@|://[^\s/:@'"]*:([^\s/'"]+)@|` +
+		`https://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`)
 	// issued matches a token by the prefix that its issuer gives it for this purpose.
 	issued = pattern(`^(?:(?:gh[pousr]|github_pat|[sr]k_(?:live|test)|whsec|dop_v1|dckr_pat|shp(?:at|ss|ca))_[\w-]{8,}|` +
 		`(?:gl(?:pat|rt|dt|cbt|ptt)|xox[abepsr]|xapp|sk-(?:ant|proj)|AGE-SECRET-KEY)-[\w-]{12,}|(?:pypi-AgE|AIza)[\w-]{20,}|` +
@@ -89,9 +90,9 @@ var (
 )
 
 func inURLs(s string) (spans []span) {
-	if strings.Contains(s, "://") && strings.Contains(s, "@") {
+	if strings.Contains(s, "://") && (strings.Contains(s, "@") || strings.Contains(s, "hooks")) {
 		for _, match := range inURL().FindAllStringSubmatchIndex(s, -1) {
-			spans = append(spans, span{max(match[2], match[4]), max(match[3], match[5])})
+			spans = append(spans, span{max(match[2], match[4], match[6]), max(match[3], match[5], match[7])})
 		}
 	}
 	return spans
