@@ -22,8 +22,8 @@ func (b Traced) embedded(ctx context.Context) (found []report.Input) {
 	}
 	meanings := map[string][]report.Input{}
 	for _, entry := range b.Caller {
-		// One that the sandbox replaced is varied, and no input.
-		if name, value, _ := strings.Cut(entry, "="); isTelling(value) && slices.Contains(b.Trace.Processes[0].Env, entry) {
+		// One that the sandbox replaced is varied, and no input. SHELL's value begins many a script.
+		if name, value, _ := strings.Cut(entry, "="); name != "SHELL" && isTelling(value) && slices.Contains(b.Trace.Processes[0].Env, entry) {
 			value = value[:min(len(value), longestValue)]
 			meanings[value] = append(meanings[value], report.Input{Kind: report.InputVariable, Name: name})
 		}
