@@ -22,8 +22,11 @@ func TestEverywhereUnameAgreesByEveryPath(t *testing.T) {
 		"sysname": "Lunix", "release": "3.18.77-rt", "version": "#58 SMP", "machine": "z80", "domainname": "quarry.test",
 	}}
 	expectAnswer(t, policy, "", "names", "Lunix|basalt|3.18.77-rt|#58 SMP|z80|quarry.test")
-	expect(t, policy, `cd /proc/sys/kernel; cat ostype hostname osrelease version arch domainname /etc/hostname /proc/version | xargs`,
-		"Lunix basalt 3.18.77-rt #58 SMP z80 quarry.test basalt Lunix version 3.18.77-rt #58 SMP")
+	expect(t, policy, `cd /proc/sys/kernel; cat ostype hostname osrelease version domainname /etc/hostname /proc/version | xargs`,
+		"Lunix basalt 3.18.77-rt #58 SMP quarry.test basalt Lunix version 3.18.77-rt #58 SMP")
+	if _, err := os.Stat("/proc/sys/kernel/arch"); err == nil { // from Linux 6.1
+		expect(t, policy, "cat /proc/sys/kernel/arch", "z80")
+	}
 	expect(t, policy, `ln -s /proc/sys/kernel/osrelease file; ln -s /proc/sys folder; ln -s /etc/hostname name; exec 5</proc/sys
 		cat file folder/kernel/osrelease //proc/./sys/fs/../kernel/osrelease /proc/self/root/proc/sys/kernel/osrelease \
 			/dev/fd/5/kernel/osrelease folder/../sys/kernel/osrelease name | uniq | xargs`, "3.18.77-rt basalt")
