@@ -30,11 +30,14 @@ test:
 
 # The packages that share data between goroutines. -short leaves out what starts a sandbox,
 # whose supervisor would be the test's own program, detector and all.
-RACY = ./check ./diffing ./internal/progress ./internal/tree ./internal/workspace/scratch
+RACY = ./check ./internal/progress ./internal/tree ./internal/workspace/scratch
+# The diff's tests that compare files side by side, or decode ahead.
+RACY_DIFFS = ^Test(Folders|TroubleIsNeverAVerdict|DigestsOfOtherFilesAreMarked|LargeMemberGoesThroughAFile|ImageLayersArePaired)$$
 
 test-race:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
 	$(OUTSIDE_MAKE) $(GO) test -race -short -run ^Test $(RACY)
+	$(OUTSIDE_MAKE) $(GO) test -race -short -run '$(RACY_DIFFS)' ./diffing
 
 test-old-kernel:
 	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt

@@ -259,10 +259,7 @@ func (t trial) forInput(c *provenance.Content) trial {
 // content makes a pipe or a file that is gone again.
 func (s *search) content(c *provenance.Content, t trial, need need) (all outcome, ok bool) {
 	// Each link of a chain of such files asks for the one before it twice.
-	key := fmt.Sprintf("%p %v %d %t %t %t %d", c, t.second, t.seed, t.deep, t.inputsOnly, t.allExchanged, t.round)
-	for _, exchanged := range t.exchanged {
-		key += fmt.Sprintf(" %p", exchanged)
-	}
+	key := fmt.Sprintf("%p %v %d %t %t %t %d %v", c, t.second, t.seed, t.deep, t.inputsOnly, t.allExchanged, t.round, t.exchanged)
 	if made, known := s.remade[key]; known {
 		return made, true
 	}
