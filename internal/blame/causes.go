@@ -49,6 +49,9 @@ func (s *search) findCauses(st step, ld lead, behind *trail) (found []*culprit) 
 		known.cause, known.sure, known.blind, known.confirmed = cause, true, false, true
 		found = merge(found, s.findOrigins(st, known, behind)...)
 	}
+	if len(found) == 0 && settled && need == needed && (ld.sure || ld.blind) && !slices.Contains(ld.cleared, clues.Random) {
+		found = s.byNames(st, ld, behind)
+	}
 	s.innocent[guilt{st, ""}] = settled && len(causes) == 0
 	if handed := s.wasHanded(st.process, ld) || s.isFed(st.process); len(found) == 0 || handed && !ld.minor && ld.sure && s.callerIsCheap(st, behind) {
 		further := ld

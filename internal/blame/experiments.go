@@ -62,16 +62,17 @@ type experiments struct {
 	plans  map[step]*plan
 	making map[*provenance.Content]bool
 	prints map[int]*provenance.Content
-	// onlyInside marks the processes that cannot be replayed without their callers.
-	onlyInside map[int]bool
-	innocent   map[guilt]bool
+	// onlyInside marks the processes that cannot be replayed without their callers, and needsAll those
+	// that cannot without all their children, as configure.
+	onlyInside, needsAll map[int]bool
+	innocent             map[guilt]bool
 }
 
 func newExperiments(bench *replay.Bench) experiments {
 	return experiments{
 		bench: bench, quick: quickIn(bench.Graph), machines: map[string]*replay.Machine{}, results: map[[sha256.Size]byte]*replay.Result{}, spent: map[need]time.Duration{},
 		plans: map[step]*plan{}, making: map[*provenance.Content]bool{}, prints: map[int]*provenance.Content{},
-		remade: map[string]outcome{}, onlyInside: map[int]bool{}, innocent: map[guilt]bool{},
+		remade: map[string]outcome{}, onlyInside: map[int]bool{}, needsAll: map[int]bool{}, innocent: map[guilt]bool{},
 	}
 }
 

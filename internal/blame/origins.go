@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/internal/blame/provenance"
+	"github.com/sandrepro/sandrepro/internal/replay"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/variations"
@@ -35,12 +36,10 @@ func (s *search) findOrigins(st step, ld lead, behind *trail) []*culprit {
 func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
 	here, inputs := hop{process: st.process}, s.inputsOf(st)
 	var answers []answer
-	var kept, names []*provenance.Content
+	var kept []*provenance.Content
 	for _, input := range inputs {
 		switch {
-		case s.isAnswer(st.process, input.Content) && s.Nodes[input.Writers[0]].Name == "mktemp":
-			names = append(names, input.Content)
-		case s.isAnswer(st.process, input.Content) && s.isLog(input.Content, ld):
+		case s.isAnswer(st.process, input.Content) && (s.isName(input.Content) || s.isLog(input.Content, ld)):
 		case s.isAnswer(st.process, input.Content):
 			if culprits := s.follow(input.Content, ld.unsure(), behind); len(culprits) > 0 {
 				answers = append(answers, answer{input.Content, culprits})
@@ -64,17 +63,36 @@ func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
 			found = merge(found, through(s.follow(c, ld.unsure(), behind), here)...)
 		}
 	}
-	// A temporary name is drawn by many a script, and keeps its value in replays.
-	if len(found) == 0 && len(names) > 0 && ld.cause == clues.Random && (ld.sure || ld.blind || ld.value != "") {
-		found = through(s.follow(names[len(names)-1], ld.unsure(), behind), here)
-		for _, c := range found {
-			c.proven = ld.value != ""
-		}
+	if len(found) == 0 && ld.cause == clues.Random && (ld.sure || ld.blind || ld.value != "") {
+		found = s.byNames(st, ld, behind)
 	}
 	if len(found) == 0 {
 		found = s.lastResort(st, ld, behind, len(answers) > 0)
 	}
 	return found
+}
+
+func (s *search) isName(c *provenance.Content) bool { return s.Nodes[c.Writers[0]].Name == "mktemp" }
+
+// byNames finds the temporary name that reaches a script's output. Many a script draws one, so in other
+// replays each keeps its value. Here they are drawn anew one by one, the last first.
+func (s *search) byNames(st step, ld lead, behind *trail) []*culprit {
+	suspected := ld.cause == clues.Random
+	ld.cause = clues.Random
+	for _, name := range slices.Backward(s.inputsOf(st)) {
+		if !s.isAnswer(st.process, name.Content) || !s.isName(name.Content) {
+			continue
+		}
+		anew := trial{second: []string{clues.Random}, change: func(to *replay.Step) { delete(to.StandIns, name.Writers[0]) }}
+		if proof, settled := s.compare(st, ld, trial{}, anew); proof != nil || !settled && suspected {
+			found := through(s.follow(name.Content, ld.unsure(), behind), hop{process: st.process})
+			for _, c := range found {
+				c.proven = proof != nil || ld.value != ""
+			}
+			return found
+		}
+	}
+	return nil
 }
 
 // lastResort is for a step in which nothing was found. It tries the caller, and else blames the step,

@@ -24,13 +24,13 @@ type plan struct {
 
 func (s *search) planOf(st step) *plan {
 	if s.plans[st] == nil {
-		s.plans[st] = s.newPlan(st, true)
+		s.plans[st] = s.newPlan(st, !s.needsAll[st.process])
 	}
 	return s.plans[st]
 }
 
 func (s *search) newPlan(st step, lean bool) *plan {
-	p := &plan{live: map[int]bool{}}
+	p := &plan{live: map[int]bool{}, ticking: !lean}
 	var queue []int
 	add := func(ids ...int) {
 		for _, id := range ids {

@@ -17,11 +17,11 @@ func (t *target) reopen() {
 	}
 }
 
-// recordAdditions looks for a second cause where a culprit printed only the start of a value: digits
-// that follow a time pass for its fraction.
+// recordAdditions looks for a second cause where a culprit may have shuffled by its hash tables too, or
+// printed only the start of a value: digits that follow a time pass for its fraction.
 func (d *diagnosis) recordAdditions(t *target, found []*culprit) {
 	if !slices.ContainsFunc(found, func(c *culprit) bool {
-		return c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
+		return t.shuffled && c.format == "" && d.drawsSeeds(c.process) || c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
 	}) {
 		return
 	}

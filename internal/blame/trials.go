@@ -84,8 +84,7 @@ func (s *search) base(st step, pinned []*provenance.Content, need need) (outcome
 		}
 		switch p := s.planOf(st); {
 		case ok && !p.ticking && len(p.skipped) > 0:
-			s.plans[st] = s.newPlan(st, false)
-			s.plans[st].ticking = true
+			s.needsAll[st.process], s.plans[st] = true, nil
 		case ok && !p.ticking && !s.Nodes[st.process].Is(toolchain.Passive|toolchain.Filter):
 			p.ticking = true
 		default:
