@@ -74,12 +74,18 @@ func split(moment int64) []reading {
 	return []reading{{true, moment / daySeconds}, {false, moment % daySeconds}}
 }
 
-// read returns the parts of the first moment that a text holds in the notation.
-func (n notation) read(text string) []reading {
-	groups := n.pattern.FindStringSubmatch(text)
-	if groups == nil {
-		return nil
-	} else if n.layout == seconds {
+// read returns the parts of each moment that a text holds in the notation. Each may come from another dial.
+func (n notation) read(text string) (moments [][]reading) {
+	for _, groups := range n.pattern.FindAllStringSubmatch(text, -1) {
+		if parts := n.parse(groups); parts != nil {
+			moments = append(moments, parts)
+		}
+	}
+	return moments
+}
+
+func (n notation) parse(groups []string) []reading {
+	if n.layout == seconds {
 		moment, _ := strconv.ParseInt(groups[1], 10, 64)
 		return split(moment)
 	}
@@ -144,8 +150,12 @@ func (m *machine) learnTimes(differences []diffing.Difference, contrasts []contr
 			for _, n := range calendar {
 				if name := n.pattern.FindStringSubmatch(pair[0]); n.layout == zone && name != nil {
 					zones[zoneNamed(name[1])]++
-				} else if published, rebuilt := n.read(pair[0]), n.read(pair[1]); rebuilt != nil && !epoch.vote(published, rebuilt) {
-					clock.vote(published, rebuilt)
+				}
+				published, rebuilt := n.read(pair[0]), n.read(pair[1])
+				for i := range min(len(published), len(rebuilt)) {
+					if !epoch.vote(published[i], rebuilt[i]) {
+						clock.vote(published[i], rebuilt[i])
+					}
 				}
 			}
 		}
