@@ -45,7 +45,8 @@ type output struct {
 	size       int64
 }
 
-// match finds each published file's rebuild: the same bytes under any name, or else the likeliest file.
+// match finds each published file's rebuild: the same bytes, or else the likeliest file. Another name
+// will do only if the build wrote nothing under the file's own, or two files could be swapped.
 func (j *job) match(ctx context.Context, b *build.Build, artifacts []workspace.Artifact) (matches []match, err error) {
 	var outputs []output
 	var names []string
@@ -62,8 +63,16 @@ func (j *job) match(ctx context.Context, b *build.Build, artifacts []workspace.A
 		return digests[o.name]
 	}
 	for _, file := range j.published {
-		m, ranked := match{published: file}, file.rank(outputs, len(j.published) == 1)
-		all := slices.Concat(ranked, outputs)
+		m, ranked := match{published: file}, file.namesakes(outputs)
+		all := ranked
+		if len(ranked) == 0 {
+			if all = outputs; len(j.published) == 1 && file.path != "" && file.badList == nil {
+				ranked = file.ofItsKind(outputs)
+			}
+		}
+		gap := func(o output) int64 { return max(o.size-file.Size, file.Size-o.size) }
+		slices.SortStableFunc(ranked, func(a, b output) int { return cmp.Compare(gap(a), gap(b)) })
+		all = slices.Concat(ranked, all)
 		if same := slices.IndexFunc(all, func(o output) bool {
 			return (file.path == "" || o.size == file.Size) && digest(o).SHA256 == file.SHA256
 		}); same >= 0 {
@@ -81,25 +90,25 @@ func (j *job) match(ctx context.Context, b *build.Build, artifacts []workspace.A
 	return matches, ctx.Err()
 }
 
-// rank lists the outputs that may be the file's rebuild, the likeliest first: those of its name. If there
-// are none and the file is the only one, those of its kind will do, or else the only output.
-func (p published) rank(outputs []output, alone bool) []output {
-	where := func(wanted func(output) bool) []output {
-		return slices.DeleteFunc(slices.Clone(outputs), func(o output) bool { return !wanted(o) })
+func where(outputs []output, wanted func(output) bool) []output {
+	return slices.DeleteFunc(slices.Clone(outputs), func(o output) bool { return !wanted(o) })
+}
+
+// namesakes lists the outputs with the file's path, or else with its last name.
+func (p published) namesakes(outputs []output) []output {
+	if named := where(outputs, func(o output) bool { return strings.HasSuffix("/"+o.name, "/"+p.name) }); len(named) > 0 {
+		return named
 	}
-	ranked := where(func(o output) bool { return strings.HasSuffix("/"+o.name, "/"+p.name) })
-	if len(ranked) == 0 {
-		ranked = where(func(o output) bool { return filepath.Base(o.name) == filepath.Base(p.name) })
+	return where(outputs, func(o output) bool { return filepath.Base(o.name) == filepath.Base(p.name) })
+}
+
+// ofItsKind lists the outputs of the file's kind, or else the only output.
+func (p published) ofItsKind(outputs []output) []output {
+	if len(outputs) == 1 {
+		return outputs
 	}
-	if len(ranked) == 0 && alone && p.path != "" {
-		kind := kindOf(p.name, p.path)
-		if ranked = where(func(o output) bool { return kind != "" && kindOf(o.name, o.path) == kind }); len(ranked) == 0 && len(outputs) == 1 {
-			ranked = outputs
-		}
-	}
-	gap := func(o output) int64 { return max(o.size-p.Size, p.Size-o.size) }
-	slices.SortStableFunc(ranked, func(a, b output) int { return cmp.Compare(gap(a), gap(b)) })
-	return ranked
+	kind := kindOf(p.name, p.path)
+	return where(outputs, func(o output) bool { return kind != "" && kindOf(o.name, o.path) == kind })
 }
 
 // kindOf is alike for two products of one format, and empty for any other file.
@@ -121,9 +130,20 @@ func (j *job) judge(a attempt) error {
 	v := j.report.Verification
 	var missing []string
 	var written []string
+	var unusable error
 	for _, m := range a.matches {
 		checksum := report.Checksum{File: m.name, Match: m.isIdentical(), Published: m.Digest, RebuiltAs: m.rebuilt}
 		artifact := report.Artifact{Path: m.name, Status: report.Different, Size: m.Size, SHA256: m.SHA256}
+		if m.unlisted {
+			cause := "the " + m.name + " beside the list has another sum than the list gives"
+			j.note(cause)
+			unusable = &report.Error{Kind: report.ErrorSetup, Cause: cause, Next: "Fetch both again, or verify each apart from the other."}
+		} else if m.badList != nil && m.rebuilt == "" {
+			unusable = &report.Error{
+				Kind: report.ErrorSetup, Cause: fmt.Sprintf("cannot read %s as a list: %v", m.name, m.badList),
+				Next: "Give a list as sha256sum writes it, or the published files themselves.",
+			}
+		}
 		switch {
 		case m.rebuilt == "":
 			missing, written, artifact.Status = append(missing, m.name), m.written, report.OnlyFirst
@@ -144,6 +164,9 @@ func (j *job) judge(a attempt) error {
 		if artifact.Status == report.Different {
 			j.report.Verdict = report.Unreproducible
 		}
+	}
+	if j.report.Verdict == "" && unusable != nil {
+		return unusable
 	}
 	if j.report.Verdict == "" && missing != nil {
 		return &report.Error{

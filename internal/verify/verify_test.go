@@ -2,6 +2,7 @@ package verify
 
 import (
 	"debug/buildinfo"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -22,13 +23,15 @@ func TestListsOfSums(t *testing.T) {
 		"S  a b\nS *./c\n":                    "a b,c",
 		"\ufeff# sums\r\n\r\nS  a\r\nS a.zip": "a,a.zip",
 		"SHA256 (a) = S\nSHA256(b)= S":        "a,b",
+		"SHA2-256(a)= S":                      "a",
 		`\S  a\\b`:                            `a\b`,
 		"-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\nS  a\n-----BEGIN PGP SIGNATURE-----\n\nxx\n": "a",
 		"S  a\nabcd  b": "",
 		"":              "",
 	} {
 		var names []string
-		for _, entry := range parseSums(strings.NewReplacer("SHA", "SHA", "SIG", "SIG", "SS", "SS", "S", sum).Replace(text)) {
+		entries, _ := parseSums(strings.NewReplacer("SHA", "SHA", "SIG", "SIG", "SS", "SS", "S", sum).Replace(text))
+		for _, entry := range entries {
 			if names = append(names, entry.name); entry.SHA256 != strings.ToLower(sum) {
 				t.Errorf("%q gives the sum %s", text, entry.SHA256)
 			}
@@ -39,10 +42,26 @@ func TestListsOfSums(t *testing.T) {
 	}
 }
 
+func TestAListThatIsNotReadSaysWhy(t *testing.T) {
+	sum := strings.Repeat("a", 64)
+	for text, want := range map[string]string{
+		sum + sum + "  a":                 `a" has a sum of the kind SHA-512`,
+		"BLAKE2b (a) = " + sum:            "of the kind BLAKE2b",
+		sum:                               "names no file",
+		sum + "  a\n" + sum[1:] + "  b\n": `b" is no SHA-256 sum`,
+		"other text":                      "<nil>",
+	} {
+		if entries, err := parseSums(text); entries != nil || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v and %v, want %q", text, entries, err, want)
+		}
+	}
+}
+
 func FuzzParseSums(f *testing.F) {
 	f.Add(strings.Repeat("0", 64) + "  a\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, entry := range parseSums(text) {
+		entries, _ := parseSums(text)
+		for _, entry := range entries {
 			if len(entry.SHA256) != 64 || entry.name == "" {
 				t.Errorf("made up %+v", entry)
 			}
@@ -71,6 +90,10 @@ func TestTheBuildersValuesAreLearned(t *testing.T) {
 		{"v1_20230502091011", "v1_20270304050607", "clock 2023-05-02T09:10:11Z"},
 		{"at 1683018611", "at 1600000000", "SOURCE_DATE_EPOCH 2023-05-02T09:10:11Z"},
 		{"May  2 2023\x0009:10:11", "Sep 13 2020\x0012:26:40", "SOURCE_DATE_EPOCH 2023-05-02T09:10:11Z"},
+		{
+			"May  2 2023 09:10:11 Tue May  2 09:10:12 UTC 2023", "Sep 13 2020 12:26:40 Thu Mar  4 05:06:07 UTC 2027",
+			"SOURCE_DATE_EPOCH 2023-05-02T09:10:11Z, clock 2023-05-02T09:10:12Z",
+		},
 		// What the rebuild did not get from its machine is no value of a builder's, and a command is no host name.
 		{"released 2001-01-01", "released 2002-02-02", ""},
 		{"host=$(evil);", "host=quillwort;", ""},
