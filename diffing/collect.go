@@ -239,6 +239,8 @@ func (k *collector) finish() (differences []Difference, omitted int) {
 	for _, d := range k.digests.settle() {
 		k.keep(d)
 	}
+	slices.SortFunc(k.entries, func(a, b *entry) int { return cmp.Compare(a.order, b.order) })
+	k.entries = withoutOverlaps(k.entries)
 	k.prune()
 	slices.SortFunc(k.entries, func(a, b *entry) int {
 		return cmp.Or(falseFirst(a.Follows, b.Follows), cmp.Compare(a.order, b.order))

@@ -183,7 +183,7 @@ func TestByteDumpsNeitherOverlapNorAreEmpty(t *testing.T) {
 		}
 		file := diff(t, a, b, Options{})
 		shown := [2][]bool{make([]bool, len(a)), make([]bool, len(b))}
-		for _, d := range withoutOverlaps(file.Differences) {
+		for _, d := range file.Differences {
 			for side, s := range [2]Side{d.First, d.Second} {
 				for i := s.Offset; i < s.Offset+int64(s.End-s.Start) && !d.Reordered && !d.Follows; i++ {
 					if shown[side][i] {

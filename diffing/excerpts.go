@@ -65,7 +65,8 @@ func inString(first, second Side) bool {
 	for _, s := range [2]Side{first, second} {
 		changed := s.Changed()
 		found, rest := findStrings(changed, span{0, len(changed)}, 1)
-		if len(rest)*4 > len(changed) || len(found) == 0 && len(changed) > 0 {
+		mostlyZeros := len(changed) > contextBytes && bytes.Count(changed, []byte{0})*4 > len(changed)*3
+		if mostlyZeros || len(rest)*4 > len(changed) || len(found) == 0 && len(changed) > 0 {
 			return false
 		}
 		if len(changed) > 0 {
@@ -113,27 +114,27 @@ func (p renderer) hex(data []byte) string {
 
 // withoutOverlaps cuts from each change of bytes what an earlier one shows: the
 // strings in a stretch come first, and then all of the stretch.
-func withoutOverlaps(all []Difference) (cut []Difference) {
+func withoutOverlaps(all []*entry) (cut []*entry) {
 	const lookBack = 2 * DefaultMaxDifferences
-	isDump := func(d Difference) bool { return d.Kind == Binary && !d.Reordered && !d.Follows }
-	for _, d := range all {
-		if !isDump(d) {
-			cut = append(cut, d)
-			continue
-		}
-		first, second := []Side{d.First}, []Side{d.Second}
-		for _, shown := range cut[max(0, len(cut)-lookBack):] {
-			if isDump(shown) && slices.Equal(shown.Inside, d.Inside) {
+	isDump := func(e *entry) bool { return e.Kind == Binary && !e.Reordered && !e.Follows }
+	for _, e := range all {
+		first, second := []Side{e.First}, []Side{e.Second}
+		for i := len(cut) - 1; isDump(e) && i >= max(0, len(cut)-lookBack) && slices.Equal(cut[i].Inside, e.Inside); i-- {
+			if shown := cut[i]; (overlap(&shown.First, &e.First) || overlap(&shown.Second, &e.Second)) && isDump(shown) {
 				first, second = outside(first, shown.First), outside(second, shown.Second)
 			}
 		}
 		for i := range max(len(first), len(second)) {
-			part := d
-			part.First, part.Second = nth(first, i, d.First), nth(second, i, d.Second)
-			cut = append(cut, part)
+			part := *e
+			part.First, part.Second, part.order = nth(first, i, e.First), nth(second, i, e.Second), len(cut)
+			cut = append(cut, &part)
 		}
 	}
 	return cut
+}
+
+func overlap(a, b *Side) bool {
+	return max(a.Offset, b.Offset) < min(a.Offset+int64(a.End-a.Start), b.Offset+int64(b.End-b.Start))
 }
 
 // outside returns the parts of changes that lie before or after another.
@@ -141,15 +142,15 @@ func outside(changes []Side, other Side) (parts []Side) {
 	for _, s := range changes {
 		from := s.Start + int(other.Offset-s.Offset)
 		to := from + other.End - other.Start
-		if from >= s.End || to <= s.Start || from == to || s.Start == s.End {
+		if !overlap(&s, &other) {
 			parts = append(parts, s)
 			continue
 		}
 		if from > s.Start {
-			parts = append(parts, Side{Data: s.Data, Start: s.Start, End: from, Offset: s.Offset})
+			parts = append(parts, Side{Data: s.Data[:from], Start: s.Start, End: from, Offset: s.Offset})
 		}
 		if to < s.End {
-			parts = append(parts, Side{Data: s.Data, Start: to, End: s.End, Offset: s.Offset + int64(to-s.Start)})
+			parts = append(parts, Side{Data: s.Data[to:], End: s.End - to, Offset: s.Offset + int64(to-s.Start)})
 		}
 	}
 	return parts

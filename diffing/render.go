@@ -80,7 +80,7 @@ func (p renderer) file(f File) {
 	}
 	shown, following, hidden := p.choose(f.Differences)
 	note := ""
-	for _, d := range joinFields(withoutOverlaps(shown)) {
+	for _, d := range joinFields(shown) {
 		p.line(1, "%s", heading(d))
 		if d.Note != note && d.Note != "" {
 			p.line(2, "note: %s", printable(d.Note))
