@@ -154,6 +154,16 @@ func (w *archiveWalk) comparePair(a, b *member) error {
 		return err
 	}
 	w.c.compareFields(at, a.Fields, b.Fields, w.c.found > before)
+	w.c.compareFields(at, setID(a), setID(b), true)
+	return nil
+}
+
+// setID returns the mode and owner of a file that runs with its owner's rights. Their own
+// fields cannot tell, since like changes of files and folders are folded into one.
+func setID(m *member) []field.Field {
+	if mode := m.Field(string(FieldMode)); mode >= "2000" && m.Type() != "directory" {
+		return []field.Field{field.Text(FieldSetID, mode+" "+m.Field(string(FieldOwner))).AsDerived()}
+	}
 	return nil
 }
 

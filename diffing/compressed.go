@@ -112,7 +112,12 @@ func (c *comparison) compareCompressed(at location, a, b blob.Blob) error {
 		}
 		c.compareFields(packing, x.fields, y.fields, differs)
 		before = c.found
-		c.compareTrailing(packing, codecs.Trailing(x.decoder), codecs.Trailing(y.decoder))
+		restA, errA := codecs.Outside(x.decoder, a)
+		restB, errB := codecs.Outside(y.decoder, b)
+		if err := eitherSide(errA, errB); err != nil {
+			return err
+		}
+		c.compareTrailing(packing, restA, restB)
 		if !differs && c.found == before && slices.Equal(x.settings(), y.settings()) {
 			c.add(packing, recompressed(a, b))
 		}

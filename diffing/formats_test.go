@@ -69,7 +69,7 @@ insert into k select 'key' || value from generate_series(1, 300); insert into k 
 		{"lz4 frames in a row", `{ echo one | lz4; pick two 2 | lz4; } >$s`, []string{": text: two | 2"}},
 		{"lzip", makeTree + `tar -c t | lzip -0 >$s`, []string{"t/sub/" + hostChange}},
 		{"lzma", makeTree + `tar -c t | xz -0 --format=lzma >$s`, []string{"t/sub/" + hostChange}},
-		{"zlib with more after it", written(`out = zlib.compress(b'on %s\n' % host) + b'at %d\n' % t`), []string{": text: on alder | on birch", ": text: at 17* | at 171*"}},
+		{"zlib with more after it", written(`out = zlib.compress(b'on %s\n' % host) + b'at %d\n' % t`), []string{": text: on alder | on birch", "(other bytes): text: at 17* | at 171*"}},
 		{"cpio, binary", makeTree + `touch -d @$(pick 1700000000 1710000000) t/same; find t | sort | cpio -o -H bin --reproducible >$s`, []string{
 			"t/same: cpio mtime: " + times, "t/sub/" + hostChange,
 		}},
@@ -127,6 +127,23 @@ func TestFormatsNameTheirFields(t *testing.T) {
 				diff(t, a, damaged, fuzzLimits)
 			}
 		})
+	}
+}
+
+func TestTimesHideNothingInAnImage(t *testing.T) {
+	const iso = `SOURCE_DATE_EPOCH=$when xorriso -as mkisofs -quiet -R -J -o $s t 2>/dev/null; `
+	const cut = `; [ $s = b ] || truncate -s $(($(stat -c %s $s) / 2)) $s`
+	for script, want := range map[string]string{
+		iso + `[ $s = b ] || LC_ALL=C sed -i 's/s\x00a\x00m\x00e/e\x00v\x00i\x00l/' $s`: "(Joliet)/evil: *",
+		iso + `pick hidden other | dd of=$s bs=1 seek=300000 conv=notrunc status=none`:  "(other bytes): *hidden*",
+		iso + "true" + cut: ": iso9660 length: cut to *",
+		`mke2fs -qF -O ^has_journal $s 200 >/dev/null` + cut: ": ext4 length: cut to 102400 of 204800 bytes | ",
+		`mkfs.fat -C $s 128 >/dev/null` + cut:                ": fat length: cut to 65536 of 131072 bytes | ",
+	} {
+		a, b := shellPair(t, image(script))
+		if got := causes(diff(t, a, b, Options{})); !slices.ContainsFunc(got, func(line string) bool { return matches(line, want) }) {
+			t.Errorf("want %s among %.200q", want, got)
+		}
 	}
 }
 

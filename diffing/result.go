@@ -118,6 +118,7 @@ const (
 	FieldExecutable  Field = "executable"   // "yes" or "no", for a file on disk
 	FieldMode        Field = "mode"         // octal, as "0644"
 	FieldOwner       Field = "owner"        // "uid:gid", then " (user:group)" where names are stored
+	FieldSetID       Field = "set-id"       // the mode and owner of a setuid or setgid file; it follows from those
 	FieldMtime       Field = "mtime"        // of a member, or of a pyc's source
 	FieldUTCMtime    Field = "mtime (UTC)"  // in a zip's extra field.Field, beside the local mtime
 	FieldAtime       Field = "atime"        // of a member

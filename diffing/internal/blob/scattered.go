@@ -67,7 +67,9 @@ func (s *Scattered) after(offset int64) int {
 
 func (s *Scattered) nextData(offset int64) int64 {
 	if i := s.after(offset); i < len(s.runs) {
-		return max(offset, s.runs[i].at)
+		r := s.runs[i]
+		offset = max(offset, r.at)
+		return min(offset+s.Image.Hole(r.from+offset-r.at), r.at+r.size)
 	}
 	return math.MaxInt64
 }

@@ -3,6 +3,7 @@ package codecs
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
@@ -40,13 +41,57 @@ func Of(head []byte) *Codec {
 		{"lz4", openLZ4, lz4Header, "\x02\x21\x4c\x18", nil},
 		{"lzip", OpenXZ, lzipHeader, "LZIP\x01", nil},
 		{"lzma", OpenXZ, lzmaHeader, "\x5d\x00\x00", startsLZMA},
-		{"zlib", OpenZlib, zlibHeader, "x", startsZlib},
+		{"zlib", openZlibAlone, zlibHeader, "x", startsZlib},
 	} {
 		if bytes.HasPrefix(head, []byte(c.magic)) && (c.confirms == nil || c.confirms(head)) {
 			return new(c)
 		}
 	}
 	return nil
+}
+
+// Outside returns what a decoder passed over in packed, which it has read to its end.
+func Outside(decoder io.Reader, packed blob.Blob) (blob.Blob, error) {
+	switch z := decoder.(type) {
+	case *gzipReader:
+		return z.trailing, nil
+	case *xzReader:
+		return blob.TrailingData(io.MultiReader(bytes.NewReader(z.pending), z.source))
+	case zlibReader:
+		return blob.TrailingData(z.input)
+	case zstdReader:
+		return skippedFrames(packed, zstdFrameSize)
+	case lz4Reader:
+		return skippedFrames(packed, lz4FrameSize)
+	}
+	return blob.Blob{}, nil
+}
+
+// skippedFrames returns the frames that zstd and lz4 ignore, and what follows the last frame.
+func skippedFrames(packed blob.Blob, frameSize func(blob.Blob) int64) (blob.Blob, error) {
+	var slack blob.Slack
+	for packed.Size > 0 {
+		size := 8 + number(packed, 4, 4)
+		if number(packed, 0, 4)&^15 != 0x184d2a50 {
+			if size = frameSize(packed); size == 0 {
+				break
+			}
+		} else if size != 12 { // pzstd notes the next frame's size
+			if size > blob.MaxRest {
+				break
+			}
+			slack.Add(packed.Bytes(8, size-8))
+		}
+		packed = packed.From(size)
+	}
+	return slack.Rest(packed.Reader())
+}
+
+// number reads up to four bytes, the lowest first. Past the end they are zeros.
+func number(b blob.Blob, offset, size int64) int64 {
+	var data [4]byte
+	copy(data[:], b.Bytes(offset, size))
+	return int64(binary.LittleEndian.Uint32(data[:]))
 }
 
 // Metered opens a decoder whose output is charged to a budget.

@@ -19,6 +19,8 @@ type gzipReader struct {
 	input    *bufio.Reader
 	ended    bool
 	trailing blob.Blob
+	// labels holds the texts in the headers after the first.
+	labels blob.Slack
 }
 
 func openGzip(r io.Reader) (io.ReadCloser, error) {
@@ -40,9 +42,12 @@ func (z *gzipReader) Read(p []byte) (int, error) {
 		if magic, _ := z.input.Peek(2); string(magic) == "\x1f\x8b" {
 			err = z.Reset(z.input)
 			z.Multistream(false)
+			if z.labels.Add([]byte(z.Name), []byte(z.Comment)); len(z.Extra) != 6 || !bytes.HasPrefix(z.Extra, []byte("BC")) {
+				z.labels.Add(z.Extra)
+			}
 		} else {
 			z.ended = true
-			z.trailing, err = blob.TrailingData(z.input)
+			z.trailing, err = z.labels.Rest(z.input)
 		}
 		if n > 0 || err != nil {
 			return n, err
@@ -75,12 +80,4 @@ func gzipHeader(head []byte) ([]field.Field, int) {
 		extra,
 		field.Number("operating system", z.OS),
 	}, len(head) - input.Len()
-}
-
-// Trailing returns what followed the stream that a decoder has read to its end.
-func Trailing(decoder io.Reader) blob.Blob {
-	if z, ok := decoder.(*gzipReader); ok {
-		return z.trailing
-	}
-	return blob.Blob{}
 }

@@ -36,6 +36,18 @@ func OpenZlib(r io.Reader) (io.ReadCloser, error) {
 	return readCloser{io.MultiReader(z, input), z}, err
 }
 
+// zlibReader leaves what follows the stream in its input.
+type zlibReader struct {
+	io.ReadCloser
+	input *bufio.Reader
+}
+
+func openZlibAlone(r io.Reader) (io.ReadCloser, error) {
+	input := bufio.NewReader(r)
+	z, err := zlib.NewReader(input)
+	return zlibReader{z, input}, err
+}
+
 // inflater is used again once it is closed: its tables are many times the size
 // of a jar's usual member.
 type inflater struct {
@@ -53,6 +65,16 @@ func OpenDeflate(r io.Reader) (io.ReadCloser, error) {
 	z := inflaters.Get().(*inflater)
 	z.input.Reset(r)
 	return z, z.Reader.(flate.Resetter).Reset(z.input, nil)
+}
+
+func (z *inflater) Read(p []byte) (int, error) {
+	n, err := z.Reader.Read(p)
+	if errors.Is(err, io.EOF) {
+		if more, _ := z.input.Peek(1); len(more) > 0 {
+			err = errors.New("data follows the deflate stream")
+		}
+	}
+	return n, err
 }
 
 func (z *inflater) Close() error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
 )
 
@@ -39,4 +40,26 @@ func zstdHeader(head []byte) ([]field.Field, int) {
 		return nil, 0
 	}
 	return []field.Field{field.Text(field.Compression, fmt.Sprintf("zstd, checksum %t", h.HasCheckSum))}, 0
+}
+
+// zstdFrameSize measures the frame that packed starts with. It is 0 if there is none.
+func zstdFrameSize(packed blob.Blob) int64 {
+	const repeated = 1
+	var h zstd.Header
+	if h.Decode(packed.Bytes(0, zstd.HeaderMaxSize)) != nil {
+		return 0
+	}
+	size := int64(h.HeaderSize)
+	for last := false; !last && size < packed.Size; {
+		block := number(packed, size, 3)
+		if last, size = block&1 != 0, size+3; block>>1&3 == repeated {
+			size++
+		} else {
+			size += block >> 3
+		}
+	}
+	if h.HasCheckSum {
+		size += 4
+	}
+	return size
 }

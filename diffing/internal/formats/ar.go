@@ -24,11 +24,22 @@ type arReader struct {
 	whole     blob.Blob
 	offset    int64
 	longNames []byte
+	// unused is longNames with zeros for those that a member has.
+	unused []byte
+	slack  blob.Slack
 }
 
 func listAr(s Source) (Listing, error) {
 	r := &arReader{whole: s.Whole, offset: int64(len(arMagic))}
-	return Listing{Next: r.next}, nil
+	return Listing{Next: r.next, Rest: func() (blob.Blob, error) {
+		r.setNames(nil)
+		return r.slack.Rest(bytes.NewReader(nil))
+	}}, nil
+}
+
+func (r *arReader) setNames(table []byte) {
+	r.slack.Add(bytes.Trim(r.unused, "\n\x00"))
+	r.longNames, r.unused = table, bytes.Clone(table)
 }
 
 func (r *arReader) next() (*Member, error) {
@@ -54,11 +65,15 @@ func (r *arReader) next() (*Member, error) {
 		if m.Stored.Size != size {
 			return nil, io.ErrUnexpectedEOF
 		}
+		r.slack.Add(bytes.Trim(r.whole.Bytes(r.offset+arHeaderSize+size, size%2), "\n"))
 		r.offset += arHeaderSize + size + size%2
 		if m.Name != "//" {
 			return m, r.resolveName(m)
 		}
-		r.longNames = m.Stored.Bytes(0, maxNameTable)
+		if size > maxNameTable {
+			return nil, blob.LimitError{Limit: maxNameTable, Of: "bytes of names"}
+		}
+		r.setNames(m.Stored.Load(nil))
 	}
 	return nil, nil
 }
@@ -70,14 +85,19 @@ func (r *arReader) resolveName(m *Member) error {
 		m.Name, m.Derived = "(symbol index)", true
 	case strings.HasPrefix(m.Name, "#1/"): // BSD: the name starts the content
 		n := numbers.parse(m.Name[3:], 10)
-		m.Name = string(bytes.TrimRight(m.Stored.Bytes(0, min(n, maxName)), "\x00"))
+		if n > maxName {
+			return errDamaged
+		}
+		m.Name = string(bytes.TrimRight(m.Stored.Bytes(0, n), "\x00"))
 		m.Stored = m.Stored.From(n)
 	case strings.HasPrefix(m.Name, "/") && strings.Trim(m.Name[1:], "0123456789") == "":
-		name := blob.Of(r.longNames).Bytes(numbers.parse(m.Name[1:], 10), maxName)
+		at := numbers.parse(m.Name[1:], 10)
+		name := blob.Of(r.longNames).Bytes(at, maxName)
 		end := bytes.IndexAny(name, "\n\x00")
 		if end < 0 {
 			return errors.New("a long name is missing from the name table")
 		}
+		clear(r.unused[at:][:end+1])
 		m.Name = strings.TrimSuffix(string(name[:end]), "/")
 	default:
 		m.Name = strings.TrimSuffix(m.Name, "/")

@@ -68,11 +68,14 @@ type cpioReader struct {
 	padding int64
 	// files describes the members of a stripped payload.
 	files []rpmFile
+	slack blob.Slack
+	// linked holds the first name of each inode that has several.
+	linked map[[3]int64]string
 }
 
 func listCpio(s Source) (Listing, error) {
-	r := &cpioReader{input: cmp.Or[io.Reader](s.Stream, s.Whole.Reader())}
-	return Listing{Next: r.next, Rest: func() (blob.Blob, error) { return blob.TrailingData(r.input) }}, nil
+	r := &cpioReader{input: cmp.Or[io.Reader](s.Stream, s.Whole.Reader()), linked: map[[3]int64]string{}}
+	return Listing{Next: r.next, Rest: func() (blob.Blob, error) { return r.slack.Rest(r.input) }}, nil
 }
 
 // Read yields the current member's content.
@@ -111,6 +114,11 @@ func (r *cpioReader) next() (*Member, error) {
 		field.Text("device", fmt.Sprintf("%d,%d", h["rmajor"], h["rminor"])),
 		field.Number(field.Size, h["size"]).AsDerived(), field.Number(field.Checksum, h["checksum"]).AsDerived(),
 	}}
+	if inode := [3]int64{h["major"], h["minor"], h["inode"]}; h["links"] > 1 && m.Type() == "file" && r.linked != nil {
+		// Only the inode tells whose content a hard link has. As in a tar, the order decides which is the link.
+		m.Fields = append(m.Fields, field.Text(field.LinkTarget, r.linked[inode]).AsDerived())
+		r.linked[inode] = cmp.Or(r.linked[inode], name)
+	}
 	if m.Type() == "symlink" && h["size"] <= maxName {
 		target, err := io.ReadAll(r)
 		m.Fields = append(m.Fields[:len(m.Fields)-2], field.Text(field.LinkTarget, string(target)))
@@ -131,6 +139,7 @@ func (r *cpioReader) stripped(index int64) (*Member, error) {
 
 func (r *cpioReader) header() (values map[string]int64, name string, alignment int64, err error) {
 	magic, err := r.text(r.padding + 2)
+	r.slack.Add(blob.Of([]byte(magic)).Bytes(0, r.padding))
 	if magic = magic[min(r.padding, int64(len(magic))):]; magic == "07" {
 		magic, err = r.text(4)
 		magic = "07" + magic

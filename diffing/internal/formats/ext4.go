@@ -39,13 +39,16 @@ func listExt4(s Source) (Listing, error) {
 	}
 	root, err := f.node(".", rootInode)
 	seed := node{Member: part("(hash seed)", nil, field.Hex(field.UUID, super[0xec:0xfc]))}
-	return listTree([]node{root, seed},
+	size := le(super, 4, 4) * f.blockSize
+	list := listTree([]node{root, seed}, imageLength(s.Whole, size),
 		field.Unix(field.HeaderTime, le(super, 0x108, 4)), field.Unix("write time", le(super, 0x30, 4)),
 		field.Unix("check time", le(super, 0x40, 4)), field.Unix("mount time", le(super, 0x2c, 4)),
 		field.Hex(field.UUID, super[0x68:0x78]), field.Text("label", cString(super[0x78:0x88])),
 		field.Text("last mounted on", cString(super[0x88:0xc8])), field.Hex("features", super[0x5c:0x68]),
 		field.Text("geometry", fmt.Sprintf("%d blocks of %d, %d inodes", le(super, 4, 4), f.blockSize, le(super, 0, 4))),
-	), err
+	)
+	list.Rest = func() (blob.Blob, error) { return s.Whole.From(size), nil }
+	return list, err
 }
 
 func (f *ext4Image) inode(number int64) []byte {

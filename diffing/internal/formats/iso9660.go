@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
@@ -19,10 +20,19 @@ func isISO(_ []byte, whole blob.Blob) bool {
 	return whole.Holds(isoPrimaryAt, isoSector) && string(whole.Bytes(isoPrimaryAt, 6)) == "\x01CD001"
 }
 
-// listISO reads the primary tree, with Rock Ridge's names, modes and times.
+// isoImage notes what has been read of an image.
+type isoImage struct {
+	Source
+	covered []blob.Extent
+	// files holds the primary tree's files by their content, which other trees share.
+	files map[blob.Extent]*Member
+}
+
+// listISO reads the primary tree, with Rock Ridge's names, modes and times, and then Joliet's.
 func listISO(s Source) (Listing, error) {
 	primary := s.Whole.Bytes(isoPrimaryAt, isoSector)
 	var fields fieldSet
+	fields.add(imageLength(s.Whole, le(primary, 80, 4)*isoSector))
 	for i, name := range []string{field.HeaderTime, "modification time", "expiration time", "effective time"} {
 		stamp := primary[813+17*i:]
 		fields.addText(name, fmt.Sprintf("%s%+d", stamp[:14], int(int8(stamp[16]))*15))
@@ -31,11 +41,43 @@ func listISO(s Source) (Listing, error) {
 	for i, name := range []string{"volume set", "publisher", "preparer", "application"} {
 		fields.add(field.Text(name, cString(primary[190+128*i:][:128])))
 	}
-	root, err := isoNode(s, primary[156:190])
-	root.Name = "."
-	list := listTree([]node{root}, fields.list...)
-	list.Rest = func() (blob.Blob, error) { return s.Whole.Slice(0, isoPrimaryAt), nil }
-	return list, err
+	f := &isoImage{Source: s, files: map[blob.Extent]*Member{}}
+	var roots []node
+	for _, volume := range f.volumes(isoPrimaryAt) {
+		root, err := f.node(volume[156:190], volume[0] != 1)
+		if root.Name = "."; err != nil {
+			return Listing{}, err
+		} else if volume[0] != 1 {
+			root.Name = "(Joliet)"
+		}
+		roots = append(roots, root)
+		// The path tables only repeat the folders.
+		f.covered = append(f.covered, blob.At(le(volume, 140, 4)*isoSector, le(volume, 132, 4)), blob.At(be(volume, 148, 4)*isoSector, le(volume, 132, 4)))
+	}
+	f.volumes(isoPrimaryAt + 32*isoSector) // xorriso starts a session there, with a copy of them
+	list := listTree(roots, fields.list...)
+	list.Rest = func() (blob.Blob, error) { return blob.Uncovered(s.Whole, f.covered), nil }
+	return list, nil
+}
+
+// volumes returns the descriptors from an offset on that have a tree.
+func (f *isoImage) volumes(at int64) (found [][]byte) {
+	const most, last = 16, 255
+	for end := at + most*isoSector; at < end; at += isoSector {
+		volume := f.Whole.Bytes(at, isoSector)
+		if len(volume) < isoSector || string(volume[1:6]) != "CD001" {
+			break
+		}
+		if volume[0] != 0 { // a boot record is left to be compared
+			f.covered = append(f.covered, blob.At(at, isoSector))
+		}
+		if volume[0] == last {
+			break
+		} else if volume[0] == 1 && found == nil || volume[0] == 2 {
+			found = append(found, volume)
+		}
+	}
+	return found
 }
 
 // isoTime reads the seven bytes of a time, of which the last is its zone in quarters of an hour.
@@ -45,37 +87,56 @@ func isoTime(name string, data []byte) []field.Field {
 	return []field.Field{field.Time(name, wall), field.Text(name+" zone", fmt.Sprintf("%+d", int(int8(part(6)))*15))}
 }
 
-func isoNode(s Source, record []byte) (node, error) {
+func (f *isoImage) node(record []byte, joliet bool) (node, error) {
 	const isFolder, nameAt = 2, 33
 	start, size, nameSize := le(record, 2, 4)*isoSector, le(record, 10, 4), le(record, 32, 1)
-	content := s.Whole.Slice(start, size)
-	name, _, _ := strings.Cut(string(blob.Of(record).Bytes(nameAt, nameSize)), ";")
-	m := part(strings.TrimSuffix(name, "."), nil, isoTime("recording time", blob.Of(record).Bytes(18, 7))...)
-	readRockRidge(s, m, blob.Of(record).From(nameAt+nameSize+(nameSize+1)%2).Load(nil))
-	if err := s.Budget.CountExpanded(size + isoSector); err != nil || content.Size < size {
+	content, extent, spelled := f.Whole.Slice(start, size), blob.At(start, size), blob.Of(record).Bytes(nameAt, nameSize)
+	if joliet {
+		var units []uint16
+		for pair := range slices.Chunk(spelled, 2) {
+			units = append(units, uint16(be(pair, 0, 2)))
+		}
+		spelled = []byte(string(utf16.Decode(units)))
+	}
+	name, _, _ := strings.Cut(string(spelled), ";")
+	m := part(strings.TrimSuffix(name, "."), nil)
+	if !joliet { // whose times repeat these
+		m.Fields = isoTime("recording time", blob.Of(record).Bytes(18, 7))
+		if f.readRockRidge(m, blob.Of(record).From(nameAt+nameSize+(nameSize+1)%2).Load(nil)); m.Name != name {
+			m.Fields = append(m.Fields, field.Text("short name", name))
+		}
+	}
+	if err := f.Budget.CountExpanded(size + isoSector); err != nil || content.Size < size {
 		return node{Member: m}, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
-	if le(record, 25, 1)&isFolder == 0 {
-		m.Stored = content
-		return node{Member: m}, nil
+	f.covered = append(f.covered, extent)
+	switch primary := f.files[extent]; {
+	case le(record, 25, 1)&isFolder != 0:
+		return node{m, func() ([]node, error) { return f.children(content, joliet) }, start}, nil
+	case joliet && primary != nil && size > 0:
+		m.Fields = append(m.Fields, field.Text("content of", primary.Name))
+	default:
+		m.Stored, f.files[extent] = content, m
 	}
-	return node{m, func() ([]node, error) { return isoChildren(s, content) }, start}, nil
+	return node{Member: m}, nil
 }
 
-func isoChildren(s Source, folder blob.Blob) (nodes []node, err error) {
+func (f *isoImage) children(folder blob.Blob, joliet bool) (nodes []node, err error) {
 	c := load(folder, little)
 	for c.more() {
 		// Zeros fill the end of a sector. The folder itself and its parent have the names 0 and 1.
 		if record := c.take(max(le(c.data, 0, 1), 1)); len(record) > 33 && (record[32] > 1 || record[33] > 1) {
-			n, err := isoNode(s, record)
+			n, err := f.node(record, joliet)
 			nodes, c.err = append(nodes, n), err
+		} else if len(record) > 33 {
+			f.readRockRidge(&Member{}, record[34:]) // to note where it goes on
 		}
 	}
 	return nodes, c.err
 }
 
 // readRockRidge reads the entries after a record's name, which may go on in another sector.
-func readRockRidge(s Source, m *Member, area []byte) {
+func (f *isoImage) readRockRidge(m *Member, area []byte) {
 	const mostEntries = 64
 	var name, target []byte
 	var fields fieldSet
@@ -100,7 +161,9 @@ func readRockRidge(s Source, m *Member, area []byte) {
 				}
 			}
 		case "CE":
-			area = slices.Concat(area[:len(area)*min(int(le(area, 2, 1)), 1)], s.Whole.Bytes(le(entry, 4, 4)*isoSector+le(entry, 12, 4), min(le(entry, 20, 4), isoSector)))
+			more := blob.At(le(entry, 4, 4)*isoSector+le(entry, 12, 4), min(le(entry, 20, 4), isoSector))
+			area = slices.Concat(area[:len(area)*min(int(le(area, 2, 1)), 1)], f.Whole.Bytes(more.Offset, more.Size))
+			f.covered = append(f.covered, more)
 		}
 	}
 	m.Name = cmp.Or(string(name), m.Name)

@@ -197,3 +197,11 @@ func listTree(pending []node, fields ...field.Field) Listing {
 		return n.Member, err
 	}}
 }
+
+// imageLength is empty unless an image is shorter than its header says.
+func imageLength(whole blob.Blob, stated int64) field.Field {
+	if whole.Size >= stated {
+		return field.Text("length", "")
+	}
+	return field.Text("length", fmt.Sprintf("cut to %d of %d bytes", whole.Size, stated))
+}

@@ -71,14 +71,15 @@ var rpmTags = sync.OnceValue(func() map[uint32]rpmTag {
 
 func listRPM(s Source) (Listing, error) {
 	var signature, header, mirrored []field.Field
-	end, err := eachRPMTag(s.Whole, rpmLeadSize, func(number, _ uint32, value []byte) {
+	var slack blob.Slack
+	end, err := eachRPMTag(s.Whole, rpmLeadSize, &slack, func(number, _ uint32, value []byte) {
 		signature = append(signature, field.Hex(fmt.Sprint("signature tag ", number), value).AsDerived())
 	})
 	if err != nil {
 		return Listing{}, err
 	}
 	values := map[uint32]string{}
-	end, err = eachRPMTag(s.Whole, (end+7)&^7, func(number, kind uint32, value []byte) {
+	end, err = eachRPMTag(s.Whole, (end+7)&^7, &slack, func(number, kind uint32, value []byte) {
 		values[number] = rpmText(kind, value)
 		tag := rpmTags()[number]
 		f := field.Text(cmp.Or(tag.name, fmt.Sprint("tag ", number)), values[number])
@@ -91,21 +92,35 @@ func listRPM(s Source) (Listing, error) {
 			header = append(header, f)
 		}
 	})
+	header = append(header, field.Text("lead", strings.ReplaceAll(string(s.Whole.Bytes(0, rpmLeadSize)), "\x00", "")))
 	payload := s.Whole.From(end)
 	list := listOf([]*Member{{Name: "payload", Stored: payload}}, slices.Concat(mirrored, header, signature)...)
+	list.Rest = func() (blob.Blob, error) { return slack.Rest(bytes.NewReader(nil)) }
 	// rpm strips the payload just where it writes the sizes as 64 bits.
 	if err != nil || values[rpmLongSizes] == "" {
 		return list, err
 	}
-	r := &cpioReader{input: payload.Reader(), files: rpmFiles(values)}
+	r := &cpioReader{input: payload.Reader(), files: rpmFiles(values), slack: slack}
+	var outside func() (blob.Blob, error)
 	if codec := codecs.Of(payload.Bytes(0, HeadSize)); codec != nil {
-		decoder, err := codec.Open.Metered(s.Budget, r.input)
+		decoder, err := codec.Open(r.input)
 		if err != nil {
 			return Listing{}, err
 		}
-		r.input, list.Decoder = decoder, decoder
+		r.input, list.Decoder = s.Budget.Meter(decoder), decoder
+		outside = func() (blob.Blob, error) { return codecs.Outside(decoder, payload) }
 	}
-	list.Next, list.Rest = r.next, func() (blob.Blob, error) { return blob.TrailingData(r.input) }
+	list.Next, list.Rest = r.next, func() (blob.Blob, error) {
+		rest, err := blob.TrailingData(r.input)
+		if err == nil && outside != nil {
+			r.slack.Add(rest.Load(nil))
+			rest, err = outside()
+		}
+		if err != nil {
+			return rest, err
+		}
+		return r.slack.Rest(rest.Reader())
+	}
 	return list, nil
 }
 
@@ -151,7 +166,7 @@ func rpmFiles(values map[uint32]string) (files []rpmFile) {
 }
 
 // eachRPMTag visits the tags of the header at offset and returns its end.
-func eachRPMTag(whole blob.Blob, offset int64, visit func(number, kind uint32, value []byte)) (end int64, err error) {
+func eachRPMTag(whole blob.Blob, offset int64, slack *blob.Slack, visit func(number, kind uint32, value []byte)) (end int64, err error) {
 	const entrySize, lastRegionTag = 16, 64
 	intro := whole.Bytes(offset, entrySize)
 	if len(intro) < entrySize || string(intro[:4]) != rpmHeaderMagic {
@@ -162,17 +177,19 @@ func eachRPMTag(whole blob.Blob, offset int64, visit func(number, kind uint32, v
 		return 0, io.ErrUnexpectedEOF
 	}
 	index, data := whole.Bytes(offset+entrySize, count*entrySize), whole.Bytes(offset+entrySize+count*entrySize, size)
-	unused := size
+	unused, unread := size, bytes.Clone(data)
 	for ; len(index) > 0; index = index[entrySize:] {
 		number, kind := big.Uint32(index), big.Uint32(index[4:])
 		value, ok := rpmValue(blob.Of(data).Bytes(int64(big.Uint32(index[8:])), size), kind, int64(big.Uint32(index[12:])))
 		if unused -= int64(len(value)); !ok || unused < 0 {
 			return 0, fmt.Errorf("tag %d lies outside its header or overlaps another", number)
 		}
+		clear(blob.Of(unread).Bytes(int64(big.Uint32(index[8:])), int64(len(value))))
 		if number > lastRegionTag { // a region only counts the tags
 			visit(number, kind, value)
 		}
 	}
+	slack.Add(unread)
 	return offset + entrySize + count*entrySize + size, nil
 }
 

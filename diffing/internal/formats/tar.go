@@ -2,10 +2,12 @@ package formats
 
 import (
 	"archive/tar"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,9 +38,20 @@ func listTar(s Source) (Listing, error) {
 	if input == nil {
 		input = file
 	}
-	archive := tar.NewReader(input)
+	tape := &tarTape{input: input}
+	archive := tar.NewReader(tape)
+	var slack blob.Slack
+	var sparse io.Reader
 	next := func() (*Member, error) {
+		if sparse != nil { // Only its end tells how much of it is stored.
+			if _, err := io.Copy(io.Discard, sparse); err != nil {
+				return nil, err
+			}
+			sparse, tape.from = nil, tape.position
+		}
 		h, err := archive.Next()
+		addTarSlack(&slack, tape.kept, -tape.from&(tarBlock-1), h)
+		tape.kept, tape.from = tape.kept[:0], tape.position
 		if errors.Is(err, io.EOF) {
 			return nil, nil
 		}
@@ -48,11 +61,14 @@ func listTar(s Source) (Listing, error) {
 		m := &Member{Name: h.Name, Fields: tarFields(h)}
 		switch {
 		case isSparse(h):
-			m.Stream = s.Budget.Meter(archive)
+			sparse, tape.from = s.Budget.Meter(archive), math.MaxInt64
+			m.Stream = sparse
+		case h.Typeflag >= tar.TypeLink && h.Typeflag <= tar.TypeFifo: // these have no content, whatever their size says
 		case s.Stream != nil:
-			m.Stream = archive
-		case h.Typeflag < tar.TypeLink || h.Typeflag > tar.TypeFifo: // these have no content, whatever their size says
-			offset, _ := file.Seek(0, io.SeekCurrent) // cannot fail
+			m.Stream, tape.from = archive, tape.position+h.Size
+		default:
+			offset := tape.position
+			tape.from += h.Size
 			if !s.Whole.Holds(offset, h.Size) {
 				return nil, io.ErrUnexpectedEOF
 			}
@@ -60,7 +76,80 @@ func listTar(s Source) (Listing, error) {
 		}
 		return m, nil
 	}
-	return Listing{Next: next, Rest: func() (blob.Blob, error) { return blob.TrailingData(input) }}, nil
+	return Listing{Next: next, Rest: func() (blob.Blob, error) { return slack.Rest(input) }}, nil
+}
+
+const tarBlock = 512
+
+// tarTape keeps what the library reads from an offset on: a member's padding, and the next one's headers.
+type tarTape struct {
+	input          io.Reader
+	position, from int64
+	kept           []byte
+}
+
+func (t *tarTape) Read(p []byte) (int, error) {
+	const most = 8 << 20
+	if len(t.kept) > most {
+		return 0, blob.LimitError{Limit: most, Of: "bytes of one member's headers"}
+	}
+	n, err := t.input.Read(p)
+	t.kept = append(t.kept, p[min(max(t.from-t.position, 0), int64(n)):n]...)
+	t.position += int64(n)
+	return n, err
+}
+
+// Seek lets the library skip content. Where it fails, the library reads instead.
+func (t *tarTape) Seek(offset int64, whence int) (_ int64, err error) {
+	file, seekable := t.input.(io.Seeker)
+	if !seekable {
+		return 0, errors.ErrUnsupported
+	}
+	t.position, err = file.Seek(offset, whence)
+	return t.position, err
+}
+
+// addTarSlack finds what the library passed over on its way to h, which is nil at the end.
+func addTarSlack(slack *blob.Slack, raw []byte, padding int64, h *tar.Header) {
+	afterText := func(text []byte) []byte { _, rest, _ := bytes.Cut(text, []byte{0}); return rest }
+	c := cursor{data: raw}
+	slack.Add(c.take(padding))
+	last := map[byte][]byte{}
+	for len(c.data) >= tarBlock && c.err == nil {
+		block := c.take(tarBlock)
+		kind, unused := block[156], block[257:]
+		switch string(block[257:263]) {
+		case "ustar\x00":
+			unused = block[500:]
+			slack.Add(afterText(block[265:297]), afterText(block[297:329]), afterText(block[345:500]))
+		case "ustar ":
+			if unused = block[369:]; kind == tar.TypeGNUSparse {
+				unused = block[495:]
+			}
+			slack.Add(afterText(block[265:297]), afterText(block[297:329]))
+		}
+		slack.Add(afterText(block[:100]), afterText(block[157:257]), unused)
+		if !strings.ContainsRune("xgLK", rune(kind)) {
+			break
+		}
+		size, _ := strconv.ParseInt(strings.Trim(string(block[124:136]), " \x00"), 8, 64)
+		body := c.take(size)
+		// A later header of a kind overrides an earlier one, and a later record one with its key.
+		slack.Add(last[kind], c.take(-size&(tarBlock-1)))
+		switch last[kind] = body; {
+		case h == nil, kind == tar.TypeXHeader && !isSparse(h) && bytes.Count(body, []byte("\n")) != paxLines(h):
+			slack.Add(body)
+		case kind == tar.TypeGNULongName || kind == tar.TypeGNULongLink:
+			slack.Add(afterText(body))
+		}
+	}
+}
+
+func paxLines(h *tar.Header) (lines int) {
+	for key, value := range h.PAXRecords {
+		lines += 1 + strings.Count(key, "\n") + strings.Count(value, "\n")
+	}
+	return lines
 }
 
 func isSparse(h *tar.Header) bool {
@@ -73,11 +162,11 @@ func tarFields(h *tar.Header) []field.Field {
 		owner.Value += " (" + h.Uname + ":" + h.Gname + ")"
 	}
 	fields := []field.Field{
+		field.Number(field.Size, h.Size).AsDerived(), // first, since only the content explains it
 		field.Text("type", tarType(h.Typeflag)),
 		field.Time(field.Mtime, h.ModTime),
 		owner,
 		field.Mode(h.Mode),
-		field.Number(field.Size, h.Size).AsDerived(),
 	}
 	if h.Linkname != "" {
 		fields = append(fields, field.Text(field.LinkTarget, h.Linkname))

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"strings"
 	"time"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
@@ -19,6 +21,8 @@ const (
 	zipEndMagic   = "PK\x05\x06"
 	zipLocalSize  = 30
 	zipEndSize    = 22
+
+	zipEncrypted, zipLevelBits, zipHasDescriptor = 1, 6, 8
 )
 
 // isZip also knows a zip that follows a launcher script or a jmod's magic.
@@ -48,47 +52,97 @@ func listZip(s Source) (Listing, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name is ever used as a path
 		return Listing{}, err
 	}
-	// What lies between the first local header and the end record is the archive's own.
-	first, last := s.Whole.Size, s.Whole.Size-int64(len(tail)-end-zipEndSize-len(archive.Comment))
+	covered := zipDirectory(s.Whole, s.Whole.Size-int64(len(tail)-end), archive)
 	files := archive.File
 	var stored int64
 	next := func() (*Member, error) {
 		if len(files) == 0 {
 			return nil, nil
 		}
-		m, start, err := zipMember(s, files[0])
+		m, extent, err := zipMember(s, files[0])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", files[0].Name, err)
 		}
 		if stored += m.Stored.Size; stored > s.Whole.Size {
 			return nil, errors.New("its members overlap")
 		}
-		first, files = min(first, start), files[1:]
+		covered, files = append(covered, extent), files[1:]
 		return m, nil
 	}
-	rest := func() (blob.Blob, error) {
-		return blob.Uncovered(s.Whole, []blob.Extent{blob.At(first, last-first)}), nil
-	}
+	rest := func() (blob.Blob, error) { return blob.Uncovered(s.Whole, covered), nil }
 	return Listing{Next: next, Rest: rest, Fields: []field.Field{field.Text("comment", archive.Comment)}}, nil
 }
 
-// zipMember returns a member and the offset of its local header.
-func zipMember(s Source, f *zip.File) (m *Member, start int64, err error) {
+// zipDirectory returns the extents of the records at the end, and of the central
+// directory if it is just where and as large as they say.
+func zipDirectory(whole blob.Blob, end int64, archive *zip.Reader) []blob.Extent {
+	const entrySize, end64Size, locatorSize = 46, 56, 20
+	start, stated, size := end, le(whole.Bytes(end, zipEndSize), 12, 4), int64(0)
+	if wide := whole.Bytes(end-locatorSize-end64Size, end64Size); bytes.HasPrefix(wide, []byte("PK\x06\x06")) {
+		start, stated = end-locatorSize-end64Size, le(wide, 40, 8)
+	}
+	for _, f := range archive.File {
+		size += int64(entrySize + len(f.Name) + len(f.Extra) + len(f.Comment))
+	}
+	if size == stated {
+		start -= size
+	}
+	return []blob.Extent{blob.At(start, end+zipEndSize+int64(len(archive.Comment))-start)}
+}
+
+// zipMember returns a member and the extent of its local header, data and descriptor.
+func zipMember(s Source, f *zip.File) (*Member, blob.Extent, error) {
 	offset, err := f.DataOffset()
-	if err != nil {
-		return nil, 0, err
+	size := int64(f.CompressedSize64)
+	if err != nil || !s.Whole.Holds(offset, size) {
+		return nil, blob.Extent{}, cmp.Or(err, io.ErrUnexpectedEOF)
 	}
-	if !s.Whole.Holds(offset, int64(f.CompressedSize64)) {
-		return nil, 0, io.ErrUnexpectedEOF
-	}
-	start, localExtra := zipLocalHeader(s.Whole, offset, len(f.Name))
-	m = &Member{Name: f.Name, Stored: s.Whole.Slice(offset, int64(f.CompressedSize64))}
-	const encrypted = 1
-	if open := zipDecoder(f.Method); open != nil && f.Flags&encrypted == 0 {
+	header, localExtra := zipLocalHeader(s.Whole, offset, len(f.Name))
+	m := &Member{Name: f.Name, Stored: s.Whole.Slice(offset, size)}
+	open := zipDecoder(f.Method)
+	if open != nil && f.Flags&zipEncrypted == 0 {
 		m = s.packed(f.Name, m.Stored, open)
 	}
 	m.Fields = zipFields(f, localExtra)
-	return m, start, nil
+	if open == nil && f.Method != zip.Store { // Its stored bytes must not pass for content.
+		m.Fields = append(m.Fields, field.Number("unknown method", f.Method))
+	}
+	if conflicts := zipConflicts(f, header, localExtra); conflicts != nil {
+		m.Fields = append(m.Fields, field.Text("local header", strings.Join(conflicts, ", ")))
+	}
+	if f.Flags&zipHasDescriptor != 0 {
+		size += zipDescriptorSize(f, s.Whole.Bytes(offset+size, 24))
+	}
+	return m, blob.At(offset-int64(len(header)), int64(len(header))+size), nil
+}
+
+// zipConflicts lists where a local header contradicts the directory. A reader of streams goes by the former.
+func zipConflicts(f *zip.File, header, extra []byte) (conflicts []string) {
+	if name := string(blob.Of(header).Bytes(zipLocalSize, le(header, 26, 2))); name != f.Name {
+		conflicts = append(conflicts, "name "+name)
+	}
+	if flags, method := uint16(le(header, 6, 2)), uint16(le(header, 8, 2)); (flags^f.Flags)&^zipLevelBits != 0 || method != f.Method {
+		conflicts = append(conflicts, fmt.Sprintf("flags %#x, method %d", flags, method))
+	}
+	for i, want := range [...]uint64{uint64(f.CRC32), f.CompressedSize64, f.UncompressedSize64} {
+		got, comesLater := uint64(le(header, 14+4*int64(i), 4)), f.Flags&zipHasDescriptor != 0
+		isWide := got == math.MaxUint32 && (comesLater || bytes.Contains(extra, little.AppendUint64(nil, want)))
+		if got != want && !isWide && (got != 0 || !comesLater) {
+			conflicts = append(conflicts, fmt.Sprint([...]string{"checksum ", "packed size ", "size "}[i], got))
+		}
+	}
+	return conflicts
+}
+
+// zipDescriptorSize measures the record after a member's data. It is 0 unless that repeats the directory.
+func zipDescriptorSize(f *zip.File, data []byte) int64 {
+	rest := bytes.TrimPrefix(data, []byte("PK\x07\x08"))
+	for _, width := range [...]int64{8, 4} {
+		if le(rest, 0, 4) == int64(f.CRC32) && le(rest, 4, width) == int64(f.CompressedSize64) && le(rest, 4+width, width) == int64(f.UncompressedSize64) {
+			return int64(len(data)-len(rest)) + 4 + 2*width
+		}
+	}
+	return 0
 }
 
 func zipDecoder(method uint16) codecs.Decoder {
@@ -108,7 +162,7 @@ func zipDecoder(method uint16) codecs.Decoder {
 
 // zipLocalHeader finds the header that ends at dataOffset. The library does
 // not give its extra field, where Info-ZIP keeps the access time.
-func zipLocalHeader(whole blob.Blob, dataOffset int64, nameSize int) (start int64, extra []byte) {
+func zipLocalHeader(whole blob.Blob, dataOffset int64, nameSize int) (header, extra []byte) {
 	for _, room := range []int64{128, 1 << 16} {
 		from := max(dataOffset-zipLocalSize-int64(nameSize)-room, 0)
 		data := whole.Bytes(from, dataOffset-from)
@@ -118,15 +172,14 @@ func zipLocalHeader(whole blob.Blob, dataOffset int64, nameSize int) (start int6
 			}
 			name, size := int(little.Uint16(data[i+26:])), int(little.Uint16(data[i+28:]))
 			if i+zipLocalSize+name+size == len(data) {
-				return from + int64(i), data[len(data)-size:]
+				return data[i:], data[len(data)-size:]
 			}
 		}
 	}
-	return dataOffset, nil
+	return nil, nil
 }
 
 func zipFields(f *zip.File, localExtra []byte) []field.Field {
-	const levelBits = 6
 	mode := int64(f.ExternalAttrs >> 16)
 	kind := field.Type(mode)
 	if f.Mode().IsDir() {
@@ -136,16 +189,17 @@ func zipFields(f *zip.File, localExtra []byte) []field.Field {
 	extra.parse(f.Extra)
 	extra.parse(localExtra)
 	return append([]field.Field{
+		// These come first, since only the content explains them.
+		field.Number(field.Size, f.UncompressedSize64).AsDerived(),
+		field.Text(field.Checksum, fmt.Sprintf("%08x", f.CRC32)).AsDerived(),
 		kind,
 		field.Time(field.Mtime, dosTime(f.ModifiedDate, f.ModifiedTime)), // f.Modified hides the local time, which leaks the zone
 		field.Mode(mode),
-		field.Text(field.Compression, zipMethod(f.Method, f.Flags&levelBits>>1)),
-		field.Number("flags", f.Flags&^levelBits),
+		field.Text(field.Compression, zipMethod(f.Method, f.Flags&zipLevelBits>>1)),
+		field.Number("flags", f.Flags&^zipLevelBits),
 		field.Number("made by", f.CreatorVersion),
 		field.Number("attributes", f.ExternalAttrs&0xffff),
 		field.Text("comment", f.Comment),
-		field.Number(field.Size, f.UncompressedSize64).AsDerived(),
-		field.Text(field.Checksum, fmt.Sprintf("%08x", f.CRC32)).AsDerived(),
 	}, extra.fields...)
 }
 
@@ -170,6 +224,9 @@ type zipExtra struct{ fields []field.Field }
 func (x *zipExtra) set(f field.Field) {
 	for i := range x.fields {
 		if x.fields[i].Name == f.Name {
+			if old := x.fields[i].Value; old != f.Value { // Neither block may hide the other's.
+				f.Value = old + ", " + f.Value
+			}
 			x.fields[i] = f
 			return
 		}
@@ -184,10 +241,11 @@ func (x *zipExtra) parse(extra []byte) {
 		data := extra[4 : 4+size]
 		extra = extra[4+size:]
 		switch {
-		case id == 0x0001 || id == 0 || id == 0xd935: // zip64 sizes and offsets; padding that aligns the content
-		case id == 0x5455 && size > 0:
+		case id == 0x0001 && size <= 28: // zip64 sizes and offsets
+		case (id == 0 || id == 0xd935) && len(bytes.TrimRight(data, "\x00")) <= 2: // an alignment, and padding to it
+		case id == 0x5455 && size > 0 && size <= 13:
 			x.parseTimes(data[0], data[1:])
-		case id == 0x000a && size >= 32: // NTFS: tenths of microseconds since 1601
+		case id == 0x000a && size == 32: // NTFS: tenths of microseconds since 1601
 			for i, name := range []string{"mtime (UTC)", field.Atime, field.Ctime} {
 				ticks := little.Uint64(data[8+8*i:])
 				x.set(field.Time(name, time.Unix(int64(ticks/1e7)-11644473600, int64(ticks%1e7)*100)))
@@ -197,6 +255,9 @@ func (x *zipExtra) parse(extra []byte) {
 		default:
 			x.set(field.Text(fmt.Sprintf("extra field %#04x", id), cmp.Or(fmt.Sprintf("%x", data), "present")))
 		}
+	}
+	if extra = bytes.Trim(extra, "\x00"); len(extra) > 0 {
+		x.set(field.Hex("extra bytes", extra))
 	}
 }
 
