@@ -31,7 +31,11 @@ func Compare(ctx context.Context, published, rebuilt, scratch string) (diff Diff
 		return diff, err
 	}
 	file := result.Files[0]
-	return Diff{slices.DeleteFunc(file.Differences, func(d diffing.Difference) bool { return d.Follows }), file.Omitted, file.Unexamined == nil}, nil
+	// What follows is left out, unless it alone tells other content.
+	repackaged := !slices.ContainsFunc(file.Differences, func(d diffing.Difference) bool { return !d.Follows && !isPackaging(d) })
+	diff.omitted, diff.whole = file.Omitted, file.Unexamined == nil && len(file.Differences) < sought
+	diff.Differences = slices.DeleteFunc(file.Differences, func(d diffing.Difference) bool { return d.Follows && (!repackaged || !takesEffect(d)) })
+	return diff, nil
 }
 
 func (d Diff) count() int { return len(d.Differences) + d.omitted }
@@ -41,19 +45,28 @@ func (d Diff) isRepackaged() bool {
 	return d.whole && !slices.ContainsFunc(d.Differences, func(d diffing.Difference) bool { return !isPackaging(d) })
 }
 
+// takesEffect tells whether a difference changes what is installed or linked, whatever it follows from.
+func takesEffect(d diffing.Difference) bool {
+	// rpm goes by its header, not by the payload's.
+	inRPM := []diffing.Field{"file modes", "file names", "folder names", "folder indexes", "link targets"}
+	isSymbolIndex := d.Format == diffing.Ar && d.Kind == diffing.Binary
+	return d.Field == diffing.FieldSetID || isSymbolIndex ||
+		d.Format == diffing.RPM && slices.Contains(inRPM, d.Field) || d.Format == diffing.Cpio && d.Field == diffing.FieldLinkTarget
+}
+
 // isPackaging is false where in doubt: a header may hold a script, and a link's target is content.
+// It knows only the formats in which the diff accounts for the bytes outside the members.
 func isPackaging(d diffing.Difference) bool {
-	switch {
-	case d.Kind != diffing.Metadata:
-		return false
-	case slices.Contains([]diffing.Format{diffing.Gzip, diffing.XZ, diffing.Zstd, diffing.Bzip2, diffing.Zlib}, d.Format):
-		return true
+	formats := []diffing.Format{diffing.Tar, diffing.Zip, diffing.Ar, diffing.Cpio, diffing.RPM, "fat"}
+	fields := []diffing.Field{
+		diffing.FieldMtime, diffing.FieldUTCMtime, diffing.FieldAtime, diffing.FieldCtime, "creation time", diffing.FieldHeaderTime, diffing.FieldOwner,
+		diffing.FieldMode, diffing.FieldInode, diffing.FieldMemberOrder, diffing.FieldCompression, diffing.FieldUUID, "build host",
 	}
-	return slices.Contains([]diffing.Format{diffing.Tar, diffing.Zip, diffing.Ar, diffing.Cpio, diffing.Squashfs, diffing.RPM}, d.Format) &&
-		slices.Contains([]diffing.Field{
-			diffing.FieldMtime, diffing.FieldUTCMtime, diffing.FieldAtime, diffing.FieldCtime, diffing.FieldHeaderTime, diffing.FieldOwner, diffing.FieldMode,
-			diffing.FieldInode, diffing.FieldMemberOrder, diffing.FieldCompression, diffing.FieldChecksum, diffing.FieldSize, diffing.FieldLayout, "build host",
-		}, d.Field)
+	if !slices.Contains(formats, d.Format) {
+		formats = []diffing.Format{diffing.Gzip, diffing.XZ, diffing.Zstd, diffing.Bzip2, diffing.Zlib, "lz4", "lzip", "lzma"}
+		fields = []diffing.Field{diffing.FieldCompression, diffing.FieldHeaderTime, diffing.FieldName, "operating system"}
+	}
+	return d.Kind == diffing.Metadata && slices.Contains(formats, d.Format) && slices.Contains(fields, d.Field)
 }
 
 // memberPath names the packed file that holds a difference, however deep.
