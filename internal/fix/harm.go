@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sandrepro/sandrepro/diffing"
+	"github.com/sandrepro/sandrepro/internal/rules"
 	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/rules/edit"
 	"github.com/sandrepro/sandrepro/report"
@@ -21,6 +22,9 @@ import (
 // where the two builds without the edits did.
 func (c *checker) harm(ctx context.Context, before, after *trial, edits []*attempt) (string, error) {
 	first, patched := filepath.Join(before.kept, "first"), filepath.Join(after.kept, "first")
+	if script := misled(first, edits); script != "" {
+		return "it left the script " + script + " with a path that nothing makes absolute", nil
+	}
 	options := diffing.Options{TempDir: c.scratch, MaxDifferences: 20000}
 	var results [2]*diffing.Result
 	for i, other := range [...]string{filepath.Join(before.kept, "second"), patched} {
@@ -44,6 +48,23 @@ func (c *checker) harm(ctx context.Context, before, after *trial, edits []*attem
 		return "the artifacts' size changed by more than a quarter", nil
 	}
 	return "", nil
+}
+
+// misled names a script among the artifacts in whose code an edit replaces the build's or the
+// home's folder. Its users start it from anywhere, and quotes keep a ~ as it is.
+func misled(artifacts string, edits []*attempt) string {
+	built := edit.NewTree(artifacts)
+	for _, a := range edits {
+		if !a.remedy.StandIn || a.key.cause != variations.BuildPath && a.key.cause != variations.Home {
+			continue
+		}
+		for _, p := range a.finding.Places {
+			if f := built.Open(p.Artifact); f != nil && strings.HasPrefix(f.Text, "#!") && p.Line > 0 && !rules.Remark(f.In(f.Line(p.Line))) {
+				return p.Artifact
+			}
+		}
+	}
+	return ""
 }
 
 func size(folder string) (total int64) {

@@ -86,3 +86,17 @@ func TestApplyChangesAllOrNothing(t *testing.T) {
 		t.Errorf("got %v", entries)
 	}
 }
+
+func TestAScriptKeepsItsAbsolutePaths(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "run"), []byte("#!/bin/sh\n# made in /b\ncd /b\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[int]string{2: "", 3: "run"} {
+		a := &attempt{key: leakKey{cause: "build_path"}, remedy: rules.Remedy{StandIn: true}}
+		a.finding.Places = []report.Place{{Artifact: "run", Line: line}}
+		if got := misled(folder, []*attempt{a}); got != want {
+			t.Errorf("line %d: got %q", line, got)
+		}
+	}
+}

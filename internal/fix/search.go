@@ -302,7 +302,8 @@ func newLines(before, after string) string {
 
 // leak turns a finding back into what the rules take.
 func (s *search) leak(f report.Finding) rules.Leak {
-	leak := rules.Leak{Cause: f.Variation, Rule: f.Rule, Fields: f.Fields, Source: f.Source, Generated: f.Generated, Process: rules.Process{Args: f.Process}}
+	leak := rules.Leak{Cause: f.Variation, Rule: f.Rule, Fields: f.Fields, Places: f.Places, Source: f.Source, Generated: f.Generated}
+	leak.Process.Args = f.Process
 	if len(f.Places) > 0 {
 		leak.Artifact, leak.Inside = f.Places[0].Artifact, f.Places[0].Inside
 	}

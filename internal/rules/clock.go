@@ -23,7 +23,7 @@ func clockRules() []rule {
 			})
 	}
 	return []rule{{
-		id: "date-command", causes: list(byTime),
+		id: "date-command", causes: list(byTime), standIn: true,
 		signs: list(run("date").unless(`(?:-u?d|--date)[ =]*["']?@\d`).say(`Use LC_ALL=C date -u -d "@{epoch}", or leave the date out.`).fix(onCommand(fixedDate))),
 	}, {
 		id: "c-date-macro", causes: list(byTime),
@@ -42,7 +42,7 @@ func clockRules() []rule {
 			return "{export}, which string(TIMESTAMP) obeys."
 		})),
 	}, {
-		id: "clock-call", causes: list(byTime),
+		id: "clock-call", causes: list(byTime), standIn: true,
 		signs: list(
 			text(`\b(?:time|gettimeofday|clock_gettime|timespec_get)\s*\(|\bsystem_clock::now\b`, c).say(use(`getenv("SOURCE_DATE_EPOCH") and gmtime`)),
 			text(`\btime(?:\.time)?(?:_ns)?\(\)|\.(?:now|utcnow|today)\(|\b(?:gmtime|localtime|ctime|asctime|formatdate)\(\)|`+

@@ -24,7 +24,7 @@ func environmentRules() []rule {
 				`\b(?:export|declare) -[px]\s*(?:[|>)]|$)|(?:^\s*|[(;{]\s*)set\s*[|>]|[^.]\benviron\b[\[;]|-E environment\b|\$[({]\.VARIABLES\b`),
 		),
 	}, {
-		id: "ci-run", causes: list(byEnvironment), hint: "Leave out what names a run of CI: record the commit, which a rebuilder has too.",
+		id: "ci-run", causes: list(byEnvironment), standIn: true, hint: "Leave out what names a run of CI: record the commit, which a rebuilder has too.",
 		caveat: "the output no longer tells which run of CI made it",
 		signs:  list(variable(ci).fix(fixedVariable(ci, "0"))),
 	}, {
@@ -34,7 +34,7 @@ func environmentRules() []rule {
 			text(`\b(?:format_help|print_help|format_usage|get_terminal_size)\(`, python).fix(exporting("COLUMNS", "80")),
 		),
 	}, {
-		id: "search-path", causes: list(byExecPath), caveat: "the output now names the system's usual folders: add any other that it needs",
+		id: "search-path", causes: list(byExecPath), standIn: true, caveat: "the output now names the system's usual folders: add any other that it needs",
 		signs: list(
 			run("printenv").with(` PATH\b`), variable("PATH").fix(fixedVariable("PATH", "/usr/local/bin:/usr/bin:/bin")),
 			text(`\bget_exec_path\(`, python),

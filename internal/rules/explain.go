@@ -24,6 +24,8 @@ type Leak struct {
 	Artifact string
 	// Inside names the members and sections that hold the difference, outermost first.
 	Inside []string
+	// Places show the text around the leak, where that is known.
+	Places []report.Place
 	// Process is where the difference was born. Ancestors starts with its parent.
 	Process   Process
 	Ancestors []Process

@@ -29,7 +29,7 @@ func machineRules() []rule {
 	uname := onCommand(plainUname)
 	const host = `"localhost"`
 	return []rule{{
-		id: "uname-command", causes: list(byKernel),
+		id: "uname-command", causes: list(byKernel), standIn: true,
 		signs: list(
 			run("uname").with(` -[a-z]*[ar]| --all| --kernel-release`).leaks("release").fix(uname),
 			run("uname").with(` -[a-z]*[av]| --all| --kernel-version`).leaks("version").fix(uname),
@@ -37,7 +37,7 @@ func machineRules() []rule {
 			run("sysctl").with(`kernel[./](?:osrelease|version)| -a`), run("hostnamectl"),
 		),
 	}, {
-		id: "kernel-call", causes: list(byKernel),
+		id: "kernel-call", causes: list(byKernel), standIn: true,
 		signs: list(
 			text(`/proc/version\b|/proc/sys/kernel/(?:osrelease|version)\b`).fix(reading(func(command edit.Command) { command.Become("uname -s") })),
 			text(`\bplatform\.(?:platform|release|version)\(`, python).say("Leave the kernel out, or record only platform.system().").
@@ -57,7 +57,7 @@ func machineRules() []rule {
 			unameCall("nodename|node", "1").fix(both(swap(`\bos\.uname\(\)(?:\.(?:release|version)\b|\[[23]\])`, `os.uname()[0]`), systemNameOnly)),
 		),
 	}, {
-		id: "hostname-command", causes: list(byHost),
+		id: "hostname-command", causes: list(byHost), standIn: true,
 		signs: list(
 			run("hostname").with(` -[iI]`).say("Leave the machine's addresses out.").fix(printing("127.0.0.1")),
 			run("hostname", "dnsdomainname").unless(` -[iI]`).fix(printing("localhost")),
@@ -70,7 +70,7 @@ func machineRules() []rule {
 		id: "machine-id", causes: list(byHost), hint: "Leave the machine's ids and addresses out.",
 		signs: list(text(`/etc/machine-id\b|/dbus/machine-id\b|/random/boot_id\b|/sys/class/net/|\b(?:gethostid|getifaddrs|getnode|uuid1|networkInterfaces)\(`)),
 	}, {
-		id: "hostname-call", causes: list(byHost),
+		id: "hostname-call", causes: list(byHost), standIn: true,
 		signs: list(
 			text(`/etc/host(?:name|s)\b|/proc/sys/kernel/(?:hostname|domainname)\b`).fix(reading(func(command edit.Command) { command.Print("localhost") })),
 			variable("HOSTNAME").leaks("nodename").fix(fixedVariable("HOSTNAME", "localhost")),
@@ -132,7 +132,7 @@ func hardwareRules() []rule {
 			run("zstd", "zstdmt", "pigz", "pbzip2", "lbzip2", "pixz", "plzip").weak().say("Give {tool} a fixed number of threads."),
 		),
 	}, {
-		id: "cpu-count", causes: list(byCPUs), caveat: "the output is now that of a machine with one CPU: better, count them when the program runs",
+		id: "cpu-count", causes: list(byCPUs), standIn: true, caveat: "the output is now that of a machine with one CPU: better, count them when the program runs",
 		signs: list(
 			run("nproc").fix(count), run("getconf").with(`NPROCESSORS`).fix(count), run("lscpu", "taskset"),
 			run("grep").with(` -\w*c.*/proc/cpuinfo`).fix(count),

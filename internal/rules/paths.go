@@ -31,7 +31,7 @@ func pathRules() []rule {
 				say("Leave the compiler's flags out of the program, or replace the build folder in them by a dot."),
 		),
 	}, {
-		id: "working-folder", causes: list(byPath), caveat: "the path in the output is now relative: see that whatever reads it starts from the right folder",
+		id: "working-folder", causes: list(byPath), standIn: true, caveat: "the path in the output is now relative: see that whatever reads it starts from the right folder",
 		signs: list(
 			path(run("pwd")).fix(relative, printing(".")), path(run("realpath")), path(run("readlink").with(` -[a-z]*[fem]| --canonicalize`)),
 			path(variable("PWD|OLDPWD|INIT_CWD|CARGO_MANIFEST_DIR|OUT_DIR")).fix(relative),

@@ -32,6 +32,8 @@ type Remedy struct {
 	Caveat string
 	// Neutral tells that the edit may stand in a program that is installed, and not only run by the build.
 	Neutral bool
+	// StandIn tells that the edit puts another value in the place of the one that leaked.
+	StandIn bool
 	// Workaround tells that the fault is a tool's, whose makers should hear of it.
 	Workaround bool
 	// Diff is what the remedy does to the project's tree.
@@ -85,8 +87,8 @@ func (p *Project) statement(source *report.Source) statement {
 	return statementAt(f, f.Statement(f.Line(line).Start))
 }
 
-// Remedies returns the ways to edit a leak out, best first. None has been tried.
-func (p *Project) Remedies(leak Leak) []Remedy {
+// places returns the blamed statement, and then the others that may have given it the value.
+func (p *Project) places(leak Leak) []statement {
 	blamed := p.statement(leak.Source)
 	places := list(blamed)
 	if blamed.file != nil {
@@ -97,20 +99,35 @@ func (p *Project) Remedies(leak Leak) []Remedy {
 	if leak.Generated != nil {
 		places = append(places, p.statement(leak.Generated))
 	}
+	return places
+}
+
+// Remedies returns the ways to edit a leak out, best first. None has been tried.
+func (p *Project) Remedies(leak Leak) []Remedy {
 	var remedies []Remedy
+	places := p.places(leak)
 	for _, place := range places {
-		remedies = p.offerAll(remedies, leak.recognise(place))
+		remedies = p.offerAll(remedies, slices.DeleteFunc(leak.recognise(place), func(m match) bool { return m.hazard() != "" }))
 	}
-	if pin := causeOf(leak.Cause).pin; pin != nil && p.Obstacle(leak) == "" {
-		remedies = p.offer(remedies, match{Leak: &leak, rule: &rule{}, sign: &sign{}, line: blamed}, pin)
+	if pin := causeOf(leak.Cause).pin; pin != nil && leak.obstacle(places[0]) == "" {
+		remedies = p.offer(remedies, match{Leak: &leak, rule: &rule{}, sign: &sign{}, line: places[0]}, pin)
 	}
 	return remedies
 }
 
-// Obstacle says why a leak has no safe edit, where its rule knows.
+// Obstacle says why a leak has no safe edit, where that is known.
 func (p *Project) Obstacle(leak Leak) string {
-	if found := leak.recognise(p.statement(leak.Source)); len(found) > 0 {
-		return found[0].rule.obstacle
+	for _, place := range p.places(leak) {
+		if why := leak.obstacle(place); why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+func (l *Leak) obstacle(place statement) string {
+	if found := l.recognise(place); len(found) > 0 {
+		return cmp.Or(found[0].rule.obstacle, found[0].hazard())
 	}
 	return ""
 }
@@ -136,7 +153,10 @@ func (p *Project) offerAll(remedies []Remedy, found []match) []Remedy {
 // offer adds what an editor makes of a match, if that is anything new.
 func (p *Project) offer(remedies []Remedy, m match, e editor) []Remedy {
 	m.project = &Project{Epoch: p.Epoch, HasEpoch: p.HasEpoch}
-	r := Remedy{Rule: m.rule.id, Caveat: m.rule.caveat, Neutral: m.rule.neutral, Workaround: m.rule.workaround, site: site{match: m}, editor: e}
+	r := Remedy{
+		Rule: m.rule.id, Caveat: m.rule.caveat, Neutral: m.rule.neutral, StandIn: m.rule.standIn, Workaround: m.rule.workaround,
+		site: site{match: m}, editor: e,
+	}
 	if f := m.line.file; f != nil {
 		r.path, r.line = f.Path, f.LineWas(f.LineAt(m.line.at.Start))
 	}

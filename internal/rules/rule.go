@@ -26,6 +26,8 @@ type rule struct {
 	// neutral is set where the edits may stand in a program that users run too: a sorted
 	// listing is as good there, and a fixed host name is not.
 	neutral bool
+	// standIn is set where the edits put another value in the place of the one that was read, for all its uses.
+	standIn bool
 	// caveat is what the reader of a patch has to judge, and obstacle why there is no edit.
 	caveat, obstacle string
 	signs            []sign

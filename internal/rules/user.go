@@ -7,14 +7,14 @@ func userRules() []rule {
 	git := func(args, hint, word string) sign { return run("git").with(args).say(hint).fix(printing(word)) }
 	return []rule{{
 		// The first build keeps the caller's ids, so its trace does not show who asked for them.
-		id: "user-command", causes: list(byUser),
+		id: "user-command", causes: list(byUser), standIn: true,
 		signs: list(
 			run("id").with(`^ -[ug]$`).say("Leave the user's number out, or use 0.").fix(printing("0")),
 			run("id", "whoami", "logname", "groups").unless(`\bid -[ug]\b(?: *[^ -]|$)`).fix(printing("unknown")),
 			run("who", "getent"),
 		),
 	}, {
-		id: "user-call", causes: list(byUser),
+		id: "user-call", causes: list(byUser), standIn: true,
 		signs: list(
 			variable(names+"|E?UID|GROUPS|MAIL").fix(fixedVariable(names, "unknown")),
 			variable("SHELL").leaks("shell").say("Name the shell, such as /bin/sh, instead of taking the user's from SHELL.").fix(fixedVariable("SHELL", "/bin/sh")),
@@ -27,7 +27,7 @@ func userRules() []rule {
 			text(`\$[<>]`, perl).leaks("uid").fix(swap(`=\s*(?P<it>\$[<>])\s*;`, "0")),
 		),
 	}, {
-		id: "home-folder", causes: list(byHome), caveat: "the output now says ~, which the program that reads it has to expand",
+		id: "home-folder", causes: list(byHome), standIn: true, caveat: "the output now says ~, which the program that reads it has to expand",
 		signs: list(
 			variable("HOME|CARGO_HOME|XDG_[A-Z]+_HOME").fix(fixedVariable("HOME", "~")),
 			text(`(?:^|[\s=:])~(?:[/\s)]|$)`, sh, mk),
@@ -39,7 +39,7 @@ func userRules() []rule {
 		id: "umask-read", causes: list(byUmask),
 		signs: list(text(`\$\((?:shell )?umask\b|\x60umask\b|\bumask\s*(?:[(>|]|-S|$)|\bst_mode\b|\.Mode\(\)|\)\.mode\b`)),
 	}, {
-		id: "git-clone", causes: list(byVCS, byUser),
+		id: "git-clone", causes: list(byVCS, byUser), standIn: true,
 		signs: list(
 			git(` config\b.* (?:user\.|remote\.)| remote\b| var GIT_`, "Leave out the clone's user and remote, which are no part of the commit.", "unknown"),
 			git(` --abbrev-ref\b| symbolic-ref\b| --show-current\b| name-rev\b`, "Leave out the branch's name, which is no part of the commit.", "unknown"),
