@@ -52,7 +52,7 @@ func archiveRules() []rule {
 	}, {
 		id: "zip-library", causes: list(byTime, byZone, byUmask, byVCS),
 		signs: list(
-			text(pythonZip, python).packs("zip").say("Write each member with writestr and a ZipInfo whose date_time and external_attr are fixed."),
+			text(pythonZip, python).packs("zip").fix(pythonZipMembers).say("Write each member with writestr and a ZipInfo whose date_time and external_attr are fixed."),
 			text(`\bzip\.FileInfoHeader\(|\bModified\s*[:=]`, golang).packs("zip").say("Give the header a fixed Modified in UTC, and call SetMode with 0o644 or 0o755."),
 			text(`\bnew (?:Zip|Jar)Entry\(`, java).packs("zip").say("Call setTimeLocal on each entry with a fixed time."),
 		),
@@ -207,4 +207,31 @@ func pythonGzip(s *site) {
 	})(s)
 	s.swapIn(s.at, `\bwith tarfile\.open\(([^(),]+), ["']w:gz["']\) as`,
 		`{import gzip}with gzip.GzipFile(\1, "wb", mtime=0) as compressed, tarfile.open(fileobj=compressed, mode="w") as`)
+}
+
+// pythonZipMembers writes each member through a function, since ZipFile.write takes no filter.
+func pythonZipMembers(s *site) {
+	f := s.file
+	opened := f.Find(s.at, `(\w+) = (?:zipfile\.)?ZipFile\(|\bZipFile\(.*\) as (\w+)`)
+	if f.Language != python || len(opened) == 0 || f.Has(`\bwrite_member\b`) {
+		return
+	}
+	archive := opened[0].Groups[1] + opened[0].Groups[2]
+	writes := f.Find(f.All(), `\b`+archive+`\.write\(`)
+	if len(writes) == 0 {
+		return
+	}
+	for _, m := range writes {
+		f.Replace(m.Span, "write_member("+archive+", ")
+	}
+	for _, module := range list("pathlib", "time", "zipfile") {
+		s.need(module)
+	}
+	s.definePython(f,
+		"def write_member(archive, filename, arcname=None, compress_type=None):", "\tinfo = zipfile.ZipInfo.from_file(filename, arcname)",
+		"\tinfo.date_time = time.gmtime(max("+s.epoch(f)+", 315532800))[:6]  # zip starts in 1980", "\tmode = info.external_attr >> 16",
+		"\tmode = mode & ~0o077 | (0o055 if mode & 0o100 else 0o044)", "\tinfo.external_attr = mode << 16 | info.external_attr & 0xFFFF",
+		"\tinfo.compress_type = archive.compression if compress_type is None else compress_type",
+		"\tdata = b\"\" if info.is_dir() else pathlib.Path(filename).read_bytes()", "\tarchive.writestr(info, data, compresslevel=archive.compresslevel)",
+	)
 }

@@ -79,7 +79,7 @@ func causeOf(name string) cause {
 	case byUser:
 		return cause{summary: "the building user reached the output", hint: "Leave the user out, or use a fixed name."}
 	case byVCS:
-		return cause{summary: "the output differs between two clones of one commit", hint: "Record only what the commit holds, such as git rev-parse HEAD."}
+		return cause{summary: "the output differs between two clones of one commit", hint: "Record only what the commit holds, such as its hash or its time: each clone has its own branch, remote and times of files."}
 	case byZone:
 		return cause{summary: "a time was written in the local time zone", hint: "Format times in UTC, or export TZ=UTC in the build.", pin: exporting("TZ", "UTC")}
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,8 +24,12 @@ func clockRules() []rule {
 			})
 	}
 	return []rule{{
+		id: "date-of-file", causes: list(byTime, byVCS), obstacle: "only its authors know whether the file's last commit is the date that they mean",
+		hint:  "A file's time is that of its checkout: take the date from git log -1 --format=%cs -- FILE, or leave it out.",
+		signs: list(run("date").with(` (?:-[uR]*r|--reference)[ =]*[^\d\s]`).unless(`\s-r\s*\S*(?i:epoch)`)),
+	}, {
 		id: "date-command", causes: list(byTime), standIn: true,
-		signs: list(run("date").unless(`(?:-u?d|--date)[ =]*["']?@\d`).say(`Use LC_ALL=C date -u -d "@{epoch}", or leave the date out.`).fix(onCommand(fixedDate))),
+		signs: list(run("date").unless(`(?:-u?d|--date)[ =]*["']?@\d`).tell(dateHint).fix(onCommand(fixedDate))),
 	}, {
 		id: "c-date-macro", causes: list(byTime),
 		signs: list(
@@ -55,7 +60,7 @@ func clockRules() []rule {
 				`(?:^|[^\w$@%{>'"/-])(?P<it>time\b(?:\s*\(\s*\))?)\s*(?:[,;).+|-]|$)`, `{epoch}`, `\$\^T\b`, `{epoch}`,
 			)),
 			text(`\bDate\(\)|\bDate\.now\(|\bnew Date\s*[;,)]|\.mtime`, js).say(use(`new Date(process.env.SOURCE_DATE_EPOCH * 1000)`)).
-				fix(swap(`\bnew Date\(\)`, `new Date({epoch} * 1000)`, `\bDate\.now\(\)`, `({epoch} * 1000)`)),
+				fix(both(swap(`\bnew Date\(\)`, `new Date({epoch} * 1000)`, `\bDate\.now\(\)`, `({epoch} * 1000)`), datesInUTC)),
 			text(`\btime\.Now\(|\.ModTime\(`, golang).say(use(`time.Unix(seconds, 0).UTC()`)).
 				fix(swap(`\btime\.Now\(\)(?:\.UTC\(\))?`, `time.Unix({epoch}, 0).UTC()`)),
 			text(`\b(?:SystemTime|Utc|Local|OffsetDateTime)::now|\bUNIX_EPOCH\s*\.elapsed\(`, rust).say(use(`env::var("SOURCE_DATE_EPOCH")`)),
@@ -75,6 +80,17 @@ func clockRules() []rule {
 		id: "file-listing", causes: list(byTime, byUser, byUmask, byVCS), hint: "Leave the files' times, owners and modes out of the listing.",
 		signs: list(run("stat", "ls", "find").with(` -[a-zA-Z]*[ln]\b|%#?[yYzZwWxXTtuUgGaAmM]`)),
 	}}
+}
+
+func dateHint(m *match) string {
+	if m.has(givenTime) {
+		start := `$(date -u -d "@{epoch}" +%FT%TZ)`
+		if m.line.language == mk {
+			start = "$" + start
+		}
+		return `Count from a fixed time, and not from now: start the value of -d with ` + start + `, and add -u.`
+	}
+	return `Use LC_ALL=C date -u -d "@{epoch}", or leave the date out.`
 }
 
 // fixedDate gives date the time to print. BSD's date takes it with another option than GNU's.
@@ -99,18 +115,44 @@ func fixedDate(s *site, command edit.Command) {
 		command.Script(lastCommit, "echo "+s.constant())
 	case matches(`^ ["']?\+%s["']?$`, format) && !command.Foreign():
 		command.Print(strings.Replace(s.epoch(s.file), "$"+epochName, "${"+epochName+"}", 1))
+	case s.file.Language == cmake && s.asTimestamp(command, rest):
 	case s.tree.Open("debian/rules") != nil && path.Dir(s.file.Path) == "debian":
 		command.Script(gnu)
+	case !command.HasShell():
+		// The script is a shell's own, so it can name the time once.
+		command.Script("t="+s.shellEpoch()+"; "+program+" -u -d @$t"+format, program+" -u -r $t"+format)
 	default:
 		command.Script(gnu, bsd)
 	}
+}
+
+// asTimestamp lets CMake itself fill a variable that date did, if it knows the format.
+func (s *site) asTimestamp(command edit.Command, arguments []edit.Word) bool {
+	f := s.file
+	if len(arguments) != 1 || !matches(`^\+(?:[^%$]|%[YymdjHMSFTsab])+$`, arguments[0].Text) {
+		return false
+	}
+	rest := f.Text[s.at.Start:command.Start] + f.Text[command.End:s.at.End]
+	words := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("() \t\r\n", r) })
+	// Any other option, or a line's end that is kept, would make the two differ.
+	strip := slices.Index(words, "OUTPUT_STRIP_TRAILING_WHITESPACE")
+	if strip < 0 {
+		return false
+	}
+	if words = slices.Delete(words, strip, strip+1); len(words) != 4 || !strings.EqualFold(spaced(words[:3]), " execute_process COMMAND OUTPUT_VARIABLE") {
+		return false
+	}
+	indent, format := f.Indent(s.at.Start), strings.NewReplacer("%F", "%Y-%m-%d", "%T", "%H:%M:%S").Replace(arguments[0].Text[1:])
+	f.Before(s.at, s.cmakeEpoch(f)...)
+	f.Replace(s.at, indent+"string(TIMESTAMP "+words[3]+` "`+format+`" UTC)`)
+	return true
 }
 
 func pythonClock(s *site) {
 	if s.inlined() {
 		return
 	}
-	const datetime = `\b((?:\w+\.)?datetime)\.(?:now|utcnow|today)\(\)`
+	const datetime = `\b((?:\w+\.)?datetime)\.(?:(?:now|utcnow|today)\(\)|fromtimestamp\(time\.time\(\)\))`
 	utc := "timezone.utc"
 	if m := s.file.Find(s.at, `\b(\w+)\.datetime\.`); len(m) > 0 {
 		utc = m[0].Groups[1] + ".timezone.utc"
@@ -121,13 +163,44 @@ func pythonClock(s *site) {
 		`\btime\.(?:gm|local)time\((?:time\.time\(\))?\)`, `time.gmtime({epoch})`,
 		`\btime\.strftime\(("[^"]*"|'[^']*'|\w+)\)`, `time.strftime(\1, time.gmtime({epoch}))`,
 		`\btime\.(?:ctime|asctime)\((?:time\.time\(\))?\)`, `time.asctime(time.gmtime({epoch}))`,
-		`\btime\.time\(\)|\bos\.path\.getmtime\([^()]*\)`, `{epoch}`,
 		datetime+`(\.(?:strftime|year|month|day|date|timestamp)\b)`, `\1.fromtimestamp({epoch}, `+utc+`)\2`,
 		// A time without a zone stays one, or it would print differently.
 		datetime, `\1.fromtimestamp({epoch}, `+utc+`).replace(tzinfo=None)`,
+		`\btime\.time\(\)|\bos\.path\.getmtime\([^()]*\)`, `{epoch}`,
 		`\b(datetime)\.now\(`, `\1.fromtimestamp({epoch}, `,
 		`\b(date)\.today\(\)`, `{import time}\1(*time.gmtime({epoch})[:3])`,
 	)
+}
+
+// datesInUTC follows a fixed time of JavaScript to its methods. A local year differs on two
+// days of the year only, so no check would ask for this.
+func datesInUTC(s *site) {
+	s.methodsInUTC(s.at, `\bnew Date\((?:Date\.now\(\))?\)`)
+	for _, h := range s.file.Holders(s.at) {
+		if len(s.find(s.at, `\bnew Date\(`)) > 0 {
+			s.methodsInUTC(s.file.All(), `\b`+regexp.QuoteMeta(h.Name)+`(?:\(\))?`)
+		}
+	}
+}
+
+// methodsInUTC edits the methods of JavaScript's Date that follow a pattern.
+func (s *site) methodsInUTC(within edit.Span, receiver string) {
+	f := s.file
+	for _, m := range s.find(within, receiver+`\.[gs]et(?P<it>FullYear|Month|Date|Day|Hours|Minutes)\(`) {
+		f.Insert(m.Start, "UTC")
+	}
+	for _, m := range s.find(within, receiver+`\.toLocale(?:Date|Time)?String\(`) {
+		_, arguments, ok := f.Call(m.Span)
+		switch given, zone := f.Arguments(arguments), s.styled(`timeZone: "UTC"`); {
+		case !ok || strings.Contains(f.In(arguments), "timeZone:"):
+		case len(given) == 0:
+			f.AddArgument(arguments, s.styled(`"en-US"`)+", { "+zone+" }")
+		case len(given) == 1:
+			f.AddArgument(arguments, "{ "+zone+" }")
+		case strings.HasPrefix(given[1], "{"):
+			f.Insert(arguments.Start+strings.LastIndex(f.In(arguments), given[1])+1, " "+zone+",")
+		}
+	}
 }
 
 func importTimezone(f *edit.File) {
@@ -185,7 +258,7 @@ func zoneRules() []rule {
 				}
 			})),
 			text(`\.(?:to(?:Locale)?(?:Date|Time)String|toLocaleString|get(?:FullYear|Month|Date|Day|Hours|TimezoneOffset))\(|\bDate\(.*\)\.toString\(|\bDateTimeFormat\(`, js).
-				say(use("toISOString, or the getUTC methods")).fix(swap(`\.get(FullYear|Month|Date|Day|Hours|Minutes)\(`, `.getUTC\1(`)),
+				say(use("toISOString, or the getUTC methods")).fix(func(s *site) { s.methodsInUTC(s.at, "") }),
 			text(`\btime\.Unix(?:Milli)?\(|\.Local\b|\.Zone\(`, golang).unless(`\.UTC\(\)`).say("Call UTC() before formatting.").fix(wrap(`\btime\.Unix(?:Milli)?\(`, "", ".UTC()")),
 			text(`\bSimpleDateFormat\(|\bsystemDefault\(|\bTimeZone\.getDefault\(|\bnew Date\(`, java).say(use("ZoneOffset.UTC")).fix(func(s *site) {
 				if path.Ext(s.file.Path) == ".gradle" && !s.file.Has(`TimeZone\.setDefault`) {

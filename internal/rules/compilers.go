@@ -85,7 +85,7 @@ func compilerRules() []rule {
 			run("cargo").with(`^ (?:build|install|rustc)\b`).tell(remapHint).fix(remapRust),
 		),
 	}, {
-		id: "ocaml-path", causes: list(byPath), born: true, hint: `Export BUILD_PATH_PREFIX_MAP=".={here}" in the build.`,
+		id: "ocaml-path", causes: list(byPath), born: true, hint: `Export BUILD_PATH_PREFIX_MAP=.={here} in the build.`,
 		signs: list(run("ocamlc", "ocamlopt", "ocamlc.opt", "ocamlopt.opt", "ocamlc.byte", "ocamlopt.byte").driving().
 			only(func(m *match) bool { return m.tool.Env.Get("BUILD_PATH_PREFIX_MAP") == "" }).fix(exporting("BUILD_PATH_PREFIX_MAP", ".={here}"))),
 	}}
@@ -95,10 +95,11 @@ func prefixMapHint(m *match) string {
 	switch {
 	case m.has(`-ffile-prefix-map|-fdebug-prefix-map`) && m.inDebugInfo():
 		return "The prefix map that the compiler has does not cover this path: map the top of the source and the folder of the objects too."
-	case m.line.language == cmake:
+	case m.buildLanguage() == cmake:
 		return `Add add_compile_options("-ffile-prefix-map=${CMAKE_SOURCE_DIR}=." "-ffile-prefix-map=${CMAKE_BINARY_DIR}=.") after project().`
-	case m.line.language == meson:
-		return "Add add_project_arguments('-ffile-prefix-map=' + meson.current_build_dir() + '=.', language: 'c') after project()."
+	case m.buildLanguage() == meson:
+		return "Add add_project_arguments('-ffile-prefix-map=' + meson.current_source_dir() + '=.', " +
+			"'-ffile-prefix-map=' + meson.current_build_dir() + '=.', language: '" + m.mesonLanguage() + "') after project()."
 	case m.tool.name() == "as":
 		return "Pass --debug-prefix-map {here}=. to as."
 	case m.tool.name() == "nasm":
@@ -115,9 +116,14 @@ func mapAtOption(s *site) {
 	if len(found) == 0 || s.file.Language != mk && s.file.Language != sh || strings.Contains(s.file.In(s.at), "-prefix-map") {
 		return
 	}
-	flag := "-ffile-prefix-map=" + s.here() + "=."
-	if s.file.Language == sh && !matches(`["']`, s.file.Text[s.at.Start:found[0].Start]) {
+	before := s.file.Text[s.at.Start:found[0].Start]
+	inString := strings.Count(before, `"`)%2 == 1
+	flag := "-ffile-prefix-map=" + s.here(!inString) + "=."
+	switch {
+	case s.file.Language == sh && !inString:
 		flag = `"` + flag + `"`
+	case s.file.Language == mk && (inString || strings.Count(before, `'`)%2 == 1):
+		flag = "-ffile-prefix-map=$(firstword $(CURDIR))=."
 	}
 	s.file.Insert(found[0].End, " "+flag)
 }
@@ -125,10 +131,7 @@ func mapAtOption(s *site) {
 // mapInBuildSystem is for builds in which no line asks for debug information.
 func mapInBuildSystem(s *site) {
 	const remark = "Keep the build folder out of what is compiled."
-	language := "c"
-	if matches(`\+\+|cc1plus`, s.tool.name()) {
-		language = "cpp"
-	}
+	language := s.mesonLanguage()
 	switch f := s.buildSystem(); {
 	case f == nil || f.Has(`-prefix-map`):
 	case f.Language == cmake:
@@ -146,24 +149,32 @@ func mapInBuildSystem(s *site) {
 			macro, flags, gnu = "AC_PROG_CXX", "CXXFLAGS", "GXX"
 		}
 		if m := f.FindText(f.All(), `(?m)^`+macro+`(?:_C99|_STDC)?\s*$`); len(m) > 0 {
-			f.After(f.Statement(m[0].Start), "dnl "+remark, `AS_IF([test "$`+gnu+`" = yes], [`+flags+`="$`+flags+` -ffile-prefix-map=$PWD=."])`)
+			f.After(f.Statement(m[0].Start), "dnl "+remark, `AS_CASE([$`+gnu+`:$PWD], [*" "*], [], [yes:*], [`+flags+`="$`+flags+` -ffile-prefix-map=$PWD=."])`)
 		}
 	default:
 		if m := f.FindText(f.All(), `(?m)^C(?:XX|PP)?FLAGS\s*[:+?]?=`); len(m) > 0 {
-			f.Insert(f.Statement(m[0].Start).End, " -ffile-prefix-map=$(CURDIR)=.")
+			f.Insert(f.Statement(m[0].Start).End, " -ffile-prefix-map="+makeFolder(f)+"=.")
 		}
 	}
 }
 
+func (m *match) mesonLanguage() string {
+	if matches(`\+\+|cc1plus`, m.tool.name()) {
+		return "cpp"
+	}
+	return "c"
+}
+
 // buildSystem returns the project's main build file, of the kind that ran the tool.
 func (s *site) buildSystem() *edit.File {
-	switch args := spaced(s.tool.Args); {
-	case s.file.Language == cmake || strings.Contains(args, "CMakeFiles/"):
+	switch s.buildLanguage() {
+	case cmake:
 		return s.first("CMakeLists.txt")
-	case s.file.Language == meson || matches(`\.p/`, args):
+	case meson:
 		return s.first("meson.build")
+	default:
+		return s.first("configure.ac", "configure.in", "GNUmakefile", "Makefile")
 	}
-	return s.first("configure.ac", "configure.in", "GNUmakefile", "Makefile")
 }
 
 // afterProject adds a paragraph below project() in a file of CMake or Meson, unless the file has a word.
@@ -219,12 +230,12 @@ func remapRust(s *site) {
 	flag := s.dollars(remapped(s.Cause, "$PWD"))
 	for _, command := range s.file.Commands(s.at) {
 		switch program := command.Program(); {
-		case !command.HasShell() || strings.Contains(s.file.In(command.Span), flag):
+		case !command.HasShell() || strings.Contains(s.file.In(command.Span), flag) || strings.Contains(s.file.In(command.Span), s.dollars(unsplit("PWD"))):
 		case program == "rustc":
 			command.Add(0, command.Quote(flag))
 		case program == "cargo":
 			// The later map wins, and the source may lie in the home.
-			command.Setenv(s.dollars(`RUSTFLAGS="${RUSTFLAGS-} ` + remapped(byHome, "") + " " + remapped(byPath, "$PWD") + `"`))
+			command.Setenv(s.dollars(`RUSTFLAGS="${RUSTFLAGS-} ` + strings.Replace(remapped(byHome, ""), "$HOME", unsplit("HOME"), 1) + " " + remapped(byPath, unsplit("PWD")) + `"`))
 		}
 	}
 }

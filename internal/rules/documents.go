@@ -4,7 +4,8 @@ import "github.com/sandrepro/sandrepro/internal/rules/edit"
 
 func documentRules() []rule {
 	dated := func(id, otherwise string, programs ...string) rule {
-		return rule{id: id, causes: list(byTime), born: true, signs: list(run(programs...).tell(obeys("", otherwise)).fix(exportingEpoch))}
+		// Some date a document by its source file, whose time is that of the checkout.
+		return rule{id: id, causes: list(byTime, byVCS), born: true, signs: list(run(programs...).tell(obeys("", otherwise)).fix(exportingEpoch))}
 	}
 	const stamps = "Set HTML_TIMESTAMP and LATEX_TIMESTAMP (from 1.9.7 on, TIMESTAMP) to NO, and leave $datetime out of the footer."
 	const chunks = "-define png:exclude-chunks=date,time"

@@ -164,7 +164,7 @@ func (s *site) expand(command edit.Command, text string) string {
 		if strings.Contains(word, "{epoch}") {
 			word = s.withEpoch(command, word)
 		}
-		if word = strings.ReplaceAll(word, "{here}", s.here()); word != words[i] && s.file.Language != mk {
+		if word = strings.ReplaceAll(word, "{here}", s.here(command.Quote("") != "")); word != words[i] && s.file.Language != mk {
 			name := regexp.MustCompile(`^-[\w-]+=`).FindString(word)
 			word = name + command.Quote(word[len(name):])
 		}
@@ -173,11 +173,27 @@ func (s *site) expand(command edit.Command, text string) string {
 	return strings.Join(words, " ")
 }
 
-func (s *site) here() string {
-	if s.file.Language == mk {
-		return "$(CURDIR)"
+// unsplit is a folder's variable up to its first space, for a list of flags that is split
+// with no regard to quotes. As the start of a prefix map it cannot break the build.
+func unsplit(name string) string { return "${" + name + "%% *}" }
+
+// here names the working folder for a prefix map, in a word that the caller can quote or cannot.
+func (s *site) here(quoted bool) string {
+	switch {
+	case s.file.Language == mk:
+		return makeFolder(s.file)
+	case quoted:
+		return "$PWD"
 	}
-	return "$PWD"
+	return unsplit("PWD")
+}
+
+// makeFolder quotes the working folder so that it survives where a makefile quotes its flags in turn.
+func makeFolder(f *edit.File) string {
+	if f.Has(`"[^"\n]*\$[({]\w*FLAGS[)}][^"\n]*"`) {
+		return `'$(CURDIR)'`
+	}
+	return `"$(CURDIR)"`
 }
 
 // dollars spells a shell's text for the statement's file.
@@ -226,6 +242,10 @@ func (s *site) first(names ...string) *edit.File {
 
 // paragraph adds lines at the start of a line, with an empty one on each side.
 func paragraph(f *edit.File, at int, lines ...string) {
+	// The remark on the time belongs to the line below it, even at the top of a file.
+	if above := f.Line(f.LineAt(at) - 1); at > 0 && strings.HasSuffix(f.In(above), epochRemark) {
+		at = above.Start
+	}
 	if before := strings.ReplaceAll(f.Text[:at], "\r", ""); strings.Trim(before, "\ufeff") != "" && !strings.HasSuffix(before, "\n\n") {
 		lines = append(list(""), lines...)
 	}

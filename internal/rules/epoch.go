@@ -89,7 +89,7 @@ func (s *site) definition(f *edit.File) (name string, lines []string) {
 			return "$(" + epochName + ")", list("include /usr/share/dpkg/pkg-info.mk")
 		}
 		if isGNUMakefile(f) || definesEpoch(f) {
-			return "$(" + epochName + ")", list(epochName + " ?= $(shell " + s.fallback() + ")")
+			return "$(" + epochName + ")", list(s.gnuEpoch())
 		}
 		return "$(BUILD_EPOCH)", list("BUILD_EPOCH = " + strings.ReplaceAll(s.shellEpoch(), "$", "$$"))
 	case python:
@@ -103,7 +103,12 @@ func (s *site) definition(f *edit.File) (name string, lines []string) {
 			"my $source_date_epoch = $ENV{"+epochName+"}", "\t// (`"+lastCommit+" 2>/dev/null` =~ /(\\d+)/ ? $1 : "+s.constant()+");",
 		)
 	case ruby:
-		return epochName, list(s.styled(epochName + ` = Integer(ENV["` + epochName + `"] || ` + "`" + s.fallback() + "`)"))
+		value := s.styled(`Integer(ENV["` + epochName + `"] || ` + "`" + s.fallback() + "`)")
+		// A line at the top of a template would be text.
+		if strings.HasSuffix(f.Path, ".erb") {
+			return value, nil
+		}
+		return epochName, list(epochName + " = " + value)
 	case js:
 		load := `require("child_process")`
 		if f.Has(`^import `) {
@@ -153,12 +158,29 @@ func exportingEpoch(s *site) {
 		if at := f.FindText(f.All(), `(?m)^`+epochName+` *[:?]?=`); len(at) > 0 {
 			f.After(f.Statement(at[0].Start), "export "+epochName)
 		}
+	case f.Language == mk && s.promoteEpoch(f):
+		s.later = append(s.later, func() { exportingEpoch(s) })
 	case f.Language == mk:
-		paragraph(f, f.Top(), "# "+epochRemark, epochName+" ?= $(shell "+s.fallback()+")", "export "+epochName)
+		paragraph(f, f.Top(), "# "+epochRemark, s.gnuEpoch(), "export "+epochName)
 	default:
 		paragraph(f, f.Top(), "# "+epochRemark, epochName+"="+s.shellEpoch(), "export "+epochName)
 	}
 }
+
+// promoteEpoch turns an earlier edit's definition for any make into GNU make's, which can be exported.
+func (s *site) promoteEpoch(f *edit.File) bool {
+	portable := f.FindText(f.All(), `(?m)^BUILD_EPOCH = \$\$\{`+epochName)
+	if len(portable) == 0 {
+		return false
+	}
+	f.Replace(f.Statement(portable[0].Start), s.gnuEpoch())
+	for _, use := range f.FindText(f.All(), `\$\(BUILD_EPOCH\)`) {
+		f.Replace(use.Span, "$("+epochName+")")
+	}
+	return true
+}
+
+func (s *site) gnuEpoch() string { return epochName + " ?= $(shell " + s.fallback() + ")" }
 
 // cmakeEpoch returns the lines that set the variable in CMake's own environment.
 func (s *site) cmakeEpoch(f *edit.File) []string {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sandrepro/sandrepro/internal/rules/clues"
 	"github.com/sandrepro/sandrepro/internal/toolchain"
 	"github.com/sandrepro/sandrepro/report"
 )
@@ -20,6 +21,8 @@ const (
 	lastCommit = "git log -1 --format=%ct"
 	// plainEpoch, the start of 2000, is late enough for every format.
 	plainEpoch = 946684800
+
+	privateModes = "If any file is private or shared for writing, leave go=rX out, and give each file its mode with install -m or chmod."
 )
 
 // expand fills in the parts of a hint that depend on the build:
@@ -30,15 +33,46 @@ const (
 //	{here}    the working folder
 //	{tool}    the program
 func (m *match) expand(hint string) string {
-	take, export := "take it from "+epochName, "Export "+epochName+"="+m.epochValue()+" in the build"
+	here, where, language := `"$PWD"`, " in the build", m.buildLanguage()
+	switch language {
+	case mk:
+		here, where = `"$(CURDIR)"`, " in the makefile"
+	case cmake, meson:
+		where = " in the shell that starts the build"
+	default:
+	}
+	take, setting := "take it from "+epochName, epochName+"="+m.epochValue(language)+where
 	if !m.hasEpoch() {
-		take = "export " + epochName + "=" + m.epochValue() + " in the build and take the time from that"
+		take = "export " + setting + " and take the time from that"
 	}
-	here := "$PWD"
-	if m.line.language == mk {
-		here = "$(CURDIR)"
+	// This mode opens a private file to all, which no hint may do unsaid.
+	if strings.Contains(hint, "go=rX") {
+		hint = strings.TrimSuffix(hint, ".") + ". " + privateModes
 	}
-	return strings.NewReplacer("{epoch}", m.epoch(), "{export}", export, "{take}", take, "{here}", here, "{tool}", m.tool.name()).Replace(hint)
+	return strings.NewReplacer("{epoch}", m.epoch(), "{export}", "Export "+setting, "{take}", take, "{here}", here, "{tool}", m.tool.name()).Replace(hint)
+}
+
+// buildLanguage is that of the file in which a setting for the tool is written: the blamed
+// one if that drives a build, and else the one that the processes above the tool point to.
+func (m *match) buildLanguage() clues.Language {
+	own := m.line.language
+	if own == cmake || own == meson {
+		return own
+	}
+	processes := append(list(m.tool, m.Process), m.Ancestors...)
+	// These two leave the work to make or ninja, and show only in the names of their folders.
+	for _, p := range processes {
+		switch args := spaced(p.Args); {
+		case strings.Contains(args, "CMakeFiles/"):
+			return cmake
+		case strings.Contains(args, ".p/"):
+			return meson
+		}
+	}
+	if own == mk || own != sh && slices.ContainsFunc(processes, func(p Process) bool { return clues.InterpreterOf(p.name()) == mk }) {
+		return mk
+	}
+	return sh
 }
 
 func (m *match) hasEpoch() bool { return m.tool.Env.Get(epochName) != "" }
@@ -46,7 +80,7 @@ func (m *match) hasEpoch() bool { return m.tool.Env.Get(epochName) != "" }
 func (m *match) epoch() string {
 	switch f := m.line.file; {
 	case !m.hasEpoch() && (f == nil || !definesEpoch(f)):
-		return m.epochValue()
+		return m.epochValue(m.line.language)
 	case m.line.language == mk:
 		return "$(" + epochName + ")"
 	}
@@ -54,13 +88,13 @@ func (m *match) epoch() string {
 }
 
 // epochValue is a time that does not need the variable.
-func (m *match) epochValue() string {
+func (m *match) epochValue(language clues.Language) string {
 	if m.Tree != "" {
 		for folder := m.Tree; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 			if _, err := os.Lstat(filepath.Join(folder, ".git")); err != nil {
 				continue
 			}
-			if m.line.language == mk {
+			if language == mk {
 				return "$(shell " + lastCommit + ")"
 			}
 			return "$(" + lastCommit + ")"

@@ -14,6 +14,7 @@ func packagingRules() []rule {
 	headers := list(byTime, byUser, byUmask, byOrder, byVCS)
 	frontends := run("setup.py", "build", "pyproject-build", "pip", "pip3", "_in_process.py").driving()
 	bytecode := run("python").unless(`compileall|py_compile`).into(`\.pyc$`)
+	gem := run("gem").with(` build\b`).packs("tar", "gzip")
 	images := run("buildah", "podman")
 	return []rule{{
 		id: "automake-dist", causes: headers, born: true, workaround: true,
@@ -56,6 +57,12 @@ func packagingRules() []rule {
 		id: "python-import-cache", causes: list(byTime, byPath, byVCS, byUmask), born: true, obstacle: "the cure takes files out of the output",
 		hint:  "Python cached the modules that it imported: run it with -B, or with PYTHONDONTWRITEBYTECODE=1.",
 		signs: list(bytecode),
+	}, {
+		id: "gem-date", causes: list(byTime), born: true,
+		signs: list(gem.tell(obeys("", "Update RubyGems: it obeys "+epochName+" from 3.0 on.")).fix(exportingEpoch, datedGem)),
+	}, {
+		id: "gem-mode", causes: list(byUmask), born: true, hint: chmodHint + ".", obstacle: "gem packs the modes of the source's own files, and has no option for them",
+		signs: list(gem),
 	}, {
 		id: "rpm-header", causes: list(byTime, byHost), born: true,
 		signs: list(run("rpmbuild").packs("rpm", "cpio").fix(onCommand(func(s *site, command edit.Command) {
@@ -113,6 +120,20 @@ func bytecodeHint(m *match) string {
 	return obeys("", "Pass -f --invalidation-mode checked-hash to compileall.")(m)
 }
 
+// datedGem sets the variable in the gemspec, but not for Bundler, which loads that file into applications.
+func datedGem(s *site) {
+	for _, arg := range s.tool.Args {
+		f := s.tree.Open(arg)
+		if f == nil || path.Ext(arg) != ".gemspec" || f.Has(`^ENV\[.`+epochName) {
+			continue
+		}
+		if m := f.Find(f.All(), `\bGem::Specification\.new\b`); len(m) > 0 {
+			s.file, s.at = f, f.Statement(m[0].Start)
+			paragraph(f, s.at.Start, s.fill(`ENV["`+epochName+`"] = {epoch}.to_s if File.basename($PROGRAM_NAME) == "gem" # for the times in the archive`, nil))
+		}
+	}
+}
+
 func underMake(m *match) bool {
 	return slices.ContainsFunc(m.Ancestors, func(p Process) bool { return p.name() == "make" || p.name() == "gmake" })
 }
@@ -124,7 +145,7 @@ func fixedDist(s *site) {
 	}
 	lines := list("# Keep the machine, its user and the clock out of what \"make dist\" packs.")
 	if !definesEpoch(f) {
-		lines = append(lines, epochName+" ?= $(shell "+s.fallback()+")")
+		lines = append(lines, s.gnuEpoch())
 	}
 	paragraph(f, len(f.Text), append(lines, "export TAR_OPTIONS = "+strings.ReplaceAll(distOptions, "{epoch}", "$("+epochName+")"))...)
 }

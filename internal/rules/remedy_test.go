@@ -69,6 +69,10 @@ func TestEdits(t *testing.T) {
 		{byChance, "a.sh", "gcc -flto -c -o a.o a.c", "gcc -frandom-seed=a.o -flto -c -o a.o a.c"},
 		{byShell, "a.sh", `echo -e "a\tb"`, `printf '%b\n' "a\tb"`},
 		{byVCS, "a.sh", "v=$(git rev-parse --short HEAD)", "v=$(git rev-parse --short=12 HEAD)"},
+		{byPath, "Makefile", "CFLAGS = -g", `CFLAGS = -g -ffile-prefix-map="$(CURDIR)"=.`},
+		{byPath, "Makefile", "CFLAGS = -g\na:\n\tmake CFLAGS=\"$(CFLAGS)\"", "CFLAGS = -g -ffile-prefix-map='$(CURDIR)'=.\na:\n\tmake CFLAGS=\"$(CFLAGS)\""},
+		{byPath, "a.sh", `CFLAGS="-g"`, `CFLAGS="-g -ffile-prefix-map=${PWD%% *}=."`},
+		{byZone, "a.js", "d.toLocaleDateString('de') + d.toLocaleString(l, { a })", "d.toLocaleDateString('de', { timeZone: 'UTC' }) + d.toLocaleString(l, { timeZone: 'UTC', a })"},
 
 		// What has no safe edit stays.
 		{byCPUs, "a.sh", `make -j"$(nproc)"`, ""},
@@ -117,6 +121,35 @@ func TestAnEditedTimeIsTheVariableThenTheCommitThenAConstant(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestEditsOfTimes(t *testing.T) {
+	for _, c := range []struct{ path, text, has, no string }{
+		{"a.js", "y = new Date().getFullYear() + other.getDate()", `getUTCFullYear.*other\.getDate`, ""},
+		{"a.js", "const d = new Date();\nuse(d.getMonth());", `d\.getUTCMonth`, ""},
+		{"a.py", "from datetime import datetime\n👉y = datetime.fromtimestamp(time.time()).year", `, timezone\.utc\)\.year`, ""},
+		{"a.erb", "<p>\n👉<%= Time.now %>", `^<p>\n<%= Time\.at\(Integer\(ENV`, ""},
+		{"a.cmake", "execute_process(COMMAND date +%F OUTPUT_VARIABLE D OUTPUT_STRIP_TRAILING_WHITESPACE)", `string\(TIMESTAMP D "%Y-%m-%d" UTC\)`, "sh -c"},
+		{"a.cmake", "execute_process(COMMAND date +%F OUTPUT_VARIABLE D)", "sh -c", "TIMESTAMP"},
+		{"a.py", "import zipfile\n👉with zipfile.ZipFile(n, 'w') as z:\n  z.write(p)", `(?s)def write_member.*write_member\(z, p\)`, `z\.write\(`},
+	} {
+		if got := edited(byTime, c.path, c.text); !matches(c.has, got) || matches(c.no, got) {
+			t.Errorf("%s became\n%s", c.text, got)
+		}
+	}
+}
+
+func TestAMakefileDefinesTheTimeOnce(t *testing.T) {
+	p := NewProject("")
+	f := p.Tree.Add("Makefile", "a:\n\tdate > a\n\tpod2man b\n")
+	for _, line := range list(2, 3) {
+		leak := ranBy(byTime, "a", "sh", "make")
+		leak.Source = &report.Source{Path: f.Path, Line: f.LineNow(line)}
+		p.Remedies(leak)[0].Apply(p.Tree)
+	}
+	if strings.Count(f.Text, epochRemark) != 1 || strings.Contains(f.Text, "BUILD_EPOCH") || !f.Has(`^export `+epochName) {
+		t.Errorf("got\n%s", f.Text)
 	}
 }
 
