@@ -101,7 +101,7 @@ func (f *File) Decisions(statement Span) []Decision {
 	const mostNames, mostUses = 32, 64
 	var found []Decision
 	holders := f.Holders(statement)
-	for i := 0; i < min(len(holders), mostNames); i++ {
+	for i := 0; i < len(holders) && i < mostNames; i++ {
 		h := holders[i]
 		uses := f.Uses(h)
 		for _, use := range uses[:min(len(uses), mostUses)] {
