@@ -250,7 +250,7 @@ func (g *group) finding() report.Finding {
 		f.PlaceCount = 0
 	}
 	leak, first := g.known, g.leaks[0]
-	leak.Cause, leak.Fields, leak.Source, leak.Generated = f.Variation, f.Fields, f.Source, f.Generated
+	leak.Cause, leak.Fields, leak.Source, leak.Generated, leak.Places = f.Variation, f.Fields, f.Source, f.Generated, f.Places
 	leak.Format, leak.Artifact, leak.Inside = string(first.Diff.Format), first.File.Path, first.Diff.Inside
 	advice := rules.Explain(leak)
 	f.Rule, f.Summary, f.Hint, f.Tool, f.Edits = advice.Rule, advice.Summary, advice.Hint, advice.Tool, advice.Edits
