@@ -65,8 +65,9 @@ type lead struct {
 	// confirmed tells that replays or rebuilds have shown the cause.
 	confirmed bool
 	// texts holds the leaks as text while the cause is unknown. noise marks those that have none.
-	texts []string
-	noise bool
+	// spots holds each with the text before it, by which a short one is told from its like.
+	texts, spots []string
+	noise        bool
 	// beside marks one in an artifact that has a known leak too.
 	beside bool
 	// doubtful marks a value that may be a coincidence.
@@ -153,7 +154,7 @@ type followKey struct {
 // follow returns the culprits behind a content.
 func (s *search) follow(c *provenance.Content, ld lead, behind *trail) (found []*culprit) {
 	ld.blind = false
-	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.texts, ld.noise, ld.debug, ld.sure, ld.minor, ld.doubtful)}
+	key := followKey{c, fmt.Sprint(ld.cause, ld.cleared, ld.snippet, ld.texts, ld.spots, ld.noise, ld.debug, ld.sure, ld.minor, ld.doubtful)}
 	if found, ok := s.followed[key]; ok || s.stopped() {
 		return found
 	}

@@ -46,7 +46,7 @@ func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 		alike[at].leaks = append(alike[at].leaks, l)
 	}
 	for _, t := range targets {
-		t.texts = textsOf(t.leaks)
+		t.texts, t.spots = textsOf(t.leaks)
 	}
 	// A value is quick to follow.
 	slices.SortStableFunc(targets, func(a, b *target) int {
@@ -55,17 +55,28 @@ func (d *diagnosis) targets(leaks []*decode.Leak) (targets []*target) {
 	return targets
 }
 
-// textsOf returns the texts of leaks with no known cause, if they are not too many and all can be searched for.
-func textsOf(leaks []*decode.Leak) (texts []string) {
-	const most = 64
+// textsOf returns the texts of leaks with no known cause, if they are not too many: alone if all can be
+// searched for, and else with what comes before them in a text.
+func textsOf(leaks []*decode.Leak) (texts, spots []string) {
+	const most, reach = 64, 12
+	if len(leaks) > most || leaks[0].Cause != "" {
+		return nil, nil
+	}
 	for _, l := range leaks {
-		if first, _ := l.Values(); first != "" && l.Cause == "" && len(leaks) <= most {
+		if first, _ := l.Values(); first != "" {
 			texts = append(texts, first)
-		} else {
-			return nil
+		}
+		if before, _ := l.Around(); l.Shape == decode.Words && l.Diff.Kind == diffing.Text && l.Text(0) != "" {
+			spots = append(spots, before[max(len(before)-reach, 0):]+l.Text(0))
 		}
 	}
-	return texts
+	switch len(leaks) {
+	case len(texts):
+		return texts, nil
+	case len(spots):
+		return nil, spots
+	}
+	return nil, nil
 }
 
 // weight puts the targets first whose writers are quick to replay.

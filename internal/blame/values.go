@@ -70,7 +70,8 @@ func (ld lead) isTouched(base, varied []byte) bool {
 
 // changesText is isTouched for leaks whose cause is unknown.
 func (ld lead) changesText(base, varied []byte) bool {
-	return len(ld.texts) == 0 || slices.ContainsFunc(ld.texts, func(text string) bool {
+	texts := slices.Concat(ld.texts, ld.spots)
+	return len(texts) == 0 || slices.ContainsFunc(texts, func(text string) bool {
 		n := bytes.Count(base, []byte(text))
 		return n == 0 || bytes.Count(varied, []byte(text)) < n
 	})

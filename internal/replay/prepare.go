@@ -164,6 +164,10 @@ func (r *run) put(seen string, file provenance.File) error {
 	} else {
 		file.Mode = 0o644
 	}
+	// A time from before the build was copied or set by hand, and follows no clock.
+	if !file.MTime.IsZero() && file.MTime.Before(trace.Start.Add(-time.Second)) {
+		began = file.MTime
+	}
 	return errors.Join(os.WriteFile(now, file.Data, 0o600), os.Chmod(now, file.Mode.Perm()), os.Chtimes(now, began, began))
 }
 

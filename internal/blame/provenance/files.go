@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+	"time"
 )
 
 // MaxData is the size up to which a [File] holds its bytes.
@@ -18,6 +19,8 @@ const maxSummed = 512 << 20
 type File struct {
 	Exists bool
 	Mode   fs.FileMode
+	// MTime is the disk's, and zero for a file that was never there.
+	MTime time.Time
 	// Data is the content, or a link's target. It is cut at [MaxData], and Sum is of all
 	// but the middle of a huge file.
 	Data []byte
@@ -43,7 +46,7 @@ func (b *Build) Read(seen string) File {
 	if !owned || err != nil {
 		return File{}
 	}
-	file := File{Exists: true, Mode: info.Mode()}
+	file := File{Exists: true, Mode: info.Mode(), MTime: info.ModTime()}
 	if target, err := os.Readlink(now); err == nil {
 		file.Data, file.Sum = []byte(target), sha256.Sum256([]byte(target))
 	}
