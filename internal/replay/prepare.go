@@ -210,14 +210,15 @@ func (r *run) changeLooks() error {
 	}
 	for _, seen := range r.lookedAt() {
 		now, ok := r.reach(seen)
-		if info, err := os.Lstat(now); !ok || err != nil || info.Mode().Type() == fs.ModeSymlink || r.touched[seen] {
+		info, err := os.Lstat(now)
+		if !ok || err != nil || info.Mode().Type() == fs.ModeSymlink || r.touched[seen] {
 			continue
 		}
 		look, ok := r.Looks(seen)
 		if !ok {
 			continue
 		}
-		r.touched[seen] = false
+		r.looks = append(r.looks, formerLook{seen, info})
 		if err := os.Chtimes(now, time.Time{}, look.MTime); err != nil {
 			return err
 		}
@@ -228,6 +229,23 @@ func (r *run) changeLooks() error {
 		}
 	}
 	return nil
+}
+
+// formerLook is a file as it was before changeLooks.
+type formerLook struct {
+	seen string
+	info fs.FileInfo
+}
+
+// restoreLooks undoes changeLooks in place. A copy from the backup would have another inode, and no hard links.
+func (r *run) restoreLooks() (err error) {
+	for _, was := range slices.Backward(r.looks) {
+		now, ok := r.reach(was.seen)
+		if is, missing := os.Lstat(now); ok && missing == nil && is.Mode().Type() == was.info.Mode().Type() {
+			err = errors.Join(err, os.Chmod(now, was.info.Mode()), os.Chtimes(now, time.Time{}, was.info.ModTime()))
+		}
+	}
+	return err
 }
 
 // lookedAt errs on the side of more: a look at a file's mode or time leaves no trace.

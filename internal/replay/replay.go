@@ -106,7 +106,7 @@ func (b *Bench) Run(ctx context.Context, step Step) (result *Result, err error) 
 	r := &run{Bench: b, Step: step, touched: map[string]bool{}}
 	r.live = slices.Collect(b.Graph.Family(step.Process, func(id int) bool { _, ok := step.StandIns[id]; return ok }))
 	defer func() {
-		if failed := b.restore(context.WithoutCancel(ctx), r.touched); failed != nil {
+		if failed := errors.Join(r.restoreLooks(), b.restore(context.WithoutCancel(ctx), r.touched)); failed != nil {
 			result, err = nil, failed
 		}
 	}()
@@ -126,6 +126,7 @@ type run struct {
 	standIns []sandbox.StandIn
 	// touched holds the paths that must be restored, and for each whether all below it must too.
 	touched map[string]bool
+	looks   []formerLook
 }
 
 func (r *run) execute(ctx context.Context) (*Result, error) {
