@@ -55,7 +55,7 @@ func TestHintsCureTheirLeaks(t *testing.T) {
 	t.Parallel()
 	// In each edit, % stands for the hint's words.
 	for name, fix := range map[string]struct{ words, old, edit string }{
-		"build_path-debug-info":       {"-ffile-prefix-map=$(CURDIR)=.", "-g", "-g %"},
+		"build_path-debug-info":       {`-ffile-prefix-map="$(CURDIR)"=.`, "-g", "-g %"},
 		"domain_host-hostname-define": {"localhost", "$(shell hostname)", "%"},
 		"fileordering-link-order":     {"$(sort ", "$(shell find lib -name '*.c')", "%$(shell find lib -name '*.c'))"},
 		"fileordering-python-listdir": {"sorted(", `os.listdir("parts")`, `%os.listdir("parts"))`},

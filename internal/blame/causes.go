@@ -189,9 +189,9 @@ func (q *inquest) with(second []string, seed int) (outcome, bool) {
 // causes returns the variations that change the step's output, with chance as one of them.
 func (q *inquest) causes(ld lead) (causes []string, settled bool) {
 	s, st, pinned, need := q.search, q.step, q.pinned, q.need
-	// No replay holds the numbers of new inodes, so where those leak they would pass for chance.
+	// No replay holds the numbers of new inodes, so where those may leak any change would seem guilty.
 	if slices.Contains(ld.cleared, variations.FileSystem) && !s.Thorough {
-		ld.cleared = slices.Concat(ld.cleared, []string{clues.Random})
+		return nil, true
 	}
 	if q.first, settled = s.base(st, pinned, need); !settled {
 		return nil, false

@@ -20,14 +20,17 @@ func (t *target) reopen() {
 // recordAdditions looks for a second cause where a culprit may have shuffled by its hash tables too, or
 // printed only the start of a value: digits that follow a time pass for its fraction.
 func (d *diagnosis) recordAdditions(t *target, found []*culprit) {
-	if !slices.ContainsFunc(found, func(c *culprit) bool {
-		return t.shuffled && c.format == "" && d.drawsSeeds(c.process) || c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
-	}) {
+	isPart := slices.ContainsFunc(found, func(c *culprit) bool {
+		return c.printed != "" && c.printed != t.value && strings.HasPrefix(t.value, c.printed)
+	})
+	if !isPart && !slices.ContainsFunc(found, func(c *culprit) bool { return t.shuffled && c.format == "" && d.drawsSeeds(c.process) }) {
 		return
 	}
 	rest := *t
 	rest.cause, rest.snippet, rest.minor, rest.cleared = "", snippet{}, true, d.known[t.leaks[0].File.Path]
-	if more := d.culpritsOf(&rest); len(more) > 0 {
+	// An order changes no other bytes, so what else changes the step's output is not this leak.
+	more := slices.DeleteFunc(d.culpritsOf(&rest), func(c *culprit) bool { return !isPart && c.cause != clues.Random })
+	if len(more) > 0 {
 		d.record(&rest, more)
 	}
 }
