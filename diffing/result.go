@@ -120,7 +120,7 @@ const (
 	FieldOwner       Field = "owner"        // "uid:gid", then " (user:group)" where names are stored
 	FieldSetID       Field = "set-id"       // the mode and owner of a setuid or setgid file; it follows from those
 	FieldMtime       Field = "mtime"        // of a member, or of a pyc's source
-	FieldUTCMtime    Field = "mtime (UTC)"  // in a zip's extra field.Field, beside the local mtime
+	FieldUTCMtime    Field = "mtime (UTC)"  // in a zip's extra field, beside the local mtime
 	FieldAtime       Field = "atime"        // of a member
 	FieldCtime       Field = "ctime"        // of a member
 	FieldInode       Field = "inode"        // of a cpio member

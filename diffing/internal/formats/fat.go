@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
@@ -95,8 +94,7 @@ func (f *fatImage) cover(offset, size int64) {
 // children adds a member for the entries that describe no file, if there are any.
 func (f *fatImage) children(folder blob.Blob) (nodes []node, err error) {
 	const deleted, longName, isFolder = 0xe5, 0x0f, 0x10
-	var long []uint16
-	var parts, unused []byte
+	var long, parts, unused []byte
 	ended := false
 	for entry := range slices.Chunk(folder.Load(nil), fatEntrySize) {
 		if len(entry) < fatEntrySize || err != nil {
@@ -111,11 +109,7 @@ func (f *fatImage) children(folder blob.Blob) (nodes []node, err error) {
 		}
 		if entry[11] == longName { // The parts come before the entry, the last one first.
 			parts = append(parts, entry...)
-			var units []uint16
-			for pair := range slices.Chunk(slices.Concat(entry[1:11], entry[14:26], entry[28:32]), 2) {
-				units = append(units, little.Uint16(pair))
-			}
-			long = append(units, long[:min(len(long), 255)]...)
+			long = slices.Concat(entry[1:11], entry[14:26], entry[28:32], long[:min(len(long), 2*255)])
 			continue
 		}
 		if !fatPartsFit(parts, entry) {
@@ -125,7 +119,7 @@ func (f *fatImage) children(folder blob.Blob) (nodes []node, err error) {
 		when := func(name string, date, clock int64) field.Field {
 			return field.Time(name, dosTime(uint16(date), uint16(clock)))
 		}
-		n := node{Member: part(cmp.Or(cString([]byte(string(utf16.Decode(long)))), short), nil, field.Number(field.Size, le(entry, 28, 4)).AsDerived(),
+		n := node{Member: part(cmp.Or(cString([]byte(wideString(long, little))), short), nil, field.Number(field.Size, le(entry, 28, 4)).AsDerived(),
 			when(field.Mtime, le(entry, 24, 2), le(entry, 22, 2)), when("creation time", le(entry, 16, 2), le(entry, 14, 2)),
 			when(field.Atime, le(entry, 18, 2), 0), field.Hex("attributes", entry[11:13]), field.Text("short name", short))}
 		n.id, long, parts = le(entry, 26, 2)|le(entry, 20, 2)<<16, nil, nil

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf16"
 
 	"github.com/sandrepro/sandrepro/diffing/internal/blob"
 	"github.com/sandrepro/sandrepro/diffing/internal/field"
@@ -92,11 +91,7 @@ func (f *isoImage) node(record []byte, joliet bool) (node, error) {
 	start, size, nameSize := le(record, 2, 4)*isoSector, le(record, 10, 4), le(record, 32, 1)
 	content, extent, spelled := f.Whole.Slice(start, size), blob.At(start, size), blob.Of(record).Bytes(nameAt, nameSize)
 	if joliet {
-		var units []uint16
-		for pair := range slices.Chunk(spelled, 2) {
-			units = append(units, uint16(be(pair, 0, 2)))
-		}
-		spelled = []byte(string(utf16.Decode(units)))
+		spelled = []byte(wideString(spelled, big))
 	}
 	name, _, _ := strings.Cut(string(spelled), ";")
 	m := part(strings.TrimSuffix(name, "."), nil)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf16"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -88,6 +89,15 @@ func be(data []byte, offset, size int64) int64 { return numberAt(data, offset, s
 func cString(data []byte) string {
 	data, _, _ = bytes.Cut(data, []byte{0})
 	return strings.TrimRight(string(data), " ")
+}
+
+// wideString decodes UTF-16.
+func wideString(data []byte, order binary.ByteOrder) string {
+	var units []uint16
+	for pair := range slices.Chunk(data, 2) {
+		units = append(units, uint16(numberAt(pair, 0, 2, order)))
+	}
+	return string(utf16.Decode(units))
 }
 
 // part returns a member that is in memory.
