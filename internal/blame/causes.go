@@ -122,7 +122,7 @@ func (s *search) byAnswers(st step, ld lead, behind *trail) (answers []answer, f
 func (s *search) hasReader(c *provenance.Content) bool {
 	return slices.ContainsFunc(c.Writers, func(id int) bool {
 		n := &s.Nodes[id]
-		return n.Name != "mktemp" && !n.Is(toolchain.Compiler|toolchain.Incremental) &&
+		return !s.drawsName(id) && !n.Is(toolchain.Compiler|toolchain.Incremental) &&
 			(len(s.readBy(id)) > 0 || n.In != nil && n.In.IsPipe() && n.In != c && !s.isFed(id) && s.hasReader(n.In))
 	})
 }
@@ -147,7 +147,7 @@ func (s *search) upstream(st step) (inputs []*provenance.Content, acts bool, cos
 				continue
 			}
 			for _, writer := range s.makersOf(input.Content) {
-				if !seen[writer] && s.Nodes[writer].Name != "mktemp" {
+				if !seen[writer] && !s.drawsName(writer) {
 					seen[writer], queue = true, append(queue, step{writer, input.Content})
 				}
 			}

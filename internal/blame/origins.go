@@ -39,7 +39,7 @@ func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
 	var kept []*provenance.Content
 	for _, input := range inputs {
 		switch {
-		case s.isAnswer(st.process, input.Content) && (s.isName(input.Content) || s.isLog(input.Content, ld)):
+		case s.isAnswer(st.process, input.Content) && (s.drawsName(input.Writers[0]) || s.isLog(input.Content, ld)):
 		case s.isAnswer(st.process, input.Content):
 			if culprits := s.follow(input.Content, ld.unsure(), behind); len(culprits) > 0 {
 				answers = append(answers, answer{input.Content, culprits})
@@ -72,7 +72,8 @@ func (s *search) byReplays(st step, ld lead, behind *trail) (found []*culprit) {
 	return found
 }
 
-func (s *search) isName(c *provenance.Content) bool { return s.Nodes[c.Writers[0]].Name == "mktemp" }
+// drawsName tells whether a process makes up a temporary name.
+func (s *search) drawsName(id int) bool { return s.Nodes[id].Name == "mktemp" }
 
 // byNames finds the temporary name that reaches a script's output. Many a script draws one, so in other
 // replays each keeps its value. Here they are drawn anew one by one, the last first.
@@ -80,7 +81,7 @@ func (s *search) byNames(st step, ld lead, behind *trail) []*culprit {
 	suspected := ld.cause == clues.Random
 	ld.cause = clues.Random
 	for _, name := range slices.Backward(s.inputsOf(st)) {
-		if !s.isAnswer(st.process, name.Content) || !s.isName(name.Content) {
+		if !s.isAnswer(st.process, name.Content) || !s.drawsName(name.Writers[0]) {
 			continue
 		}
 		anew := trial{second: []string{clues.Random}, change: func(to *replay.Step) { delete(to.StandIns, name.Writers[0]) }}

@@ -110,7 +110,7 @@ func (s *search) makersOf(c *provenance.Content) []int {
 func (s *search) keepNames(p *plan, to *replay.Step) {
 	for id := range p.live {
 		for access, seen := range s.Accesses(id) {
-			if s.Nodes[id].Name == "mktemp" && id != to.Process && access.Made {
+			if s.drawsName(id) && id != to.Process && access.Made {
 				to.StandIns[id], to.Files[seen] = replay.Output{Stdout: []byte(seen + "\n")}, provenance.NewFile(nil)
 				if slices.ContainsFunc(s.Nodes[id].Arguments(), func(arg string) bool { return arg == "-d" || arg == "--directory" }) || s.IsFolder(seen) {
 					to.Files[seen] = provenance.Folder()
