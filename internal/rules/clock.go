@@ -176,10 +176,11 @@ func pythonClock(s *site) {
 // days of the year only, so no check would ask for this.
 func datesInUTC(s *site) {
 	s.methodsInUTC(s.at, `\bnew Date\((?:Date\.now\(\))?\)`)
+	if len(s.find(s.at, `\bnew Date\(`)) == 0 {
+		return
+	}
 	for _, h := range s.file.Holders(s.at) {
-		if len(s.find(s.at, `\bnew Date\(`)) > 0 {
-			s.methodsInUTC(s.file.All(), `\b`+regexp.QuoteMeta(h.Name)+`(?:\(\))?`)
-		}
+		s.methodsInUTC(s.file.All(), `\b`+regexp.QuoteMeta(h.Name)+`(?:\(\))?`)
 	}
 }
 

@@ -35,9 +35,10 @@ func (m *match) decision() (edit.Span, bool) {
 		return edit.Span{}, false
 	}
 	reads := func(at edit.Span) bool {
+		commands := f.Commands(f.Statement(at.Start))
 		return slices.ContainsFunc(m.rule.signs, func(s sign) bool {
 			return (len(s.in) == 0 || slices.Contains(s.in, f.Language)) && matches(s.pattern, f.In(at)) ||
-				slices.ContainsFunc(f.Commands(f.Statement(at.Start)), func(c edit.Command) bool {
+				slices.ContainsFunc(commands, func(c edit.Command) bool {
 					return at.Start <= c.Start && c.Start < at.End && slices.Contains(s.programs, c.Program())
 				})
 		})
