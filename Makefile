@@ -9,7 +9,7 @@ SOURCES := go.mod go.sum $(shell find check cmd diffing internal report sandbox 
 # The builds that sandrepro runs must not take themselves for part of this one.
 OUTSIDE_MAKE = env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS
 
-.PHONY: all demo test test-race test-old-kernel test-arm64 vet-arm64 lint bench install uninstall dist clean
+.PHONY: all demo test test-all test-race test-old-kernel test-arm64 vet-arm64 lint bench install uninstall dist clean
 
 all: bin/sandrepro
 
@@ -24,9 +24,16 @@ demo: bin/sandrepro
 	@echo "$(DEMO)"
 	@$(OUTSIDE_MAKE) $(DEMO); test $$? -eq 1
 
+# "make lint" vets. The end-to-end tests take most of go's default of ten minutes on two slow cores.
+TEST = $(OUTSIDE_MAKE) $(GO) test -vet=off -timeout 30m
+
 test:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(OUTSIDE_MAKE) $(GO) test ./...
+	$(TEST) ./...
+
+test-all:
+	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
+	$(TEST) ./cmd/sandrepro -all
 
 # The packages that share data between goroutines. -short leaves out what starts a sandbox,
 # whose supervisor would be the test's own program, detector and all.
@@ -36,8 +43,8 @@ RACY_DIFFS = ^Test(Folders|TroubleIsNeverAVerdict|DigestsOfOtherFilesAreMarked|L
 
 test-race:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(OUTSIDE_MAKE) $(GO) test -race -short -run ^Test $(RACY)
-	$(OUTSIDE_MAKE) $(GO) test -race -short -run '$(RACY_DIFFS)' ./diffing
+	$(TEST) -race -short -run ^Test $(RACY)
+	$(TEST) -race -short -run '$(RACY_DIFFS)' ./diffing
 
 test-old-kernel:
 	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,11 @@ import (
 
 const caseFolder = "../../testdata/cases"
 
-var allCases = flag.Bool("all-cases", false, "check all the cases that build with Go, which takes minutes")
+// slowTools take seconds for the smallest build. Without -all, the cases in forSlowTools stand for the others that need one.
+var (
+	slowTools    = []string{"go", "cargo", "meson", "cmake"}
+	forSlowTools = []string{"ok-go-trimpath", "time-cargo-build-time", "fileordering-meson-custom-target", "time-cmake-timestamp"}
+)
 
 type culprit struct {
 	Path string `json:"culprit"`
@@ -38,8 +41,8 @@ func TestCases(t *testing.T) {
 	}
 	for _, entry := range cases {
 		want := readAnswer(t, entry.Name())
-		// Each Go build compiles the standard library anew, so one leaky and one sound stand for all.
-		if slices.Contains(want.Needs, "go") && !*allCases && entry.Name() != "time-go-static" && entry.Name() != "ok-go-trimpath" {
+		slow := slices.ContainsFunc(want.Needs, func(tool string) bool { return slices.Contains(slowTools, tool) })
+		if slow && !*exhaustive && !slices.Contains(forSlowTools, entry.Name()) {
 			continue
 		}
 		t.Run(entry.Name(), func(t *testing.T) {
@@ -53,13 +56,13 @@ func TestCases(t *testing.T) {
 // and the sound builds that lean hardest on the sandbox.
 func TestCasesOnOtherHosts(t *testing.T) {
 	t.Parallel()
-	for _, where := range testhost.All()[1:] {
-		for _, name := range []string{
-			"kernel-proc-version", "domain_host-etc-hostname", "time-tar-mtimes", "fileordering-find-concat",
-			"num_cpus-proc-cpuinfo", "build_path-symlink-target", "user_group-tar-owner", "home-config-default",
-			"exec_path-wrapper", "locales-sort-symbols", "timezone-fixed-epoch-local", "umask-tar-modes",
-			"environment-shell-dump", "kernel-hashed", "ok-fakeroot-tar", "ok-home-and-tmpdir-writes", "ok-touch-agrees-with-clock",
-		} {
+	for turn, name := range []string{
+		"kernel-proc-version", "domain_host-etc-hostname", "time-tar-mtimes", "fileordering-find-concat",
+		"num_cpus-proc-cpuinfo", "build_path-symlink-target", "user_group-tar-owner", "home-config-default",
+		"exec_path-wrapper", "locales-sort-symbols", "timezone-fixed-epoch-local", "umask-tar-modes",
+		"environment-shell-dump", "kernel-hashed", "ok-fakeroot-tar", "ok-home-and-tmpdir-writes", "ok-touch-agrees-with-clock",
+	} {
+		for _, where := range otherHosts(turn) {
 			t.Run(where.Name+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				checkCase(t, where, name, readAnswer(t, name))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +21,17 @@ const (
 	// folderVariable names the folder that holds that sandrepro.
 	folderVariable = "SANDREPRO_TEST_FOLDER"
 )
+
+var exhaustive = flag.Bool("all", false, "run every case of the slow tools, and each test of other hosts on all three")
+
+// otherHosts returns the hosts with fewer rights that a test runs on: the one whose turn it is, or with -all each.
+func otherHosts(turn int) []testhost.Host {
+	others := testhost.All()[1:]
+	if *exhaustive {
+		return others
+	}
+	return []testhost.Host{others[turn%len(others)]}
+}
 
 // TestMain installs the test binary as sandrepro, and under that name runs main.
 // So the end-to-end tests meet the real program, and are run again when it changes.

@@ -19,32 +19,56 @@ import (
 
 const scriptFolder = "../../testdata/scripts"
 
+var hostCondition = regexp.MustCompile(`\[!?(host:|mounts)`)
+
 // TestScripts runs each file of testdata/scripts on the machine as it is. The
 // README there has the commands that they may use.
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	runScripts(t, scriptFolder, testhost.All()[0])
+	runScripts(t, scriptsIn(t, scriptFolder), testhost.All()[0])
 }
 
 // TestScriptsOnOtherHosts runs each file of testdata/scripts/hosts with the rights of
-// a workstation's user, a GitHub runner and a Docker container.
+// a workstation's user, a GitHub runner or a Docker container. One that tells them apart runs on each.
 func TestScriptsOnOtherHosts(t *testing.T) {
 	t.Parallel()
+	byHost := map[string][]string{}
+	for turn, script := range scriptsIn(t, filepath.Join(scriptFolder, "hosts")) {
+		text, err := os.ReadFile(script)
+		if err != nil {
+			t.Fatal(err)
+		}
+		hosts := otherHosts(turn)
+		if hostCondition.Match(text) {
+			hosts = testhost.All()[1:]
+		}
+		for _, where := range hosts {
+			byHost[where.Name] = append(byHost[where.Name], script)
+		}
+	}
 	for _, where := range testhost.All()[1:] {
 		t.Run(where.Name, func(t *testing.T) {
 			t.Parallel()
-			runScripts(t, filepath.Join(scriptFolder, "hosts"), where)
+			runScripts(t, byHost[where.Name], where)
 		})
 	}
 }
 
-func runScripts(t *testing.T, folder string, where testhost.Host) {
+func scriptsIn(t *testing.T, folder string) []string {
+	scripts, err := filepath.Glob(filepath.Join(folder, "*.txtar"))
+	if len(scripts) == 0 {
+		t.Fatalf("no scripts in %s: %v", folder, err)
+	}
+	return scripts
+}
+
+func runScripts(t *testing.T, scripts []string, where testhost.Host) {
 	top, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:         folder,
+		Files:       scripts,
 		WorkdirRoot: testhost.TempDir(t),
 		Cmds:        map[string]func(*testscript.TestScript, bool, []string){"status": statusCommand, "json": jsonCommand},
 		Condition: func(condition string) (bool, error) {
