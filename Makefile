@@ -35,6 +35,9 @@ test-all:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
 	$(TEST) ./cmd/sandrepro -all
 
+# For programs that are only vetted or briefly run, where optimising would take more time than it saves.
+UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'
+
 # The packages that share data between goroutines. -short leaves out what starts a sandbox,
 # whose supervisor would be the test's own program, detector and all.
 RACY = ./check ./internal/progress ./internal/tree ./internal/workspace/scratch
@@ -43,8 +46,8 @@ RACY_DIFFS = ^Test(Folders|TroubleIsNeverAVerdict|DigestsOfOtherFilesAreMarked|L
 
 test-race:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(TEST) -race -short -run ^Test $(RACY)
-	$(TEST) -race -short -run '$(RACY_DIFFS)' ./diffing
+	$(TEST) -race $(UNOPTIMISED) -short -run ^Test $(RACY)
+	$(TEST) -race $(UNOPTIMISED) -short -run '$(RACY_DIFFS)' ./diffing
 
 test-old-kernel:
 	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt
@@ -55,14 +58,13 @@ test-arm64:
 	@scripts/install-packages scripts/build-packages.txt scripts/qemu-packages.txt
 	scripts/test-kernel arm64 bookworm
 
-# The packages that have files for arm64. Optimising them would only take time.
+# The packages that have files for arm64.
 CROSS = env CGO_CFLAGS=-O0 scripts/for-arch arm64 $(GO)
-QUICK = -trimpath -gcflags='all=-N -l -dwarf=false'
 
 vet-arm64:
 	@scripts/install-packages scripts/build-packages.txt
-	$(CROSS) build $(QUICK) ./sandbox/... ./variations ./internal/blame/decode
-	$(CROSS) vet $(QUICK) ./sandbox/internal/... ./variations ./internal/testhost
+	$(CROSS) build -trimpath $(UNOPTIMISED) ./sandbox/... ./variations ./internal/blame/decode
+	$(CROSS) vet -trimpath $(UNOPTIMISED) ./sandbox/internal/... ./variations ./internal/testhost
 
 # A cache shared between checkouts replays findings with the other checkout's paths.
 lint:

@@ -13,12 +13,6 @@ import (
 
 const caseFolder = "../../testdata/cases"
 
-// slowTools take seconds for the smallest build. Without -all, the cases in forSlowTools stand for the others that need one.
-var (
-	slowTools    = []string{"go", "cargo", "meson", "cmake"}
-	forSlowTools = []string{"ok-go-trimpath", "time-cargo-build-time", "fileordering-meson-custom-target", "time-cmake-timestamp"}
-)
-
 type culprit struct {
 	Path string `json:"culprit"`
 	Line int
@@ -30,24 +24,15 @@ type answer struct {
 	Causes, Also []string
 	culprit
 	PerCause map[string]culprit `json:"per_cause"`
-	Needs    []string
 }
 
 func TestCases(t *testing.T) {
 	t.Parallel()
-	cases, err := os.ReadDir(caseFolder)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, entry := range cases {
-		want := readAnswer(t, entry.Name())
-		slow := slices.ContainsFunc(want.Needs, func(tool string) bool { return slices.Contains(slowTools, tool) })
-		if slow && !*exhaustive && !slices.Contains(forSlowTools, entry.Name()) {
-			continue
-		}
-		t.Run(entry.Name(), func(t *testing.T) {
+	for _, folder := range testsLike(t, filepath.Join(caseFolder, "*")) {
+		name := filepath.Base(folder)
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			checkCase(t, testhost.All()[0], entry.Name(), want)
+			checkCase(t, testhost.All()[0], name, readAnswer(t, name))
 		})
 	}
 }

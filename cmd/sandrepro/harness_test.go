@@ -22,7 +22,26 @@ const (
 	folderVariable = "SANDREPRO_TEST_FOLDER"
 )
 
-var exhaustive = flag.Bool("all", false, "run every case of the slow tools, and each test of other hosts on all three")
+var exhaustive = flag.Bool("all", false, "also run what testdata/slow.txt names, and each test of other hosts on all three")
+
+// testsLike returns the cases or scripts that match a pattern, and the slow ones among them only with -all.
+func testsLike(t *testing.T, pattern string) []string {
+	tests, err := filepath.Glob(pattern)
+	if len(tests) == 0 {
+		t.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	if *exhaustive {
+		return tests
+	}
+	slow, err := os.ReadFile("../../testdata/slow.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := strings.Fields(string(slow))
+	return slices.DeleteFunc(tests, func(test string) bool {
+		return slices.Contains(names, strings.TrimPrefix(test, "../../testdata/"))
+	})
+}
 
 // otherHosts returns the hosts with fewer rights that a test runs on: the one whose turn it is, or with -all each.
 func otherHosts(turn int) []testhost.Host {

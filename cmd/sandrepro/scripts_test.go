@@ -25,7 +25,7 @@ var hostCondition = regexp.MustCompile(`\[!?(host:|mounts)`)
 // README there has the commands that they may use.
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	runScripts(t, scriptsIn(t, scriptFolder), testhost.All()[0])
+	runScripts(t, testsLike(t, filepath.Join(scriptFolder, "*.txtar")), testhost.All()[0])
 }
 
 // TestScriptsOnOtherHosts runs each file of testdata/scripts/hosts with the rights of
@@ -33,7 +33,7 @@ func TestScripts(t *testing.T) {
 func TestScriptsOnOtherHosts(t *testing.T) {
 	t.Parallel()
 	byHost := map[string][]string{}
-	for turn, script := range scriptsIn(t, filepath.Join(scriptFolder, "hosts")) {
+	for turn, script := range testsLike(t, filepath.Join(scriptFolder, "hosts", "*.txtar")) {
 		text, err := os.ReadFile(script)
 		if err != nil {
 			t.Fatal(err)
@@ -52,14 +52,6 @@ func TestScriptsOnOtherHosts(t *testing.T) {
 			runScripts(t, byHost[where.Name], where)
 		})
 	}
-}
-
-func scriptsIn(t *testing.T, folder string) []string {
-	scripts, err := filepath.Glob(filepath.Join(folder, "*.txtar"))
-	if len(scripts) == 0 {
-		t.Fatalf("no scripts in %s: %v", folder, err)
-	}
-	return scripts
 }
 
 func runScripts(t *testing.T, scripts []string, where testhost.Host) {
