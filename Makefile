@@ -33,7 +33,7 @@ test:
 
 test-all:
 	@scripts/install-packages scripts/build-packages.txt scripts/test-packages.txt
-	$(TEST) ./cmd/sandrepro -all
+	$(TEST) ./cmd/sandrepro ./sandbox -all
 
 # For programs that are only vetted or briefly run, where optimising would take more time than it saves.
 UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'

@@ -27,6 +27,8 @@ const toolsVariable = "SANDBOX_TEST_TOOLS"
 // noDetoursVariable has the tests run without detours, which must change no answer.
 const noDetoursVariable = "SANDBOX_TEST_NO_DETOURS"
 
+var exhaustive = flag.Bool("all", false, "also run as a user and in Docker on a new kernel")
+
 func TestMain(m *testing.M) {
 	flag.Parse()
 	if os.Getenv(toolsVariable) != "" || flag.Lookup("test.fuzz").Value.String() != "" {
@@ -58,7 +60,11 @@ func TestPlaces(t *testing.T) {
 	}
 	// One has mounts, where the machine does, and the other none.
 	old := []testhost.Host{testhost.All()[1].Old(), testhost.Docker20().Old()}
-	hosts := slices.Concat(testhost.All()[1:], old)
+	current := testhost.All()[1:]
+	if !*exhaustive {
+		current = slices.DeleteFunc(current, func(host testhost.Host) bool { return host.Name != "github" })
+	}
+	hosts := slices.Concat(current, old)
 	for i, p := range hosts {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
