@@ -117,6 +117,14 @@ func (s *search) opensFor(id int, writers []int) bool {
 	return s.Nodes[id].Is(toolchain.Shell) && slices.ContainsFunc(writers, func(other int) bool { return s.Nodes[other].Caller == id })
 }
 
+// builtProgramOf tells whether a process made the program that another runs, as go run does.
+func (s *search) builtProgramOf(id, child int) bool {
+	n := &s.Nodes[child]
+	return slices.ContainsFunc(n.Inputs, func(input provenance.Input) bool {
+		return input.At == n.Program && slices.Contains(s.writersOf(input.Content), id)
+	})
+}
+
 // printedAll tells whether a shell's children wrote all of a content, so that it added nothing.
 func (s *search) printedAll(c *provenance.Content, writers []int, shell int) bool {
 	children := slices.DeleteFunc(slices.Clone(writers), func(id int) bool { return s.Nodes[id].Caller != shell })
@@ -131,13 +139,13 @@ func (s *search) printedAll(c *provenance.Content, writers []int, shell int) boo
 	return size == len(s.Read(c.Final()).Data)
 }
 
-// likeliest picks the writer to blame where none could be shown guilty: the only command that a
-// shell redirected, if that wrote it all or may have, and else the outermost.
+// likeliest picks the writer to blame where none could be shown guilty: the only command that a shell
+// redirected or that its builder ran, if that wrote it all or may have, and else the outermost.
 func (s *search) likeliest(writers []int, c *provenance.Content) int {
 	for len(writers) > 1 {
 		last := writers[len(writers)-1]
 		children := slices.DeleteFunc(slices.Clone(writers), func(id int) bool { return s.Nodes[id].Caller != last })
-		if len(children) != 1 || !s.opensFor(last, writers) {
+		if len(children) != 1 || !s.opensFor(last, writers) && !s.builtProgramOf(last, children[0]) {
 			break
 		}
 		if _, runs := s.base(step{children[0], c}, nil, optional); runs && !s.printedAll(c, writers, last) {
