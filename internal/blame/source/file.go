@@ -74,6 +74,11 @@ func (p position) statement() (lines []position) {
 	for first > 1 && strings.HasSuffix(p.code()[first-2], `\`) {
 		first--
 	}
+	// After an assignment, braces and square brackets hold its value. Elsewhere they may hold a block of code.
+	brackets := []string{"()"}
+	if head := (position{p.file, first}); strings.Contains(head.String(), "=") && head.defined() != "" {
+		brackets = append(brackets, "{}", "[]")
+	}
 	depth, until := 0, ""
 	for n := first; n <= len(p.code()) && n < p.line+longest; n++ {
 		code := p.code()[n-1]
@@ -81,7 +86,9 @@ func (p position) statement() (lines []position) {
 		switch {
 		case until == "":
 			until = p.closingWord(code)
-			depth += strings.Count(code, "(") - strings.Count(code, ")")
+			for _, pair := range brackets {
+				depth += strings.Count(code, pair[:1]) - strings.Count(code, pair[1:])
+			}
 		case strings.TrimSpace(code) == until:
 			until = ""
 		}

@@ -28,6 +28,23 @@ func TestCommentsAreBlankedAndStringsKept(t *testing.T) {
 	}
 }
 
+func TestAStatementHoldsAllOfAnAssignedValue(t *testing.T) {
+	for _, c := range []struct {
+		language clues.Language
+		text     string
+		want     int
+	}{
+		{clues.Go, "a := map[string]string{\n\"b\": c(),\n}\nd()", 3},
+		{clues.Python, "a = [\n  b(),\n]\nc()", 3},
+		{clues.Go, "if a == b {\nc()\n}", 1},
+		{clues.Shell, "a=${b}\nc", 1},
+	} {
+		if got := len(position{newFile("", c.language, c.text), 1}.statement()); got != c.want {
+			t.Errorf("%s %q: %d lines, want %d", c.language, c.text, got, c.want)
+		}
+	}
+}
+
 // FuzzFile holds that whatever is taken from a text names lines of that text.
 func FuzzFile(f *testing.F) {
 	f.Add("A := $(shell date \\\n +%s)\na: b ; c\n\t@$(A) $$x $\ndefine B\nx\nendef\nC != y")
